@@ -1,0 +1,1 @@
+"""Python: tree-sitter reads it, and libcst writes what spans cannot."""

@@ -1,0 +1,242 @@
+"""What an identifier declares, reads or refers to."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from lastcall.languages.document import field, parts, replacement, within
+from lastcall.languages.names import Binding, ImportItem, Reference, Variable
+from lastcall.languages.python import imports
+from lastcall.languages.python.nodes import (
+    COMPREHENSIONS,
+    FUNCTIONS,
+    OPERATORS,
+    call_of,
+    class_of,
+    decorators,
+    last_name,
+    operator,
+)
+from lastcall.languages.source import Source
+from lastcall.languages.terms import Instance, Local, Lookup, Member, Parameter, Plain, Result, Term
+from lastcall.text import Edit
+
+_OWNERS = FUNCTIONS | {"class_definition"}
+_TARGET_LISTS = frozenset(
+    {
+        "list",
+        "list_pattern",
+        "list_splat_pattern",
+        "pattern_list",
+        "tuple",
+        "tuple_pattern",
+        "expression_list",
+    }
+    | {"dictionary_splat_pattern"}
+)
+_PARAMETERS = ("default_parameter", "typed_default_parameter", "typed_parameter")
+_PARAMETER_LISTS = ("parameters", "lambda_parameters")
+_SAY_NOTHING = frozenset({"Any", "object", "Callable"})
+
+
+def may_bind(_source: Source, before: bytes, after: bytes) -> bool:
+    if before.endswith(b"."):
+        return False
+    return not after.startswith(b".") or before.rstrip().endswith((b"import", b","))
+
+
+def scopes(source: Source, node: Node) -> Iterator[Node]:
+    innermost = True
+    for outer in source.ancestors(node):
+        if outer.type in COMPREHENSIONS:
+            first = next((clause for clause in parts(outer) if clause.type == "for_in_clause"), None)
+            if not within(node, field(first, "right")):
+                innermost = False
+                yield outer
+        elif outer.type in _OWNERS and within(node, field(outer, "body")):
+            # A class body is a scope only for the code directly in it.
+            if innermost or outer.type in FUNCTIONS:
+                yield outer
+            innermost = False
+    yield source.root
+
+
+def binding(source: Source, node: Node) -> Binding | None:
+    if node.type != "identifier":
+        return None
+    target = node
+    while target.parent is not None and target.parent.type in _TARGET_LISTS:
+        target = target.parent
+    holder = target.parent
+    if holder is None:
+        return None
+    if holder.type in _PARAMETER_LISTS or (holder.type in _PARAMETERS and parts(holder)[0] == target):
+        return _parameter(source, node, target if holder.type in _PARAMETER_LISTS else holder, node == target)
+    if holder.type == "for_in_clause":
+        return Binding(node, holder.parent, Plain.UNKNOWN) if field(holder, "left") == target else None
+    found = _assignment(source, node, target, holder)
+    if found:
+        found.scope = _owner(source, node)
+        if node != target:
+            found.term, found.annotation = Plain.UNKNOWN, None
+    return found
+
+
+def annotation(source: Source, declared: Node | None) -> Term | None:
+    if declared is None or source.string(declared).partition("[")[0].rpartition(".")[2] in _SAY_NOTHING:
+        return None
+    return Instance(declared)
+
+
+def reads_variable(source: Source, node: Node) -> bool:
+    parent = node.parent
+    if node.type != "identifier" or parent is None:
+        return False
+    if parent.type == "dotted_name":
+        outer = parent.parent
+        in_pattern = outer is not None and outer.type.endswith("_pattern")
+        return in_pattern and parts(parent)[0] == node and binding(source, node) is None
+    if parent.type in ("attribute", "member_type"):
+        return parts(parent)[0] == node
+    if parent.type in ("keyword_argument", "keyword_pattern"):
+        return parts(parent)[0] != node
+    return parent.type == "augmented_assignment" or binding(source, node) is None
+
+
+def reference(source: Source, node: Node) -> Reference | None:
+    name, parent = source.string(node), node.parent
+    if parent is None:
+        return None
+    if parent.type == "attribute" and field(parent, "attribute") == node:
+        return Reference("member", node, name, parent, parent, field(parent, "object"))
+    if node.type == "string_content":
+        return _getattr(source, parent, name)
+    if parent.type in ("dotted_name", "aliased_import") and (item := imports.item_at(source, node)):
+        return item_reference(source, item) if item.name_node == node and item.name else None
+    if reads_variable(source, node):
+        return Reference("name", node, name, node, Lookup(node, name))
+    owner = class_of(parent) if parent.type == "function_definition" else None
+    return Reference("definition", node, name, parent, Plain.OTHER, owner) if owner else None
+
+
+def operator_references(source: Source, method: str) -> Iterator[Reference]:
+    """`a & b` as a reference to `a.__and__`."""
+    for sign in (OPERATORS[method], f"{OPERATORS[method]}="):
+        for token in source.occurrences(sign):
+            parent = token.parent
+            if parent and parent.type in ("binary_operator", "augmented_assignment") and operator(parent) == sign:
+                left = parts(parent)[0]
+                yield Reference("member", token, method, parent, Member(left, method), left)
+
+
+def item_reference(_source: Source, item: ImportItem) -> Reference:
+    return Reference("import", item.name_node, item.name or "", item.node, imports.item_term(item), None, item)
+
+
+def renaming(_source: Source, use: Node, name: str) -> Edit:
+    return replacement(use, name)
+
+
+def name_is_public(source: Source, variable: Variable) -> bool:
+    """A name in a string may be an annotation or in `__all__`. A package's unused import is its export."""
+    size = len(variable.name.encode())
+    for offset in source.offsets(variable.name):
+        node = source.root.descendant_for_byte_range(offset, offset + size)
+        if node is None or node.type != "string_content":
+            continue
+        if source.string(node) == variable.name or source.enclosing(node, ("type",)):
+            return True
+    return source.path.stem == "__init__" and variable.scope == source.root and not source.uses(variable)
+
+
+def _getattr(source: Source, string: Node, name: str) -> Reference | None:
+    outer = string.parent.parent if string.parent else None
+    call = call_of(source, outer) if outer else None
+    if call and source.string(call.callee) == "getattr" and len(call.arguments) > 1:
+        receiver = call.arguments[0].value
+        if call.arguments[1].value == string:
+            return Reference("member", string, name, call.node, Member(receiver, name), receiver)
+    return None
+
+
+def _owner(source: Source, node: Node) -> Node | None:
+    """The scope that an assignment declares its name in. None after `global` or `nonlocal`."""
+    owner = next(scope for scope in scopes(source, node) if scope.type not in COMPREHENSIONS)
+    if owner.type in FUNCTIONS:
+        for keyword in (*source.occurrences("global", owner), *source.occurrences("nonlocal", owner)):
+            names = map(source.string, parts(keyword.parent))
+            if source.string(node) in names and source.function_of(keyword) == owner:
+                return None
+    return owner
+
+
+def _parameter(source: Source, node: Node, declared: Node, is_plain: bool) -> Binding | None:
+    function = declared.parent.parent if declared.parent else None
+    if function is None:
+        return None
+    if not is_plain:
+        return Binding(node, function, Plain.OTHER)
+    earlier = [p for p in parts(declared.parent) if p.end_byte <= declared.start_byte]
+    keyword_only = any(source.string(p).startswith("*") for p in earlier)
+    position = sum(p.type != "positional_separator" for p in earlier)
+    owner = class_of(function)
+    if owner and "staticmethod" not in map(source.string, decorators(source, function)):
+        if position == 0:
+            return Binding(node, function, Instance(owner))
+        position -= 1
+    name = source.string(node)
+    if name == "self" and source.root.has_error and source.has_word("class"):
+        # An unclosed bracket can cut a method off from its class, which need not be a plugin.
+        name = ""
+    term = Parameter(function, None if keyword_only else position, name)
+    return Binding(node, function, term, annotation(source, field(declared, "type")))
+
+
+def _assignment(source: Source, node: Node, target: Node, holder: Node) -> Binding | None:
+    is_left = field(holder, "left") == target
+    match holder.type:
+        case "assignment" if is_left:
+            value = field(holder, "right")
+            statement = source.enclosing(holder, ("expression_statement",)) if value else None
+            declared = annotation(source, field(holder, "type"))
+            return Binding(node, None, value or Plain.NOTHING, declared, statement=statement)
+        case "augmented_assignment" if is_left:
+            return Binding(node, None, holder, statement=holder.parent)
+        case "named_expression" if field(holder, "name") == target:
+            return Binding(node, None, field(holder, "value") or Plain.UNKNOWN)
+        case "for_statement" if is_left:
+            return Binding(node, None, Member(field(holder, "right") or Plain.UNKNOWN, "[]"))
+        case "as_pattern_target" if holder.parent:
+            entered = holder.parent.parent is not None and holder.parent.parent.type == "with_item"
+            return Binding(node, None, _entered(parts(holder.parent)[0]) if entered else Plain.OTHER)
+        case "function_definition" | "class_definition" if field(holder, "name") == target:
+            return Binding(node, None, holder, statement=holder)
+        case "dotted_name" | "aliased_import" if item := imports.item_at(source, node):
+            term = imports.item_term(item)
+            is_local = item.local_node == node
+            # Each `import a.x` binds the same `a`, so none of them replaces another.
+            statement = item.statement.node if item.name or item.node.type == "aliased_import" else None
+            return Binding(node, None, term, statement=statement, item=item) if is_local else None
+        case "dotted_name" if holder.named_child_count == 1 and holder.parent:
+            is_capture = holder.parent.type in ("case_pattern", "keyword_pattern", "union_pattern")
+            return Binding(node, None, Plain.UNKNOWN) if is_capture else None
+        case "splat_pattern":
+            return Binding(node, None, Plain.OTHER)
+        case "as_pattern" if parts(holder)[0] != target and field(holder, "alias") is None:
+            return Binding(node, None, Plain.UNKNOWN)
+        case "type" if holder.parent and holder.parent.type == "type_alias_statement":
+            is_name = field(holder.parent, "left") == holder
+            return Binding(node, None, field(holder.parent, "right") or Plain.UNKNOWN) if is_name else None
+    return None
+
+
+def _entered(manager: Node) -> Term:
+    # By convention, an object that is made in a `with` enters as itself.
+    return manager if manager.type in ("call", "await") else Result(Member(manager, "__enter__"))
+
+
+def definition_term(source: Source, node: Node) -> Term:
+    if node.type != "class_definition":
+        return Local(node, "function")
+    is_protocol = any(last_name(source, base) == "Protocol" for base in parts(field(node, "superclasses")))
+    return Local(node, "shape" if is_protocol else "class")

@@ -1,0 +1,140 @@
+"""Reads and writes `import` and `from ... import`."""
+
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from lastcall.languages.document import field, parts, replacement, span_of
+from lastcall.languages.names import ImportItem, ImportStatement, NewItem
+from lastcall.languages.source import Source
+from lastcall.languages.terms import Import, Member, Term
+from lastcall.text import Edit
+
+STATEMENTS = ("import_statement", "import_from_statement")
+
+
+def statements_at(source: Source, node: Node) -> list[ImportStatement]:
+    """`import a, b` counts as two statements."""
+    if node.type == "import_from_statement":
+        pieces = [node]
+    else:
+        pieces = node.children_by_field_name("name") if node.type == "import_statement" else []
+    for piece in pieces:
+        if piece not in source.parsed_imports:
+            read = _from_import(source, node) if piece == node else _plain_import(source, node, piece)
+            source.parsed_imports[piece] = read
+    return [statement for piece in pieces if (statement := source.parsed_imports[piece])]
+
+
+def item_at(source: Source, name: Node) -> ImportItem | None:
+    """The item whose imported name or local name is the identifier `name`."""
+    node = name.parent
+    while node is not None and node.type in ("dotted_name", "aliased_import"):
+        node = node.parent
+    statements = statements_at(source, node) if node else []
+    items = (item for statement in statements for item in statement.items)
+    return next((item for item in items if name in (item.name_node, item.local_node)), None)
+
+
+def item_term(item: ImportItem) -> Term:
+    module = item.statement.module or ""
+    if item.name is not None:
+        return Member(Import(module), item.name)
+    return Import(module if item.node.type == "aliased_import" else item.local)
+
+
+def all_imports(source: Source) -> Iterator[ImportStatement]:
+    for keyword in source.occurrences("import"):
+        if keyword.parent is not None:
+            yield from statements_at(source, keyword.parent)
+
+
+def imports_with(source: Source, word: str) -> Iterator[ImportStatement]:
+    return (s for s in all_imports(source) if (s.module or "").partition(".")[0] == word)
+
+
+def star_imports(source: Source) -> list[str]:
+    return [s.module for s in all_imports(source) if s.module and not s.items]
+
+
+def top_imports(source: Source) -> list[ImportStatement]:
+    """The imports that the file opens with. Later ones have not run when the code above them does."""
+    found: list[ImportStatement] = []
+    for node in parts(source.root):
+        if node.type in STATEMENTS:
+            found += statements_at(source, node)
+        elif found or node.type in ("class_definition", "decorated_definition", "function_definition"):
+            break
+    return found
+
+
+def first_import_offset(source: Source) -> int:
+    offset = source.text.content_start
+    for index, node in enumerate(source.root.named_children):
+        is_docstring = node.type == "expression_statement" and [n.type for n in parts(node)] == ["string"]
+        if is_docstring or node.type == "future_import_statement" or (node.type == "comment" and index < 2):
+            offset = source.text.after_line(source.text.line_of(node.end_byte))
+        elif node.type != "comment":
+            break
+    return offset
+
+
+def may_merge(_source: Source, into: ImportStatement, beside: ImportStatement | None) -> bool:
+    if beside is None:
+        return True
+    if into.node.parent != beside.node.parent:
+        return False
+    between = [
+        node
+        for node in parts(into.node.parent)
+        if beside.node.end_byte <= node.start_byte and node.end_byte <= into.node.start_byte
+    ]
+    return all(node.type in STATEMENTS for node in between)
+
+
+def item_text(_source: Source, statement: ImportStatement, item: NewItem) -> str:
+    return item.name if item.name == item.local else f"{item.name} as {item.local}"
+
+
+def import_text(_source: Source, module: str, items: Sequence[NewItem], like: ImportStatement | None) -> str:
+    from lastcall.languages.python import cst
+
+    return cst.import_from(module, [(item.name, item.local) for item in items])
+
+
+def retargeting(source: Source, statement: ImportStatement, module: str) -> Edit:
+    from lastcall.languages.python import cst
+
+    is_from = statement.node.type == "import_from_statement"
+    rewritten = cst.with_module(source, statement.node, module) if is_from else None
+    if rewritten is None:
+        return Edit(*statement.module_span, module)
+    return source.text.narrowed(replacement(statement.node, rewritten))
+
+
+def _dotted(source: Source, node: Node) -> str:
+    return "".join(source.string(node).replace("\\", "").split())
+
+
+def _from_import(source: Source, node: Node) -> ImportStatement | None:
+    module = field(node, "module_name")
+    if module is None:
+        return None
+    statement = ImportStatement(node, "import", _dotted(source, module), span_of(module))
+    for piece in node.children_by_field_name("name"):
+        for name in parts(field(piece, "name") or piece)[:1]:
+            local = field(piece, "alias") or name
+            item = ImportItem(statement, piece, source.string(name), name, source.string(local), local)
+            statement.items.append(item)
+    return statement
+
+
+def _plain_import(source: Source, node: Node, piece: Node) -> ImportStatement | None:
+    path = field(piece, "name") or piece
+    if not parts(path):
+        return None
+    alone = len(node.children_by_field_name("name")) == 1
+    statement = ImportStatement(node, "import", _dotted(source, path), span_of(path), only_items=alone)
+    local = field(piece, "alias") or parts(path)[0]
+    statement.items.append(ImportItem(statement, piece, None, local, source.string(local), local))
+    return statement

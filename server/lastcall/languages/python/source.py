@@ -1,0 +1,91 @@
+"""Assembles the Python adapter."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import tree_sitter_python
+from tree_sitter import Language
+
+from lastcall.languages.names import Reference
+from lastcall.languages.python import bindings, flow, imports, meaning, nodes
+from lastcall.languages.source import Source
+from lastcall.model import LimitError
+
+# The grammar crashes the process at 511 levels. Python itself stops at 100.
+MAX_INDENT_LEVELS = 200
+
+
+class PythonSource(Source):
+    language = "python"
+    line_comment = "#"
+    function_types = nodes.FUNCTIONS
+    calls_construct = True
+    loses_scopes_when_broken = True
+
+    @staticmethod
+    @cache
+    def grammar() -> Language:
+        return Language(tree_sitter_python.language())
+
+    def check_limits(self) -> None:
+        super().check_limits()
+        data = self.text.data
+        if b"\\" in data:
+            data = data.replace(b"\\\r\n", b"").replace(b"\\\n", b"").replace(b"\\\r", b"")
+        data = data.replace(b"\t", b" " * 8)
+        if b" " * MAX_INDENT_LEVELS not in data:
+            return
+        levels: list[int] = []
+        for line in data.replace(b"\f", b"\n").splitlines():
+            code = line.lstrip(b" ")
+            if code and not code.startswith(b"#"):
+                width = len(line) - len(code)
+                levels = [*(level for level in levels if level < width), width]
+                if len(levels) > MAX_INDENT_LEVELS:
+                    raise LimitError(f"The code is indented deeper than the limit of {MAX_INDENT_LEVELS} levels.")
+
+    def may_refer_to(self, name: str) -> bool:
+        return name in nodes.OPERATORS or self.has_word(name)
+
+    def references(self, name: str) -> Iterator[Reference]:
+        yield from super().references(name)
+        if name in nodes.OPERATORS:
+            yield from bindings.operator_references(self, name)
+
+    may_bind = bindings.may_bind
+    binding = bindings.binding
+    scopes = bindings.scopes
+    reads_variable = bindings.reads_variable
+    reference = bindings.reference
+    item_reference = bindings.item_reference
+    renaming = bindings.renaming
+    name_is_public = bindings.name_is_public
+
+    term = meaning.term
+    member = meaning.member
+    bases = meaning.bases
+    returns = meaning.returns
+    export = meaning.export
+
+    flows = flow.flows
+    callers = flow.callers
+    tried_before = flow.tried_before
+
+    call = nodes.call
+    entries = nodes.entries
+    keywords = nodes.keywords
+    literal_text = nodes.literal_text
+    is_pure = nodes.is_pure
+    is_primary = nodes.is_primary
+    is_assigned = nodes.is_assigned
+    awaiting = nodes.awaiting
+
+    imports_with = imports.imports_with
+    star_imports = imports.star_imports
+    star_exports = imports.star_imports
+    top_imports = imports.top_imports
+    first_import_offset = imports.first_import_offset
+    may_merge = imports.may_merge
+    item_text = imports.item_text
+    import_text = imports.import_text
+    retargeting = imports.retargeting

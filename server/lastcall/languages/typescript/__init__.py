@@ -1,0 +1,1 @@
+"""TypeScript and JavaScript, whose grammars share their node names."""

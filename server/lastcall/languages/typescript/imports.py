@@ -1,0 +1,242 @@
+"""Reads and writes `import`, `export from`, `require`, `import()` and destructuring."""
+
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from lastcall.languages.document import field, has_token, parts, span_of
+from lastcall.languages.names import Form, ImportItem, ImportStatement, NewItem
+from lastcall.languages.source import Source
+from lastcall.languages.typescript.nodes import STRINGS, call_of, key_text, literal_text, unwrapped, wrapped
+from lastcall.text import Edit, Span
+
+_BLOCKS = ("program", "statement_block", "switch_case", "switch_default")
+
+
+def loaded_module(source: Source, node: Node | None) -> Node | None:
+    """The string in `require("m")` or `import("m")`, awaited or not."""
+    while node is not None and (node := unwrapped(node)).type == "await_expression":
+        node = next(iter(parts(node)), None)
+    call = call_of(node) if node else None
+    if call is None or not call.arguments or source.string(call.callee) not in ("require", "import"):
+        return None
+    specifier = call.arguments[0].value
+    return specifier if literal_text(source, specifier) is not None else None
+
+
+def statement_at(source: Source, node: Node) -> ImportStatement | None:
+    """`node` is an import or export statement, an object pattern, or a call that loads a module."""
+    if node not in source.parsed_imports:
+        read = {"import_statement": _import, "export_statement": _export, "object_pattern": _pattern}
+        source.parsed_imports[node] = read.get(node.type, _load)(source, node)
+    return source.parsed_imports[node]
+
+
+def item_at(source: Source, name: Node) -> ImportItem | None:
+    """The item whose imported name or local name is the node `name`."""
+    node = name.parent
+    for _ in range(4):
+        if node is None:
+            break
+        if node.type in ("import_statement", "export_statement", "object_pattern"):
+            statement = statement_at(source, node)
+            items = statement.items if statement else []
+            return next((item for item in items if name in (item.name_node, item.local_node)), None)
+        node = node.parent
+    return None
+
+
+def imports_with(source: Source, word: str) -> Iterator[ImportStatement]:
+    data = source.text.data
+    for offset in source.offsets(word):
+        start = offset - (data[offset - 1 : offset] == b"@")
+        if data[start - 1 : start] not in (b'"', b"'", b"`"):
+            continue
+        string = source.node_at(Span(start - 1, offset + 1))
+        if string.type in STRINGS and (statement := _statement_of(source, string)):
+            yield statement
+
+
+def top_imports(source: Source) -> list[ImportStatement]:
+    found = []
+    for node in source.root.named_children:
+        if node.type in ("import_statement", "export_statement"):
+            found.append(statement_at(source, node))
+        elif node.type in ("lexical_declaration", "variable_declaration"):
+            strings = (loaded_module(source, field(declarator, "value")) for declarator in parts(node))
+            found += [_statement_of(source, string) for string in strings if string]
+    return [statement for statement in found if statement]
+
+
+def first_import_offset(source: Source) -> int:
+    offset = source.text.content_start
+    for node in source.root.named_children:
+        inside = parts(node)
+        is_directive = node.type == "expression_statement" and [n.type for n in inside] == ["string"]
+        if node.type == "hash_bang_line" or is_directive or source.string(node).startswith(("///", "// @ts-")):
+            offset = source.text.after_line(source.text.line_of(node.end_byte))
+        elif node.type != "comment":
+            break
+    return offset
+
+
+def may_merge(_source: Source, into: ImportStatement, beside: ImportStatement | None) -> bool:
+    form = beside.form if beside else "import"
+    return into.form == form != "pattern" and (beside is None or into.node.parent == beside.node.parent)
+
+
+def item_text(_source: Source, statement: ImportStatement, item: NewItem) -> str:
+    return _item_text(item, statement.form, statement.type_only)
+
+
+def import_text(source: Source, module: str, items: Sequence[NewItem], like: ImportStatement | None) -> str | None:
+    if like and (like.node.parent is None or like.node.parent.type not in _BLOCKS):
+        return None
+    model = like or next(iter(top_imports(source)), None)
+    if like:
+        form = like.form
+    elif model:
+        form = "pattern" if model.form == "pattern" else "import"
+    else:
+        commonjs = source.path.suffix == ".cjs" or (source.has_word("exports") and not source.has_word("export"))
+        form = "pattern" if commonjs else "import"
+    written = source.string(model.node) if model else '{ ;"'
+    quote = source.text[model.module_span.start - 1, model.module_span.start] if model and model.module else '"'
+    type_only = form != "pattern" and all(item.type_only for item in items)
+    padding = " " if "{" not in written or written[written.index("{") + 1 :][:1].isspace() else ""
+    names = f"{{{padding}{', '.join(_item_text(item, form, type_only) for item in items)}{padding}}}"
+    path, end = f"{quote}{module}{quote}", ";" if ";" in written[-2:] else ""
+    if form != "pattern":
+        return f"{form} {'type ' if type_only else ''}{names} from {path}{end}"
+    if model is None:
+        return f"const {names} = require({path}){end}"
+    if model.module is None or model.node.type not in ("lexical_declaration", "variable_declaration"):
+        return None
+    if source.mentions(model.node, ["require"]):
+        return f"{written.split()[0]} {names} = require({path}){end}"
+    return f"{written.split()[0]} {names} = await import({path}){end}"
+
+
+def retargeting(_source: Source, statement: ImportStatement, module: str) -> Edit:
+    return Edit(*statement.module_span, module)
+
+
+def _item_text(item: NewItem, form: str, statement_is_type: bool) -> str:
+    if form == "pattern":
+        return item.name if item.name == item.local else f"{item.name}: {item.local}"
+    name = item.name if item.name == item.local else f"{item.name} as {item.local}"
+    return f"type {name}" if item.type_only and not statement_is_type else name
+
+
+def _statement_of(source: Source, string: Node) -> ImportStatement | None:
+    parent = string.parent
+    outer = parent.parent if parent else None
+    if parent is None or outer is None:
+        return None
+    if parent.type in ("import_statement", "export_statement") and field(parent, "source") == string:
+        return statement_at(source, parent)
+    if parent.type == "import_require_clause":
+        return statement_at(source, outer)
+    if loaded_module(source, outer) != string:
+        return None
+    declarator = _declarator_of(outer)
+    pattern = field(declarator, "name")
+    return statement_at(source, pattern if pattern and pattern.type == "object_pattern" else outer)
+
+
+def _declarator_of(value: Node) -> Node | None:
+    parent = wrapped(value).parent
+    if parent is not None and parent.type == "await_expression":
+        parent = wrapped(parent).parent
+    return parent if parent is not None and parent.type == "variable_declarator" else None
+
+
+def _statement(source: Source, node: Node, form: Form, string: Node | None) -> ImportStatement:
+    module = literal_text(source, string) if string else None
+    inside = Span(string.start_byte + 1, string.end_byte - 1) if string else span_of(node)
+    return ImportStatement(node, form, module, inside, type_only=has_token(node, "type"))
+
+
+def _add_specifiers(source: Source, statement: ImportStatement, clause: Node) -> None:
+    for specifier in parts(clause):
+        if name := field(specifier, "name"):
+            local = field(specifier, "alias") or name
+            bound = local if statement.form == "import" else None
+            type_only = statement.type_only or has_token(specifier, "type")
+            imported = key_text(source, name)
+            item = ImportItem(statement, specifier, imported, name, source.string(local), bound, type_only)
+            statement.items.append(item)
+
+
+def _add_whole(source: Source, statement: ImportStatement, node: Node, local: Node) -> None:
+    statement.items.append(ImportItem(statement, node, None, local, source.string(local), local))
+
+
+def _import(source: Source, node: Node) -> ImportStatement | None:
+    clause = next((c for c in parts(node) if c.type in ("import_clause", "import_require_clause")), None)
+    string = field(node, "source") or field(clause, "source")
+    if string is None:
+        return None
+    statement = _statement(source, node, "import", string)
+    pieces = [piece for piece in parts(clause) if piece != string]
+    statement.only_items = len(pieces) == 1
+    for piece in pieces:
+        if piece.type == "named_imports":
+            _add_specifiers(source, statement, piece)
+        elif piece.type in ("identifier", "namespace_import"):
+            _add_whole(source, statement, piece, (parts(piece) or [piece])[0])
+    return statement
+
+
+def _export(source: Source, node: Node) -> ImportStatement | None:
+    string = field(node, "source")
+    if string is None:
+        return None
+    statement = _statement(source, node, "export", string)
+    for clause in parts(node):
+        if clause.type == "export_clause":
+            _add_specifiers(source, statement, clause)
+    return statement
+
+
+def _declared(source: Source, declarator: Node | None, otherwise: Node) -> ImportStatement:
+    declaration = declarator.parent if declarator else None
+    string = loaded_module(source, field(declarator, "value") if declarator else otherwise)
+    alone = declaration is not None and len(parts(declaration)) == 1
+    statement = _statement(source, declaration if declaration and alone else otherwise, "pattern", string)
+    block = statement.node.parent
+    statement.only_items = alone and string is not None and block is not None and block.type in _BLOCKS
+    return statement
+
+
+def _pattern(source: Source, pattern: Node) -> ImportStatement:
+    parent = pattern.parent
+    statement = _declared(source, parent if parent and parent.type == "variable_declarator" else None, pattern)
+    for member in parts(pattern):
+        target = field(member, "value") or member
+        local = field(target, "left") or target
+        key = field(member, "key") or local
+        name = key_text(source, key)
+        if member.type == "rest_pattern" or name is None:
+            statement.only_items = False
+            continue
+        bound = None if local.type in ("object_pattern", "array_pattern") else local
+        item = ImportItem(statement, member, name, key, source.string(local), bound, False, local != target)
+        statement.items.append(item)
+    return statement
+
+
+def _load(source: Source, call: Node) -> ImportStatement:
+    declarator = _declarator_of(call)
+    statement = _declared(source, declarator, call)
+    local = field(declarator, "name")
+    if declarator and local and local.type == "identifier":
+        _add_whole(source, statement, declarator, local)
+    return statement
+
+
+def whole_module_item(source: Source, declarator: Node) -> ImportItem | None:
+    """The item of `const name = require("m")`."""
+    string = loaded_module(source, field(declarator, "value"))
+    statement = _statement_of(source, string) if string else None
+    return statement.items[0] if statement and statement.items else None

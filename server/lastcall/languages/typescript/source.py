@@ -1,0 +1,83 @@
+"""Assembles the TypeScript adapter."""
+
+from functools import cache
+
+import tree_sitter_javascript
+import tree_sitter_typescript
+from tree_sitter import Language
+
+from lastcall.languages.names import Reference
+from lastcall.languages.source import Source
+from lastcall.languages.typescript import awaits, bindings, flow, imports, meaning, nodes
+
+
+class TypeScriptSource(Source):
+    language = "typescript"
+    line_comment = "//"
+    function_types = nodes.FUNCTIONS
+    calls_construct = False
+    loses_scopes_when_broken = False
+
+    @staticmethod
+    @cache
+    def grammar() -> Language:
+        return Language(tree_sitter_typescript.language_typescript())
+
+    def star_imports(self) -> list[str]:
+        return []
+
+    def definition(self, reference: Reference) -> Reference | None:
+        if reference.node.type == "shorthand_property_identifier":
+            return bindings.definition(self, reference.node, reference.node)
+        return super().definition(reference)
+
+    may_bind = bindings.may_bind
+    binding = bindings.binding
+    scopes = bindings.scopes
+    reads_variable = bindings.reads_variable
+    reference = bindings.reference
+    item_reference = bindings.item_reference
+    renaming = bindings.renaming
+    name_is_public = bindings.name_is_public
+
+    term = meaning.term
+    member = meaning.member
+    bases = meaning.bases
+    returns = meaning.returns
+    export = meaning.export
+    star_exports = meaning.star_exports
+
+    flows = flow.flows
+    callers = flow.callers
+    tried_before = flow.tried_before
+    awaiting = awaits.awaiting
+
+    call = nodes.call
+    entries = nodes.entries
+    keywords = nodes.keywords
+    literal_text = nodes.literal_text
+    is_pure = nodes.is_pure
+    is_primary = nodes.is_primary
+    is_assigned = nodes.is_assigned
+
+    imports_with = imports.imports_with
+    top_imports = imports.top_imports
+    first_import_offset = imports.first_import_offset
+    may_merge = imports.may_merge
+    item_text = imports.item_text
+    import_text = imports.import_text
+    retargeting = imports.retargeting
+
+
+class TsxSource(TypeScriptSource):
+    @staticmethod
+    @cache
+    def grammar() -> Language:
+        return Language(tree_sitter_typescript.language_tsx())
+
+
+class JavaScriptSource(TypeScriptSource):
+    @staticmethod
+    @cache
+    def grammar() -> Language:
+        return Language(tree_sitter_javascript.language())

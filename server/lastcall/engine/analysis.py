@@ -1,0 +1,184 @@
+"""Checks one document. Findings are made at once; a fix only when someone asks for it."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from string import Template
+
+from lastcall.engine.context import Context, Functions, Match
+from lastcall.engine.drafts import Draft
+from lastcall.engine.grading import drafted, planned
+from lastcall.engine.ignores import Ignore, ignores_in
+from lastcall.engine.lifecycle import deadline, severity_of, status_of
+from lastcall.engine.matching import code_matches, manifest_matches
+from lastcall.engine.policy import Policy
+from lastcall.engine.project import Project
+from lastcall.languages.document import Document, check_size
+from lastcall.languages.manifest.base import Manifest
+from lastcall.languages.source import Source
+from lastcall.model import Evidence, Fix, Grade, LastcallError, Problem, Severity, Status, Withheld
+from lastcall.packs.routes import last_name
+from lastcall.packs.rules import Rule
+from lastcall.packs.ruleset import RuleSet
+from lastcall.text import Span
+
+UNUSED_IGNORE = "lastcall/unused-ignore"
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    rule: Rule
+    span: Span
+    symbol: str
+    message: str
+    severity: Severity
+    status: Status
+    evidence: Evidence = "proven"
+    match: Match | None = None
+
+
+class Analysis:
+    """`problems` are what kept the document, or one rule in it, from being checked."""
+
+    def __init__(
+        self,
+        document: Document,
+        rules: RuleSet,
+        functions: Functions,
+        project: Project,
+        policy: Policy,
+        today: date,
+    ) -> None:
+        self.document = document
+        self.rules = rules
+        self.policy = policy
+        self.today = today
+        self.problems: list[Problem] = []
+        self.findings: list[Finding] = []
+        self._outcomes: dict[Finding, tuple[Draft, Fix] | Withheld | None] = {}
+        try:
+            check_size(len(document.text.data))
+            contexts = (Context(document, index, project, functions) for index in rules.indexes)
+            found = [self._finding(match) for context in contexts for match in self._matches(context)]
+            unique = {(finding.span, finding.rule.code): finding for finding in found}
+            shown = self._without_ignored([unique[key] for key in sorted(unique)])
+            self.findings = [finding for finding in shown if policy.is_selected(finding.rule)]
+        except LastcallError as error:
+            self.problems.append(Problem(document.path, f"Not checked. {error}"))
+
+    def fix(self, finding: Finding) -> Fix | Withheld | None:
+        """None if the rule only gives advice."""
+        outcome = self._outcome(finding)
+        return outcome[1] if isinstance(outcome, tuple) else outcome
+
+    def grade(self, finding: Finding) -> Grade | None:
+        fix = self.fix(finding)
+        return fix.grade if isinstance(fix, Fix) else None
+
+    def draft(self, finding: Finding) -> Draft | None:
+        outcome = self._outcome(finding)
+        return outcome[0] if isinstance(outcome, tuple) else None
+
+    def _outcome(self, finding: Finding) -> tuple[Draft, Fix] | Withheld | None:
+        if finding not in self._outcomes:
+            try:
+                draft = drafted(finding.match) if finding.match else None
+                self._outcomes[finding] = (draft, planned(draft)) if isinstance(draft, Draft) else draft
+            except LastcallError as error:
+                self._outcomes[finding] = Withheld(str(error))
+            except Exception as error:
+                self._outcomes[finding] = Withheld(self._failure(finding.rule, error))
+        return self._outcomes[finding]
+
+    def _matches(self, context: Context) -> Iterator[Match]:
+        document = self.document
+        if isinstance(document, Manifest):
+            matches = manifest_matches(context, document)
+        elif isinstance(document, Source) and document.language == context.pack.language:
+            matches = code_matches(context)
+        else:
+            return
+        for match in matches:
+            for checked in self._checked(match):
+                yield checked
+                if checked.fallback and checked.rule.on_fallback:
+                    forbidden = self.rules.by_code.get(f"{context.pack.name}/{checked.rule.on_fallback}", [])
+                    successor = "".join(checked.rule.successors(checked.symbol)[:1])
+                    for rule in forbidden[:1]:
+                        message = Template(rule.message).safe_substitute(new=successor)
+                        yield checked.but(rule=rule, fallback=False, message=message)
+
+    def _checked(self, match: Match) -> list[Match]:
+        if match.rule.check is None:
+            return [match]
+        try:
+            return list(match.context.functions.checks[match.rule.check](match))
+        except LastcallError:
+            raise
+        except Exception as error:
+            self._failure(match.rule, error)
+            return []
+
+    def _failure(self, rule: Rule, error: Exception) -> str:
+        """A failing rule costs only its own finding."""
+        log.debug("%s failed in %s", rule.code, self.document.path, exc_info=error)
+        message = f"The rule {rule.code} failed here, which is a bug in Lastcall: {error!r}."
+        self.problems.append(Problem(self.document.path, message))
+        return message
+
+    def _finding(self, match: Match) -> Finding:
+        rule = match.rule
+        new = last_name(rule.renamed(match.symbol) or "")
+        text = Template(match.message or rule.message).safe_substitute(name=match.name, new=new)
+        message = ": ".join(filter(None, [deadline(rule, self.today), " ".join(text.split())]))
+        is_harmless = match.fallback and not rule.on_fallback
+        severity = match.severity or self.policy.severity_of(rule) or severity_of(rule, self.today)
+        status = status_of(rule, self.today)
+        return Finding(
+            rule,
+            match.span,
+            match.name,
+            message,
+            "hint" if is_harmless else severity,
+            status,
+            match.evidence,
+            match,
+        )
+
+    def _without_ignored(self, findings: list[Finding]) -> list[Finding]:
+        ignores = ignores_in(self.document)
+        if not ignores:
+            return findings
+        by_line: dict[int, list[Ignore]] = {}
+        for ignore in ignores:
+            by_line.setdefault(ignore.line, []).append(ignore)
+        shown = []
+        for finding in findings:
+            hidden = False
+            for ignore in by_line.get(self.document.text.line_of(finding.span.start), ()):
+                named = {finding.rule.code, finding.rule.pack.name} & {*ignore.codes}
+                ignore.used |= named
+                hidden = hidden or (bool(named) and ignore.is_active(self.today))
+            shown += [] if hidden else [finding]
+        # In half-typed code a finding may only be out of sight.
+        if not self.document.root.has_error:
+            shown += [finding for ignore in ignores for finding in self._faults(ignore)]
+        return sorted(shown, key=lambda finding: finding.span)
+
+    def _faults(self, ignore: Ignore) -> Iterator[Finding]:
+        faults = {}
+        if ignore.until is not None and ignore.last_day is None:
+            faults[ignore.until] = f'This comment hides nothing: "{ignore.until}" is not a date such as 2027-03-31.'
+        for code in ignore.codes:
+            if code not in self.rules.names:
+                hint = self.rules.suggestion(code)
+                faults[code] = f'This comment hides nothing: no rule is named "{code}".{hint}'
+            elif code not in ignore.used:
+                faults[code] = f"This comment no longer hides a finding of {code}. Remove it."
+        for rule in self.rules.by_code.get(UNUSED_IGNORE, []):
+            severity = self.policy.severity_of(rule) or severity_of(rule, self.today)
+            for symbol, message in faults.items():
+                yield Finding(rule, ignore.span, symbol, message, severity, "misuse")

@@ -1,0 +1,207 @@
+"""Makes references mean another symbol, mending the imports that bind them."""
+
+from os.path import commonprefix
+from typing import TypeGuard
+
+from tree_sitter import Node
+
+from lastcall.engine.context import Match
+from lastcall.engine.drafts import Draft, NewImport
+from lastcall.engine.fallbacks import tests_of_old_name
+from lastcall.languages.document import replacement, span_of
+from lastcall.languages.names import ImportItem, NewItem, Reference
+from lastcall.languages.source import Source
+from lastcall.model import Withheld
+from lastcall.packs.routes import last_name
+from lastcall.text import Edit
+
+_RELAYED = Withheld("The value comes through the plugin's own variable or object. Change it where that is filled.")
+
+
+def rename(match: Match, new: str) -> Draft | Withheld:
+    source, reference = match.source, match.reference
+    if reference.statement:
+        return Draft(f"Import from {new}").edit(source, source.retargeting(reference.statement, new))
+    if reference.role == "definition":
+        return _rename_definition(match, last_name(new))
+    draft = Draft(title_of(match, new))
+    refusal = move_import(match, match.item, new, draft) if match.item else respell(match, reference, new, draft)
+    if last_name(new) != match.name and tests_of_old_name(match):
+        draft.review(f"A condition around this use tests for `{match.name}`.")
+    return refusal or draft
+
+
+def title_of(match: Match, new: str) -> str:
+    module, found, name = new.rpartition("#")
+    if found and name == match.name:
+        return f"Import {name} from {module}"
+    common = commonprefix([match.symbol.split("."), new.split(".")])
+    return f"Use {name if found and not common else '.'.join(new.split('.')[len(common) :])}"
+
+
+def move_import(match: Match, item: ImportItem, new: str, draft: Draft) -> Withheld | None:
+    """Rebind an imported or destructured name, and rename every use of it."""
+    source = match.source
+    place = _place(match, item, new)
+    if isinstance(place, Withheld):
+        return place
+    module, name, members = place
+    variable = source.variable(item.local_node) if item.local_node else None
+    uses = source.uses(variable) if variable else []
+    keeps_name = (
+        variable is None
+        or item.local != item.name
+        or len(variable.bindings) > 1
+        or source.name_is_public(variable)
+        or not is_free(source, module, name, [item.name_node, *uses])
+    )
+    if keeps_name and members:
+        return Withheld(f"`{item.local}` has to keep its name here, and its replacement is a member of `{name}`.")
+    if item.local_node is None and item.statement.form == "pattern":
+        draft.edit(source, replacement(item.name_node, name))
+        return None
+    local = item.local if keeps_name else name
+    if local != item.local and source.root.has_error and any(source.is_broken(span_of(use)) for use in uses):
+        return Withheld(f"A use of `{item.local}` does not parse yet.")
+    if source.root.has_error and source.loses_scopes_when_broken:
+        draft.review("The file does not parse, so some uses of the import may be out of sight.")
+    file = draft.of(source)
+    file.imports.append(NewImport(module, NewItem(name, local, item.type_only), item))
+    file.released.append((item, None))
+    file.edits += [source.renaming(use, local + members) for use in uses if local + members != item.local]
+    return None
+
+
+def respell(match: Match, reference: Reference, new: str, draft: Draft) -> Withheld | None:
+    """Make this one use mean `new`. An import that it leaves unused goes too."""
+    source = match.source
+    if match.relayed:
+        return _RELAYED
+    if match.item:
+        place = _place(match, match.item, new)
+        if isinstance(place, Withheld):
+            return place
+        module, name, members = place
+        local = bring_in(source, module, name, reference.node, draft, match.item)
+        draft.edit(source, source.renaming(reference.node, local + members))
+        draft.of(source).released.append((match.item, reference.node))
+        return None
+    old_steps, new_steps = _steps(match.symbol), _steps(new)
+    shared = len(commonprefix([old_steps[:-1], new_steps[:-1]]))
+    if shared and reference.role == "member":
+        return _respell_members(match, reference, old_steps[shared:], new_steps[shared:], draft)
+    return _respell_by_import(match, reference, new, draft)
+
+
+def bring_in(source: Source, module: str | None, name: str, at: Node, draft: Draft, beside: ImportItem | None) -> str:
+    """Have `name` imported for a use at `at`, and return what it is called there."""
+    local, number = name, 1
+    while not is_free(source, module, name, [at], local):
+        number += 1
+        local = f"{name}{number}"
+    type_only = beside.type_only or beside.statement.type_only if beside else False
+    draft.of(source).imports.append(NewImport(module, NewItem(name, local, type_only), beside))
+    return local
+
+
+def is_free(source: Source, module: str | None, name: str, places: list[Node], local: str | None = None) -> bool:
+    """Whether `local` can mean this import at all of these places without changing what other code means."""
+    local = local or name
+    if not source.has_word(local):
+        return True
+    for place in places:
+        for variable in source.visible(place, local):
+            items = [binding.item for binding in variable.bindings]
+            if not all(item and (item.statement.module, item.name) == (module, name) for item in items):
+                return False
+    globals_ = (node for node in source.occurrences(local) if source.reads_variable(node))
+    return all(source.variable(node) for node in globals_)
+
+
+def _steps(symbol: str) -> list[str]:
+    """The origin, which is a module or a root, then each member."""
+    module, found, names = symbol.rpartition("#")
+    return [module + found, *names.split(".")] if found else names.split(".")
+
+
+def _place(match: Match, item: ImportItem, new: str) -> tuple[str | None, str, str] | Withheld:
+    """The module to import from, the name to import, and the members to take from it."""
+    old_steps, new_steps = _steps(match.symbol), _steps(new)
+    if item.default_value:
+        return Withheld(f"`{item.local}` has a default value, which may be a fallback.")
+    if item.statement.module is None:
+        if match.relayed:
+            return _RELAYED
+        if old_steps[:-1] == new_steps[:-1]:
+            return None, new_steps[-1], ""
+    elif new_steps[0].endswith("#"):
+        return new_steps[0][:-1], new_steps[1], "".join(f".{step}" for step in new_steps[2:])
+    return Withheld(f"`{last_name(new)}` is not found on the same object.")
+
+
+def _respell_members(
+    match: Match, reference: Reference, old: list[str], new: list[str], draft: Draft
+) -> Withheld | None:
+    source, first = match.source, reference
+    for name in reversed(old[:-1]):
+        inner = source.reference(first.receiver.named_children[-1]) if _is_member(first.receiver) else None
+        if inner is None or inner.name != name or inner.role != "member":
+            return Withheld(f"`{'.'.join(old)}` is not written out here, so the way to `{'.'.join(new)}` is unknown.")
+        first = inner
+    written = source.string(reference.node)
+    if written != old[-1] and (len(old), len(new)) != (1, 1):
+        return Withheld("The member is named by a string.")
+    if first.receiver:
+        shapes = match.context.value(first.receiver).shapes
+        declared = match.context.resolver.declared
+        if any(declared(shape, old[0]) is not None and declared(shape, new[0]) is None for shape in shapes):
+            draft.review(f"The plugin's own type for this object has `{old[0]}` but not yet `{new[0]}`.")
+    between = source.text[first.expression.start_byte, reference.node.start_byte]
+    dot = "?." if between.rstrip().endswith("?.") else "."
+    text = written.replace(old[-1], dot.join(new))
+    draft.edit(source, Edit(first.node.start_byte, reference.node.end_byte, text))
+    return None
+
+
+def _is_member(node: Node | None) -> TypeGuard[Node]:
+    return node is not None and node.named_child_count > 1
+
+
+def _respell_by_import(match: Match, reference: Reference, new: str, draft: Draft) -> Withheld | None:
+    source, expression = match.source, reference.expression
+    origin, name, *members = _steps(new)
+    if not origin.endswith("#") or source.is_assigned(expression):
+        return Withheld(f"`{last_name(new)}` is not found on the same object.")
+    head = expression
+    while head.named_child_count:
+        head = head.named_children[0]
+    variable = source.variable(head) if source.reads_variable(head) else None
+    items = [binding.item for binding in variable.bindings if binding.item] if variable else []
+    written = "".join(source.string(expression).split())
+    # Of several `import a.x` lines, the one that loads the most of this path.
+    item = max(items, key=lambda item: written.startswith(f"{item.statement.module}."), default=None)
+    if item and item.statement.module is None:
+        item = None
+    local = bring_in(source, origin[:-1], name, expression, draft, item)
+    draft.edit(source, replacement(expression, ".".join([local, *members])))
+    draft.dropped += [reference.receiver] if reference.receiver else []
+    draft.of(source).released += [(item, head)] if item else []
+    return None
+
+
+def _rename_definition(match: Match, name: str) -> Draft | Withheld:
+    source, reference = match.source, match.reference
+    if reference.receiver and source.member(reference.receiver, name) is not None:
+        return Withheld(f"`{name}` is already defined beside it. Merge the two by hand.")
+    draft = Draft(f"Rename to {name}").edit(source, rekeying(source, reference.node, reference.expression, name))
+    if any(other.role == "member" for other in source.references(match.name)):
+        draft.review(f"This file also reads a member named `{match.name}`.")
+    return draft
+
+
+def rekeying(source: Source, key: Node, member: Node, name: str) -> Edit:
+    """Give a member or a keyword argument another name, in the same quotes."""
+    written = source.string(key)
+    if key == member:
+        return replacement(key, f"{name}: {written}")
+    return replacement(key, f"{written[0]}{name}{written[-1]}" if written[0] in "'\"" else name)

@@ -1,0 +1,127 @@
+"""What a check or a change gets to work with."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from tree_sitter import Node
+
+from lastcall.engine.drafts import Draft
+from lastcall.engine.project import Project
+from lastcall.engine.resolver import Resolver
+from lastcall.engine.values import Value
+from lastcall.languages.document import Document, span_of
+from lastcall.languages.manifest.base import Entry, Manifest
+from lastcall.languages.names import ImportItem, Reference
+from lastcall.languages.source import Source
+from lastcall.languages.terms import Argument, Call, Term
+from lastcall.model import Evidence, Severity, Withheld
+from lastcall.packs.rules import Pack, Rule
+from lastcall.packs.ruleset import PackIndex
+from lastcall.text import Span
+
+Check = Callable[["Match"], Iterable["Match"]]
+Transform = Callable[["Match"], Draft | Withheld]
+
+
+@dataclass(frozen=True)
+class Functions:
+    """What data cannot say. A check narrows, moves or multiplies a match; a transform drafts its fix."""
+
+    checks: Mapping[str, Check] = field(default_factory=dict)
+    transforms: Mapping[str, Transform] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Context:
+    """One document, seen by one pack."""
+
+    document: Document
+    index: PackIndex
+    project: Project
+    functions: Functions
+
+    @property
+    def pack(self) -> Pack:
+        return self.index.pack
+
+    @property
+    def source(self) -> Source:
+        assert isinstance(self.document, Source)
+        return self.document
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        return Resolver(self.index, self.project)
+
+    @cached_property
+    def allows_guesses(self) -> bool:
+        if self.project.standing(self.pack) != "unrelated":
+            return True
+        return any(next(iter(self.source.imports_with(word)), None) for word in self.index.module_words)
+
+    def value(self, term: Term) -> Value:
+        return self.resolver.value(self.source, term)
+
+    def evidence(self, term: Term, symbol: str) -> Evidence | None:
+        """Whether an expression is `symbol`, written as in a pack."""
+        return self.value(term).evidence(self.pack.route(symbol))
+
+    def references_to(self, symbol: str) -> list[Reference]:
+        references = self.source.references(symbol.rpartition("#")[2].rpartition(".")[2])
+        return [reference for reference in references if self.evidence(reference.term, symbol)]
+
+    def about(self, document: Document) -> Context:
+        """The same pack's view of another file of the same plugin."""
+        return self if document is self.document else replace(self, document=document)
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """A place where a rule applies. `symbol` is the target as the pack wrote it; `name` is what is deprecated."""
+
+    rule: Rule
+    context: Context
+    span: Span
+    symbol: str
+    name: str
+    evidence: Evidence = "proven"
+    code: Reference | None = None
+    entry: Entry | None = None
+    argument: Argument | None = None
+    # The import or destructuring that binds the name, at the import itself and at each use.
+    item: ImportItem | None = None
+    relayed: bool = False
+    fallback: bool = False
+    # A check may overrule the rule's own.
+    message: str | None = None
+    severity: Severity | None = None
+
+    @property
+    def source(self) -> Source:
+        return self.context.source
+
+    @property
+    def manifest(self) -> Manifest:
+        assert isinstance(self.context.document, Manifest)
+        return self.context.document
+
+    @property
+    def reference(self) -> Reference:
+        assert self.code is not None
+        return self.code
+
+    @cached_property
+    def call(self) -> Call | None:
+        """The call of the matched name, if it is called here."""
+        is_use = self.code is not None and self.code.role in ("member", "name")
+        return self.source.call(self.reference.expression) if is_use else None
+
+    def at(self, node: Node, **changes: Any) -> Match:
+        return replace(self, span=span_of(node), **changes)
+
+    def but(self, **changes: Any) -> Match:
+        return replace(self, **changes)

@@ -1,0 +1,72 @@
+"""A fix before it is graded: what a change wants done, with its import lines still to be planned."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tree_sitter import Node
+
+from lastcall.languages.document import Document
+from lastcall.languages.names import ImportItem, NewItem
+from lastcall.text import Edit
+
+
+@dataclass(frozen=True)
+class NewImport:
+    """A name to bring in, near `beside` and in its style. With no module, from the same value as `beside`."""
+
+    module: str | None
+    item: NewItem
+    beside: ImportItem | None = None
+
+
+@dataclass(eq=False)
+class FileDraft:
+    document: Document
+    edits: list[Edit] = field(default_factory=list)
+    imports: list[NewImport] = field(default_factory=list)
+    # Uses that no longer need an import. It goes with its last use, or at once if the use is None.
+    released: list[tuple[ImportItem, Node | None]] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Draft:
+    title: str
+    files: dict[Path, FileDraft] = field(default_factory=dict)
+    reasons: list[str] = field(default_factory=list)
+    # Expressions that the fix evaluates less often, more often or in another order. The engine judges them.
+    dropped: list[Node] = field(default_factory=list)
+    repeated: list[Node] = field(default_factory=list)
+    reordered: list[Node] = field(default_factory=list)
+
+    def of(self, document: Document) -> FileDraft:
+        return self.files.setdefault(document.path, FileDraft(document))
+
+    def edit(self, document: Document, *edits: Edit) -> "Draft":
+        self.of(document).edits += edits
+        return self
+
+    def review(self, reason: str) -> "Draft":
+        self.reasons.append(reason)
+        return self
+
+    def absorb(self, other: "Draft") -> None:
+        """Take on another draft. What both do is done once."""
+        for file in other.files.values():
+            mine = self.of(file.document)
+            known = set(mine.edits)
+            mine.edits += [edit for edit in file.edits if edit not in known]
+            mine.imports += file.imports
+            mine.released += file.released
+        self.reasons += other.reasons
+        self.dropped += other.dropped
+        self.repeated += other.repeated
+        self.reordered += other.reordered
+
+    def conflicts(self, other: "Draft") -> bool:
+        return any(
+            edit != mine and edit.conflicts(mine)
+            for path, file in other.files.items()
+            if path in self.files
+            for edit in file.edits
+            for mine in self.files[path].edits
+        )

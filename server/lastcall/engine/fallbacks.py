@@ -1,0 +1,64 @@
+"""Tells a deliberate fallback for older hosts from a plain use."""
+
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from lastcall.engine.context import Match
+from lastcall.languages.document import descendants
+from lastcall.languages.source import Source
+
+# A larger piece of code is a `try` block, whose variables are not feature tests.
+_MAX_TEST_BYTES = 200
+
+
+def is_fallback(match: Match) -> bool:
+    """Whether this code runs only after the replacement was looked for, or tried, in vain."""
+    rule, reference = match.rule, match.reference
+    names = rule.successors(match.symbol) or ([rule.set] if rule.set else [])
+    if reference.role == "module":
+        statement = reference.statement
+        names = [item.local for item in statement.items] if statement else []
+    elif reference.role != "import":
+        # Where only the module changes, the name alone says nothing about which one is meant.
+        names = [name for name in names if name != match.name]
+    elif match.item and match.item.statement.module:
+        names = [*names, match.item.local]
+    if not names:
+        return False
+    tried = match.source.tried_before(reference.node)
+    return any(failed and _is_about(match.source, code, names) for code, failed in tried)
+
+
+def tests_of_old_name(match: Match) -> list[Node]:
+    """Where the conditions around a use ask whether the old API is there."""
+    source = match.source
+    tests = (code for code, _ in source.tried_before(match.reference.node) if "block" not in code.type)
+    mentions = (node for test in tests for node in source.occurrences(match.name, test))
+    return [node for node in mentions if not _is_called(source, node)]
+
+
+def _is_called(source: Source, name: Node) -> bool:
+    reference = source.reference(name)
+    return reference is not None and source.call(reference.expression) is not None
+
+
+def _is_about(source: Source, code: Node, names: Sequence[str]) -> bool:
+    if source.mentions(code, names):
+        return True
+    if code.end_byte - code.start_byte > _MAX_TEST_BYTES or not any(map(source.has_word, names)):
+        return False
+    # The test may be held in a variable.
+    for node in descendants(code):
+        variable = source.variable(node) if node.type == "identifier" and source.reads_variable(node) else None
+        for binding in variable.bindings if variable else []:
+            if isinstance(binding.term, Node) and _only_looks(source, binding.term, names):
+                return True
+            if binding.item and binding.item.name in names:
+                return True
+    return False
+
+
+def _only_looks(source: Source, value: Node, names: Sequence[str]) -> bool:
+    mentions = [node for name in names for node in source.occurrences(name, value)]
+    return bool(mentions) and not any(_is_called(source, node) for node in mentions)

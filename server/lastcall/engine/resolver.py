@@ -1,0 +1,298 @@
+"""Traces a value back to where it came from, and forward to where it is handed over. One for all languages."""
+
+from collections.abc import Callable, Hashable, Iterable
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from lastcall.engine.project import Project, Unread
+from lastcall.engine.values import NOTHING, OTHER, UNKNOWN, Definition, Value, both, either, joined, prefer
+from lastcall.languages import terms
+from lastcall.languages.source import Source
+from lastcall.languages.terms import Flow, Plain, Term
+from lastcall.model import LimitError
+from lastcall.packs import routes
+from lastcall.packs.ruleset import PackIndex
+
+# A trace that goes deeper or wider than this ends as unknown.
+MAX_DEPTH = 70
+MAX_STEPS = 3000
+MAX_BRANCHES = 12
+# How many names of an unknown value's path are kept for matching.
+MAX_TRAIL = 6
+
+_PLAIN = {Plain.UNKNOWN: UNKNOWN, Plain.OTHER: OTHER, Plain.NOTHING: NOTHING}
+
+
+class Resolver:
+    """Its answers hold for one pack and one state of the project."""
+
+    def __init__(self, index: PackIndex, project: Project) -> None:
+        self._index = index
+        self._project = project
+        self._known: dict[Hashable, Value] = {}
+        self._active: dict[Hashable, int] = {}
+        self._cut_at = MAX_DEPTH
+        self._steps = 0
+
+    def value(self, source: Source, term: Term) -> Value:
+        match term:
+            case Node():
+                return self._once((source, term), lambda: self.value(source, source.term(term)))
+            case terms.Member(of, name):
+                return self.member(self.value(source, of), name)
+            case terms.Lookup(node, name):
+                return self._variable(source, node, name)
+            case terms.Result(of, step):
+                return self._result(source, self.value(source, of), step)
+            case terms.Import(module):
+                return self._module(source, module)
+            case terms.Instance(of):
+                value = self.value(source, of)
+                return replace(value, instance=True) if value.proven or value.likely else value
+            case terms.Either(options):
+                return either([self.value(source, option) for option in options])
+            case terms.Prefer(options):
+                return self._prefer(source, options)
+            case terms.Parameter(function, position, name):
+                key = (source, function, position, name)
+                return self._once(key, lambda: self._parameter(source, function, position, name))
+            case terms.Named(name):
+                return self.step(UNKNOWN, f".{name}")
+            case terms.Local(node, "shape"):
+                return replace(UNKNOWN, shapes=(Definition(source, node, "shape"),))
+            case terms.Local(node, kind):
+                return Value(definitions=(Definition(source, node, kind),))
+            case Plain():
+                return _PLAIN[term]
+
+    def destination(self, source: Source, node: Node) -> Value:
+        """The places in the SDK that this object or function is handed to."""
+        return self._once(
+            (source, node, "to"), lambda: both([self._follow(source, flow) for flow in source.flows(node)])
+        )
+
+    def holder(self, source: Source, container: Node) -> Value:
+        """What an object literal or class is to the SDK, if need be judged by its keys."""
+        value = self.destination(source, container)
+        if value.is_root or not self._index.shapes:
+            return value
+        keys = {entry.keyword for entry in source.entries(container) or ()}
+        guessed = tuple(root for needed, root in self._index.shapes if needed <= keys)
+        return replace(value, likely=value.likely + guessed)
+
+    def literal(self, source: Source, node: Node) -> Definition | None:
+        """The one string literal that this expression stands for."""
+        value = self.value(source, node)
+        is_literal = [found.kind for found in value.definitions] == ["literal"] and not value.likely
+        return value.definitions[0] if is_literal else None
+
+    def step(self, value: Value, step: str) -> Value:
+        """Extend every route by one step, and add the roots that the longer routes lead to."""
+        proven = self._rooted(route + step for route in value.proven)
+        likely = [route + step for route in value.likely]
+        if routes.UNKNOWN in value.likely:
+            # Every tail of an unknown path is kept, so that a pattern may start anywhere in it.
+            is_known = any(route.startswith(routes.ROOT) for route in proven)
+            trails = [] if is_known else [routes.UNKNOWN, *(r for r in likely if r.count(".") <= MAX_TRAIL)]
+            likely = [*trails, *(route for route in likely if not route.startswith(routes.UNKNOWN))]
+        return Value(proven, self._rooted(likely))
+
+    def member(self, value: Value, name: str) -> Value:
+        if value is NOTHING:
+            return NOTHING
+        options = [self._own_member(found, name) for found in value.definitions[:MAX_BRANCHES]]
+        if value.proven or value.likely or not options:
+            options.append(self.step(value, f".{name}"))
+        declared = [self.declared(shape, name) for shape in value.shapes[:MAX_BRANCHES]]
+        result = either(options)
+        return prefer([result, *(_as_type(found) for found in declared if found)]) if declared else result
+
+    def declared(self, definition: Definition, name: str) -> Value | None:
+        """A member that the project declares: in this definition, or in one that it builds on."""
+        for found in self._lineage(definition):
+            source = found.source
+            term = source.export(name) if found.kind == "module" else source.member(found.node, name)
+            if term is not None:
+                return self._once((found, name), lambda: self.value(source, term))  # noqa: B023
+        return None
+
+    def inherited(self, definition: Definition) -> list[Value]:
+        """The bases of a definition, at any remove, that are not the project's own."""
+        bases = (base for found in self._lineage(definition) for base in self._bases(found))
+        return [replace(base, definitions=(), shapes=()) for base in bases if base.proven or base.likely]
+
+    def _once(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        if key in self._known:
+            return self._known[key]
+        depth = len(self._active)
+        self._steps = self._steps + 1 if depth else 0
+        if key in self._active:
+            self._cut_at = min(self._cut_at, self._active[key])
+            return NOTHING
+        if depth >= MAX_DEPTH or self._steps > MAX_STEPS:
+            self._cut_at = 0
+            return UNKNOWN
+        outer_cut, self._cut_at = self._cut_at, MAX_DEPTH
+        self._active[key] = depth
+        try:
+            value = compute()
+        finally:
+            del self._active[key]
+        # A value that met one further up the trace is partial, and must be traced afresh next time.
+        if self._cut_at >= depth:
+            self._known[key] = value
+        self._cut_at = min(self._cut_at, outer_cut)
+        return value
+
+    def _rooted(self, found: Iterable[str]) -> tuple[str, ...]:
+        result = list(dict.fromkeys(found))
+        for route in result:
+            result += [root for root in self._index.roots.get(route, ()) if root not in result]
+        return tuple(result)
+
+    def _prefer(self, source: Source, options: Iterable[Term]) -> Value:
+        values = []
+        for option in options:
+            values.append(self.value(source, option))
+            if values[-1].is_root:
+                break
+        return prefer(values)
+
+    def _variable(self, source: Source, node: Node, name: str) -> Value:
+        variable = source.variable(node, name)
+        if variable is None:
+            starred = [self.member(self._module(source, module), name) for module in source.star_imports()]
+            named = self.value(source, terms.Named(name))
+            return both([*(value for value in starred if any(map(self._index.owns, value.proven))), named])
+        bindings = source.reaching(variable, node)[:MAX_BRANCHES]
+        annotations = [binding.annotation for binding in variable.bindings if binding.annotation]
+        value = self._prefer(source, [*annotations[:1], terms.Either([binding.term for binding in bindings])])
+        is_unset = all(binding.term is Plain.NOTHING for binding in variable.bindings)
+        return prefer([value, self.value(source, terms.Named(name))]) if is_unset else value
+
+    def _module(self, source: Source, module: str) -> Value:
+        is_sdk = not module.startswith(".") and self._index.owns(module)
+        found = Unread.PACKAGE if is_sdk else self._project.module(source, module)
+        if isinstance(found, Source):
+            try:
+                return Value(definitions=(Definition(found, found.root, "module"),))
+            except LimitError:
+                return UNKNOWN
+        if found is Unread.OWN:
+            return UNKNOWN
+        # The SDK has more types than a pack models, so what comes from it stays open to a guess by name.
+        return Value(self._rooted(self._index.module_routes(module)), UNKNOWN.likely if is_sdk else ())
+
+    def _result(self, source: Source, callee: Value, step: str) -> Value:
+        if callee is NOTHING:
+            return NOTHING
+        options = [self._returned(found, step) for found in callee.definitions[:MAX_BRANCHES]]
+        if callee.proven or callee.likely or not options:
+            result = self.step(callee, step)
+            if source.calls_construct and step == "()":
+                made = Value(_classes(callee.proven), _classes(callee.likely), instance=True)
+                result = both([result, made]) if made.proven or made.likely else result
+            options.append(result)
+        declared = [self._returned(shape, step) for shape in callee.shapes[:MAX_BRANCHES]]
+        return prefer([either(options), *declared])
+
+    def _returned(self, found: Definition, step: str) -> Value:
+        if found.kind == "class":
+            return Value(definitions=(found,))
+        if step != "()" or found.kind not in ("function", "shape"):
+            return OTHER
+        return self._once((found, step), lambda: self.value(found.source, found.source.returns(found.node)))
+
+    def _own_member(self, definition: Definition, name: str) -> Value:
+        if definition.kind == "literal":
+            return OTHER
+        named = self.step(UNKNOWN, f".{name}")
+        if (declared := self.declared(definition, name)) is not None:
+            if declared is NOTHING:
+                return named
+            return replace(both([declared, named]) if declared.certainty == 1 else declared, relayed=True)
+        inherited = [self.step(base, f".{name}") for base in self.inherited(definition)]
+        if definition.kind == "module":
+            # Only one `export *` can hold the name, so a rule that matches any of them has found it.
+            return replace(both(inherited), relayed=True) if inherited else named
+        found = prefer(inherited) if inherited else named
+        return replace(found, relayed=True) if definition.kind == "object" else found
+
+    def _bases(self, definition: Definition) -> list[Value]:
+        source = definition.source
+        if definition.kind == "module":
+            return [self._module(source, module) for module in source.star_exports()]
+        if definition.kind in ("function", "literal"):
+            return []
+        return [self.value(source, base) for base in source.bases(definition.node)]
+
+    def _lineage(self, definition: Definition) -> Iterable[Definition]:
+        seen, stack = set(), [definition]
+        while stack:
+            found = stack.pop()
+            if found not in seen and found.kind not in ("function", "literal"):
+                seen.add(found)
+                yield found
+                stack += reversed(joined(base.definitions + base.shapes for base in self._bases(found)))
+
+    def _parameter(self, source: Source, function: Node, position: int | None, name: str) -> Value:
+        slots = self.destination(source, function)
+        given = both([self.step(slots, f"({which})") for which in (position, name) if which not in (None, "")])
+        given = Value(tuple(filter(self._index.owns, given.proven)), tuple(filter(self._index.owns, given.likely)))
+        if given.is_root:
+            return given
+        passed = []
+        for call in source.callers(function)[:MAX_BRANCHES]:
+            argument = (None if position is None else call.argument(position)) or call.argument(name)
+            passed.append(self.value(source, argument.value) if argument else NOTHING)
+        traced = either(passed)
+        if traced.certainty > 1:
+            return traced
+        return both([given, traced, self.value(source, terms.Named(name)) if name else UNKNOWN])
+
+    def _follow(self, source: Source, flow: Flow) -> Value:
+        match flow:
+            case Node():
+                return self.destination(source, flow)
+            case terms.Passed(call, argument):
+                return self._slot(source, call, argument)
+            case terms.Held(container, key):
+                return self.member(replace(self.holder(source, container), definitions=()), key)
+            case terms.Returned(function):
+                return self.step(self.destination(source, function), "()")
+            case terms.Typed(declared):
+                return self.value(source, declared)
+            case terms.Stored(name):
+                return both([self.destination(source, use) for use in source.uses_of(name)[:MAX_BRANCHES]])
+            case terms.Inherits(node):
+                return both(self.inherited(Definition(source, node, "class")))
+            case terms.Exported(name):
+                return self.step(self._exports(source), f".{name}")
+
+    def _slot(self, source: Source, call: terms.Call, argument: terms.Argument) -> Value:
+        callee = self.value(source, call.callee)
+        first = source.literal_text(call.arguments[0].value)
+        callees = [callee, self.step(callee, f"[{first}]")] if first else [callee]
+        which = argument.keyword or argument.position
+        return both([self.step(each, f"({which})") for each in callees])
+
+    def _exports(self, source: Source) -> Value:
+        pack = self._index.pack
+        if self._project.standing(pack) == "unrelated":
+            return OTHER
+        entry = self._project.is_entry(pack, source)
+        proven = (routes.EXPORT, routes.ENTRY) if entry == "proven" else (routes.EXPORT,)
+        return Value(proven, (routes.ENTRY,) if entry == "likely" else ())
+
+
+def _classes(found: Iterable[str]) -> tuple[str, ...]:
+    """Without the SDK at hand, a capital letter is what tells a class from a function."""
+    return tuple(route for route in found if routes.last_name(route)[:1].isupper() and not route.endswith(")"))
+
+
+def _as_type(value: Value) -> Value:
+    """A method in a type only describes a method."""
+    if not value.definitions:
+        return value
+    return replace(UNKNOWN, shapes=value.shapes + value.definitions)

@@ -1,0 +1,93 @@
+"""What the resolver knows about a value, and how knowledge combines."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from lastcall.languages.source import Source
+from lastcall.model import Evidence
+from lastcall.packs import routes
+
+T = TypeVar("T")
+
+
+class Definition(Struct, frozen=True):
+    """An object, class, function, literal, type or whole module of the project."""
+
+    source: Source
+    node: Node
+    kind: str
+
+
+class Value(Struct, frozen=True):
+    """A value with no routes and no definitions is known to be none of the SDK's."""
+
+    proven: tuple[str, ...] = ()
+    likely: tuple[str, ...] = ()
+    definitions: tuple[Definition, ...] = ()
+    # The project's own types for it. They say nothing about where it comes from.
+    shapes: tuple[Definition, ...] = ()
+    # The routes lead to the value's class, not to the value.
+    instance: bool = False
+    # Taken out of one of the project's own objects or modules, whose key is not the SDK's to rename.
+    relayed: bool = False
+
+    @property
+    def is_root(self) -> bool:
+        return any(route.startswith(routes.ROOT) for route in self.proven)
+
+    @property
+    def certainty(self) -> int:
+        if self is NOTHING:
+            return 0
+        if self.is_root:
+            return 3
+        return 1 if self.likely and not self.proven else 2
+
+    def evidence(self, route: str) -> Evidence | None:
+        return "proven" if route in self.proven else "likely" if route in self.likely else None
+
+
+UNKNOWN = Value(likely=(routes.UNKNOWN,))
+OTHER = Value()
+# Null, or a value that depends on itself: it adds nothing to the alternatives.
+NOTHING = Value()
+
+
+def joined(groups: Iterable[Iterable[T]]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys(chain.from_iterable(groups)))
+
+
+def either(options: Iterable[Value]) -> Value:
+    """One of several: only what holds for all of them stays proven."""
+    values = [value for value in options if value is not NOTHING]
+    if len(values) < 2:
+        return values[0] if values else NOTHING
+    shared = tuple(route for route in values[0].proven if all(route in value.proven for value in values))
+    merged = both(values)
+    doubtful = (route for route in merged.proven if route not in shared)
+    return replace(merged, proven=shared, likely=joined([merged.likely, doubtful]))
+
+
+def both(values: Sequence[Value]) -> Value:
+    """Several things that are all true of one value."""
+    return Value(
+        joined(value.proven for value in values),
+        joined(value.likely for value in values),
+        joined(value.definitions for value in values),
+        joined(value.shapes for value in values),
+        any(value.instance for value in values),
+        any(value.relayed for value in values),
+    )
+
+
+def prefer(values: Sequence[Value]) -> Value:
+    best = max(values, key=lambda value: value.certainty, default=NOTHING)
+    if best.certainty == 1:
+        return both(values)
+    shapes = joined(value.shapes for value in values)
+    return best if shapes == best.shapes else replace(best, shapes=shapes)

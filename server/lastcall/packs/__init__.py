@@ -1,0 +1,1 @@
+"""TOML in, validated and indexed rules out. Knows no parser of code."""

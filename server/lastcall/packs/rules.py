@@ -1,0 +1,86 @@
+"""Packs and rules as the engine uses them."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from lastcall.model import Language
+from lastcall.packs.routes import last_name, likely_route, module_route, route_of
+from lastcall.packs.schema import Example, Keys, PackFile, listed
+
+
+@dataclass(eq=False)
+class Pack:
+    spec: PackFile
+    folder: Path
+    built_in: bool
+    rules: list["Rule"] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+    @property
+    def title(self) -> str:
+        return self.spec.title or self.spec.name
+
+    @property
+    def language(self) -> Language:
+        return self.spec.language
+
+    def route(self, symbol: str) -> str:
+        return route_of(symbol, self.language)
+
+
+class Rule(Keys, kw_only=True, eq=False):
+    """A rule, or one case of it: cases share the id and the examples."""
+
+    id: str
+    pack: Pack
+    examples: list[Example]
+
+    @cached_property
+    def code(self) -> str:
+        return f"{self.pack.name}/{self.id}"
+
+    @cached_property
+    def targets(self) -> dict[str, str]:
+        """Each route that the rule matches, with the symbol that the pack wrote for it."""
+        symbols = listed(self.symbol) + listed(self.defines)
+        targets = {self.pack.route(symbol): symbol for symbol in symbols}
+        for suffix in listed(self.likely):
+            spelled = (s for s in symbols if s.endswith((f".{suffix}", f"#{suffix}", f"@{suffix}")))
+            targets[likely_route(suffix)] = next(spelled, suffix)
+        return targets | {module_route(module, self.pack.language): module for module in listed(self.module)}
+
+    @cached_property
+    def gate(self) -> list[str]:
+        """The rule can only match in a file that holds one of these texts, if there are any."""
+        keyword = [self.arg] if isinstance(self.arg, str) else []
+        return listed(self.when_file_has) or listed(self.equals) or keyword
+
+    @property
+    def has_change(self) -> bool:
+        return bool(self.rename or self.drop or self.template or self.transform) or self.set is not None
+
+    @property
+    def is_gone(self) -> bool:
+        return self.removed or self.removed_in is not None
+
+    def renamed(self, symbol: str) -> str | None:
+        """What `rename` says of one of the rule's symbols, in full."""
+        new = self.rename
+        if isinstance(new, dict):
+            new = new.get(symbol) or new.get(last_name(symbol))
+        if new is None or self.arg is not None or symbol in listed(self.module):
+            return new
+        if new.endswith("#"):
+            return new + symbol.rpartition("#")[2]
+        if "#" in new or new.startswith("@"):
+            return new
+        return symbol.removesuffix(last_name(symbol)) + new
+
+    def successors(self, symbol: str) -> list[str]:
+        """The names that code would test for before it falls back to `symbol`."""
+        new = self.renamed(symbol)
+        return listed(self.successor) or ([last_name(new)] if new else [])

@@ -1,0 +1,98 @@
+"""The rules of several packs, indexed for the engine."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from lastcall.packs.routes import ROOT, last_name, likely_route, module_route, root_route
+from lastcall.packs.rules import Pack, Rule
+from lastcall.packs.schema import listed
+from lastcall.packs.validation import suggestion
+
+_WORD = re.compile(r"[\w$]+")
+
+
+def _first_word(module: str) -> str:
+    word = _WORD.search(module)
+    return word[0] if word else module
+
+
+class PackIndex:
+    """One pack's rules about code, by the last name that they match and by route."""
+
+    def __init__(self, pack: Pack) -> None:
+        self.pack = pack
+        self.by_name: dict[str, list[Rule]] = defaultdict(list)
+        self.roots: dict[str, list[str]] = defaultdict(list)
+        self.shapes: list[tuple[frozenset[str], str]] = []
+        self._by_route: dict[str, list[Rule]] = defaultdict(list)
+        self._modules = set(pack.spec.modules)
+        for name, root in pack.spec.roots.items():
+            for origin in [*map(pack.route, listed(root.origin)), *map(likely_route, listed(root.likely))]:
+                self.roots[origin].append(root_route(name))
+            if root.likely_keys:
+                self.shapes.append((frozenset(root.likely_keys), root_route(name)))
+        for rule in pack.rules:
+            self._add(rule)
+        self._prefixes = tuple(sorted(module[:-1] for module in self._modules if module.endswith("*")))
+        # A word that every import of an SDK module contains.
+        self.module_words = frozenset(map(_first_word, self._modules))
+
+    def rules_for(self, route: str) -> Sequence[Rule]:
+        return self._by_route.get(route, ())
+
+    def owns(self, route: str) -> bool:
+        """Whether the route, or a module's name, starts inside the SDK."""
+        return route.startswith(ROOT) or _first_word(route) in self.module_words
+
+    def module_routes(self, module: str) -> tuple[str, ...]:
+        """The module's own route, then that of each `prefix*` pattern which covers it."""
+        patterns = (f"{prefix}*" for prefix in self._prefixes if module.startswith(prefix))
+        return tuple(module_route(name, self.pack.language) for name in (module, *patterns))
+
+    def _add(self, rule: Rule) -> None:
+        for route in rule.targets:
+            self._by_route[route].append(rule)
+        symbols = listed(rule.symbol) + listed(rule.defines)
+        for name in {last_name(symbol) for symbol in symbols + listed(rule.likely)}:
+            self.by_name[name].append(rule)
+        self._modules.update(symbol.partition("#")[0] for symbol in symbols if "#" in symbol)
+        self._modules.update(listed(rule.module))
+
+
+class RuleSet:
+    def __init__(self, packs: Iterable[Pack]) -> None:
+        self.packs = list(packs)
+
+    @cached_property
+    def indexes(self) -> list[PackIndex]:
+        return [PackIndex(pack) for pack in self.packs]
+
+    @cached_property
+    def by_code(self) -> dict[str, list[Rule]]:
+        """Each rule's cases, in the order of the packs."""
+        cases: dict[str, list[Rule]] = {}
+        for pack in self.packs:
+            for rule in pack.rules:
+                cases.setdefault(rule.code, []).append(rule)
+        return cases
+
+    @cached_property
+    def by_file(self) -> dict[str, list[Rule]]:
+        rules: dict[str, list[Rule]] = {}
+        for pack in self.packs:
+            for rule in pack.rules:
+                if rule.file:
+                    rules.setdefault(rule.file, []).append(rule)
+        return rules
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Everything that can be selected or ignored: pack names and rule codes."""
+        return frozenset([*(pack.name for pack in self.packs), *self.by_code])
+
+    def suggestion(self, name: str) -> str:
+        """For a misspelt name, or an id written without its pack."""
+        same_id = [code for code in self.by_code if code.partition("/")[2] == name]
+        return suggestion(same_id[0] if same_id else name, self.names)

@@ -1,0 +1,146 @@
+"""The pack format. These classes validate packs and generate their JSON Schema."""
+
+from datetime import date
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from lastcall.model import Grade, Language, Severity
+
+Slug = Annotated[str, Meta(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$")]
+Names = str | list[str]
+
+
+def listed(names: Names | None) -> list[str]:
+    return [names] if isinstance(names, str) else names or []
+
+
+class Table(Struct, kw_only=True, forbid_unknown_fields=True, dict=True):
+    pass
+
+
+class Example(Table, kw_only=True):
+    """Code that the rule reports (`before`, with `after` if it fixes) or leaves alone (`clean`)."""
+
+    before: str | None = None
+    after: str | None = None
+    clean: str | None = None
+    grade: Grade | None = None
+    file: str | None = None
+    files: dict[str, str] = {}
+    host: str | None = None
+
+
+class Keys(Table, kw_only=True):
+    """What a rule, one of its cases or a file's defaults may say."""
+
+    symbol: Names | None = None
+    likely: Names | None = None
+    module: Names | None = None
+    defines: Names | None = None
+    file: str | None = None
+    key: Names | None = None
+
+    arg: int | str | None = None
+    equals: Names | None = None
+    unless_key: Names | None = None
+    when_file_has: Names | None = None
+    check: str | None = None
+
+    rename: str | dict[str, str] | None = None
+    awaited: bool = field(default=False, name="await")
+    set: str | None = None
+    drop: bool = False
+    template: str | None = None
+    imports: Names | None = None
+    transform: str | None = None
+    fix: Grade = "review"
+
+    removed_after: date | None = None
+    removed_in: str | None = None
+    removed: bool = False
+    planned: str | None = None
+    misuse: bool = False
+    needs: str | None = None
+    severity: Severity | None = None
+
+    successor: Names | None = None
+    on_fallback: str | None = None
+    ignorable: bool = True
+    todo: str | None = None
+
+    message: str = ""
+    note: str | None = None
+    risk: str | None = None
+    old: str | None = None
+    new: str | None = None
+    source: Annotated[str, Meta(pattern=r"^https?://[^\s<>]+$")] | None = None
+    checked: date | None = None
+
+
+class RuleTable(Keys, kw_only=True):
+    """One change in an API."""
+
+    id: Slug
+    case: list[Keys] = []
+    test: list[Example] = []
+
+
+class Root(Table, kw_only=True):
+    """An object that the SDK hands to plugins, and every way to come by it."""
+
+    origin: Names
+    likely: Names | None = None
+    likely_keys: list[str] = []
+
+
+class Marker(Table, kw_only=True):
+    """A file that makes its folder a plugin project. `has` maps a key to text in its value."""
+
+    file: str
+    has: dict[str, str] = {}
+
+
+class ManifestKey(Table, kw_only=True):
+    file: str
+    keys: list[str]
+
+
+class Host(Table, kw_only=True):
+    """Where a plugin declares its oldest host. A fix raises the first of `keys`."""
+
+    file: str
+    keys: Annotated[list[str], Meta(min_length=1)]
+    package: str | None = None
+
+
+class Callbacks(Table, kw_only=True):
+    """Places where the SDK takes a function: those it awaits, and those it must not get a promise from."""
+
+    awaited: list[str] = []
+    synchronous: dict[str, str] = {}
+
+
+class RuleFile(Table, kw_only=True):
+    """Any TOML file of a pack other than pack.toml."""
+
+    roots: dict[str, Root] = {}
+    callbacks: Callbacks = field(default_factory=Callbacks)
+    defaults: Keys | None = None
+    rule: list[RuleTable] = []
+
+
+class PackFile(RuleFile, kw_only=True):
+    """A pack's pack.toml."""
+
+    format: Literal[1]
+    name: Slug
+    language: Language
+    title: str | None = None
+    modules: list[str] = []
+    marker: list[Marker] = []
+    entries: ManifestKey | None = None
+    host: Host | None = None
+    writes: list[str] = []
+    checked: date | None = None
+    checked_against: str | None = None

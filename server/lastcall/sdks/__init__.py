@@ -1,0 +1,9 @@
+"""The checks and transforms that packs may name. This table is fixed: a pack cannot add code."""
+
+from lastcall.engine.context import Functions
+from lastcall.sdks import neko, openclaw
+
+FUNCTIONS = Functions(
+    checks={**openclaw.CHECKS, **neko.CHECKS},
+    transforms={**openclaw.TRANSFORMS, **neko.TRANSFORMS},
+)

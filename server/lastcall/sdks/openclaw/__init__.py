@@ -1,0 +1,6 @@
+"""What OpenClaw's rules need beyond data."""
+
+from lastcall.engine.context import Check, Transform
+
+CHECKS: dict[str, Check] = {}
+TRANSFORMS: dict[str, Transform] = {}

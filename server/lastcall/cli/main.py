@@ -1,0 +1,131 @@
+"""Parses the command line and runs one command."""
+
+import argparse
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from datetime import date
+from importlib import import_module
+from pathlib import Path
+
+from lastcall import __version__
+from lastcall.model import LastcallError
+
+FAILED = 2
+_INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    # An exception, unlike the default action, lets a half-written temporary file be removed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        # Loaded on demand: each command pays only for its own imports.
+        status: int = import_module(f"lastcall.cli.{args.module}").run(args)
+        sys.stdout.flush()
+    except LastcallError as error:
+        from lastcall.report.markdown import printable
+
+        print(f"lastcall: {printable(str(error))}", file=sys.stderr)
+        return FAILED
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
+    return status
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a date such as 2026-12-31") from None
+
+
+def _host(text: str) -> tuple[str, str]:
+    pack, _, version = text.partition("=")
+    if not (pack and version):
+        raise argparse.ArgumentTypeError(f"{text!r} is not PACK=VERSION, such as openclaw=2026.10.10")
+    return pack, version
+
+
+def _days(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of days")
+    return int(text)
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _parser() -> argparse.ArgumentParser:
+    dated = argparse.ArgumentParser(add_help=False)
+    dated.add_argument("--today", type=_day, metavar="YYYY-MM-DD", help="count from this day (default: today, UTC)")
+    hosted = argparse.ArgumentParser(add_help=False, parents=[dated])
+    hosted.add_argument(
+        "--host",
+        type=_host,
+        action="append",
+        default=[],
+        metavar="PACK=VERSION",
+        help="the oldest host to support",
+    )
+    project = argparse.ArgumentParser(add_help=False, parents=[hosted])
+    project.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="files or folders (default: here)")
+    for flag, effect in (("--select", "report only"), ("--ignore", "do not report")):
+        text = f"{effect} these rule ids or packs, separated by commas"
+        project.add_argument(flag, type=_names, action="extend", default=[], metavar="RULES", help=text)
+    graded = argparse.ArgumentParser(add_help=False, parents=[project])
+    graded.add_argument("--exit-zero", action="store_true", help="exit with 0 even if findings remain")
+
+    parser = argparse.ArgumentParser(
+        prog="lastcall",
+        description="Finds calls to deprecated SDK APIs, shows the day each stops working, and rewrites them.",
+        epilog="Exit status: 0 fine; 1 errors or warnings remain; 2 the command could not do its job.",
+    )
+    parser.add_argument("--version", action="version", version=f"lastcall {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(
+        group: "argparse._SubParsersAction[argparse.ArgumentParser]",
+        name: str,
+        module: str,
+        text: str,
+        *parents: argparse.ArgumentParser,
+    ) -> argparse.ArgumentParser:
+        added = group.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.", parents=parents)
+        added.set_defaults(module=module)
+        return added
+
+    check = command(commands, "check", "check", "report deprecated calls", graded)
+    check.add_argument("--format", choices=["text", "json", "github", "sarif"], default="text")
+    check.add_argument(
+        "--fail-within", type=_days, metavar="DAYS", help="fail only for what is broken, or due within DAYS"
+    )
+    fix = command(commands, "fix", "fix", "apply the safe fixes", graded)
+    fix.add_argument("--review", action="store_true", help="also apply the fixes that need review")
+    fix.add_argument("--diff", action="store_true", help="print the changes and write nothing")
+    timeline = command(commands, "timeline", "timeline", "show what breaks when", project)
+    timeline.add_argument("--format", choices=["text", "markdown"], default="text")
+    rules = command(commands, "rules", "rules", "list the rules", dated)
+    rules.add_argument("--format", choices=["text", "markdown"], default="text")
+    explain = command(commands, "explain", "explain", "show one rule's page", dated)
+    explain.add_argument("rule", metavar="RULE", help="a rule id, such as openclaw/deactivate-hook")
+    serve = command(commands, "serve", "serve", "run the language server on stdio", hosted)
+    serve.add_argument("--stdio", action="store_true", help="accepted for clients that always pass it")
+    serve.add_argument("--clientProcessId", help=argparse.SUPPRESS)
+
+    pack = commands.add_parser("pack", help="tools for rule authors")
+    tools = pack.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    test = command(tools, "test", "pack_test", "run a pack's examples")
+    test.add_argument("folder", type=Path, metavar="DIR")
+    schema = command(tools, "schema", "pack_schema", "print a JSON Schema for editors")
+    schema.add_argument("kind", choices=["pack", "rules", "settings"], nargs="?", default="pack")
+    return parser

@@ -1,0 +1,38 @@
+"""`lastcall pack test`."""
+
+import os
+from argparse import Namespace
+from collections import Counter
+from pathlib import Path
+
+from lastcall.cli import terminal
+from lastcall.cli.main import FAILED
+from lastcall.cli.run import counted, print_problems
+from lastcall.model import LastcallError
+from lastcall.report.markdown import printable
+from lastcall.workspace.examples import examples_of, try_example
+from lastcall.workspace.files import Files
+from lastcall.workspace.packs import read_pack
+
+
+def run(args: Namespace) -> int:
+    folder, files = Path(os.path.abspath(args.folder)), Files()  # noqa: PTH100
+    if not folder.is_dir():
+        raise LastcallError(f"{args.folder}: No such folder.")
+    pack, problems = read_pack(files, folder, folder)
+    print_problems(problems, files)
+    if pack is None:
+        return FAILED
+    out, verdicts = terminal.console(), Counter[str]()
+    for rule, number, example in examples_of(pack):
+        failure = try_example(rule, example)
+        verdicts[failure.kind if failure else "passed"] += 1
+        if failure:
+            out.print(f"{failure.kind}: {rule.code}, test {number}", style="bold red", soft_wrap=True)
+            out.print(f"  {terminal.one_line(failure.reason)}", soft_wrap=True)
+            terminal.print_patch(printable(failure.detail))
+    for code in dict.fromkeys(rule.code for rule in pack.rules if not rule.examples and rule.targets):
+        out.print(f"untested: {code}", style="yellow")
+    counts = ", ".join(f"{verdicts[kind]} {kind}" for kind in ("passed", "missed", "noisy", "wrong"))
+    out.print(f"{counted(verdicts.total(), 'example')}: {counts}.")
+    return FAILED if problems else int(verdicts.total() > verdicts["passed"])

@@ -1,0 +1,41 @@
+"""Shows a change as a diff."""
+
+from collections.abc import Iterator
+from difflib import unified_diff
+
+from lastcall.model import Change
+from lastcall.text import Edit, Span, decode
+
+_CONTEXT = 3
+
+
+def patch(change: Change, name: str) -> str:
+    """A unified diff that `git apply` and `patch -p1` accept."""
+    old, new = (_lf_lines(text.data) for text in (change.before, change.after))
+    lines = unified_diff(old, new, f"a/{name}", f"b/{name}", n=_CONTEXT)
+    return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
+
+
+def changed_lines(change: Change) -> Iterator[list[str]]:
+    """For each run of edited lines, the old ones after `-` and the new ones after `+`."""
+    text = change.before
+    runs: list[tuple[Span, list[Edit]]] = []
+    for edit in change.edits:
+        span = Span(text.line_around(edit.start).start, text.line_around(edit.end).end)
+        if runs and span.start <= runs[-1][0].end + len(text.newline):
+            earlier, edits = runs.pop()
+            runs.append((Span(earlier.start, max(earlier.end, span.end)), [*edits, edit]))
+        else:
+            runs.append((span, [edit]))
+    for span, edits in runs:
+        old, new = (
+            piece.encode("utf-8", "replace").splitlines() for piece in (text[span], text.rewritten(span, edits))
+        )
+        margin = min((len(line) - len(line.lstrip()) for line in old + new if line.strip()), default=0)
+        removed, added = ([decode(line[margin:]) for line in lines] for lines in (old, new))
+        yield [line for line in list(unified_diff(removed, added, lineterm="", n=1))[2:] if not line.startswith("@@")]
+
+
+def _lf_lines(data: bytes) -> list[str]:
+    *lines, last = decode(data).split("\n")
+    return [f"{line}\n" for line in lines] + ([last] if last else [])

@@ -1,0 +1,137 @@
+"""One text per rule, as its own page and as a hover."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from string import Template
+from urllib.parse import urlsplit
+
+from lastcall.engine.analysis import Analysis, Finding
+from lastcall.engine.lifecycle import deadline
+from lastcall.model import Fix, Place, Withheld
+from lastcall.packs.routes import last_name
+from lastcall.packs.rules import Rule
+from lastcall.packs.schema import listed
+from lastcall.report import markdown
+from lastcall.report.diffs import changed_lines
+
+_MAX_DIFF_LINES = 30
+_MAX_LINE = 160
+_MAX_SYMBOLS = 12
+
+
+def hover(analysis: Analysis, finding: Finding) -> str:
+    """The editor shows the message just above this, so it is not repeated."""
+    rule, fix = finding.rule, analysis.fix(finding)
+    blocks = [f"**{markdown.inline(rule.code)}**"]
+    if rule.note:
+        blocks.append(markdown.prose(Template(rule.note).safe_substitute(name=finding.symbol)))
+    if finding.evidence == "likely" and not isinstance(fix, Fix):
+        blocks.append(f"Found by name only: the value could not be traced to {markdown.inline(rule.pack.title)}.")
+    if isinstance(fix, Fix):
+        blocks += _fix_blocks(analysis, rule, fix)
+    else:
+        blocks += _withheld_blocks(fix) if fix else []
+        blocks += _example(rule)
+    return "\n\n".join([*blocks, *_provenance(rule)])
+
+
+def rule_page(cases: Sequence[Rule], today: date | None, level: int = 1) -> str:
+    """Without `today` the page holds nothing that changes with the date."""
+    blocks = [f"{'#' * level} {markdown.inline(cases[0].code)}"]
+    for rule in cases:
+        blocks += _case_blocks(rule, today)
+    example = next((e for e in cases[0].examples if e.before and e.after), None)
+    if example and example.before and example.after and not cases[0].old:
+        blocks += _before_and_after(cases[0], example.before, example.after)
+    tails = (block for rule in cases for block in [*_example(rule), *_provenance(rule)])
+    return "\n\n".join(dict.fromkeys([*blocks, *tails]))
+
+
+def life_cycle(rule: Rule, today: date | None) -> str:
+    if today is None and rule.removed_after and not (rule.is_gone or rule.misuse):
+        return f"Last supported day {rule.removed_after}"
+    return deadline(rule, today or date.min) or "Cannot work"
+
+
+def fix_label(cases: Sequence[Rule]) -> str:
+    grades = {rule.fix for rule in cases if rule.has_change}
+    return "safe" if "safe" in grades else "review" if grades else "manual"
+
+
+def _case_blocks(rule: Rule, today: date | None) -> Iterator[str]:
+    symbols = listed(rule.symbol) + listed(rule.defines) + listed(rule.module)
+    symbols += [f"{rule.file}: {key}" for key in listed(rule.key)]
+    names = {last_name(symbol) for symbol in listed(rule.symbol) + listed(rule.defines)} or set(listed(rule.module))
+    name = "".join(listed(rule.equals)[:1]) or str(rule.arg or (names.pop() if len(names) == 1 else "…"))
+    new = {last_name(rule.renamed(symbol) or "") for symbol in listed(rule.symbol)}
+    words = {"name": name, "new": new.pop() if len(new) == 1 and all(new) else "…"}
+    message = Template(rule.message).safe_substitute(words)
+    yield f"**{markdown.inline(life_cycle(rule, today))}.** {markdown.inline(message)}"
+    if rule.note:
+        yield markdown.prose(Template(rule.note).safe_substitute(words))
+    lines = []
+    for symbol in symbols[:_MAX_SYMBOLS]:
+        renamed = rule.renamed(symbol) if rule.arg is None and not rule.file else None
+        lines.append(f"- {markdown.code(symbol)}" + (f" → {markdown.code(renamed)}" if renamed else ""))
+    if len(symbols) > _MAX_SYMBOLS:
+        lines.append(f"- and {len(symbols) - _MAX_SYMBOLS} more")
+    if lines:
+        yield "\n".join(lines)
+    if rule.has_change:
+        grade = "safe where the code allows" if rule.fix == "safe" else "needs review"
+        yield f"Fix: {grade}. {markdown.inline(rule.risk or '')}".strip()
+
+
+def _fix_blocks(analysis: Analysis, rule: Rule, fix: Fix) -> Iterator[str]:
+    lines = []
+    for change in fix.changes:
+        if change.path != analysis.document.path:
+            lines.append(f"@@ {change.path.name} @@")
+        lines += [line for run in changed_lines(change) for line in run]
+    if len(lines) > _MAX_DIFF_LINES:
+        lines[_MAX_DIFF_LINES:] = [f"@@ and {len(lines) - _MAX_DIFF_LINES} more lines @@"]
+    yield markdown.fenced("\n".join(line[:_MAX_LINE] + "…" * (len(line) > _MAX_LINE) for line in lines), "diff")
+    if fix.review_reasons:
+        yield "**Review this fix:**"
+        yield "\n".join(f"- {markdown.inline(reason)}" for reason in fix.review_reasons)
+    elif not analysis.policy.is_trusted(rule):
+        yield "This fix does not run on save until `lastcall.trustedPacks` names its pack."
+    else:
+        yield "This fix is safe." + (" Fix-all applies it." if analysis.policy.runs_on_save(rule) else "")
+
+
+def _withheld_blocks(withheld: Withheld) -> Iterator[str]:
+    yield f"**No fix here.** {markdown.inline(withheld.reason)}"
+    if withheld.places:
+        yield "\n".join(f"1. {_place(place)}" for place in withheld.places)
+
+
+def _place(place: Place) -> str:
+    line = place.text.line_of(place.span.start) + 1
+    where = f"{place.path.name}:{line}"
+    target = markdown.link(where, f"{place.path.as_uri()}#L{line}") if place.path.is_absolute() else f"line {line}"
+    return f"{markdown.inline(place.label)} ({target})"
+
+
+def _example(rule: Rule) -> list[str]:
+    return _before_and_after(rule, rule.old, rule.new) if rule.old and rule.new else []
+
+
+def _before_and_after(rule: Rule, before: str, after: str) -> list[str]:
+    language = rule.file.rpartition(".")[2] if rule.file else rule.pack.language
+    return [
+        f"Before:\n\n{markdown.fenced(before, language)}",
+        f"After:\n\n{markdown.fenced(after, language)}",
+    ]
+
+
+def _provenance(rule: Rule) -> list[str]:
+    facts = []
+    if rule.needs:
+        facts.append(markdown.inline(f"Replacement since {rule.pack.title} {rule.needs}"))
+    if rule.source:
+        facts.append(markdown.link(f"Source: {urlsplit(rule.source).path.rpartition('/')[2] or 'link'}", rule.source))
+    if checked := rule.checked or rule.pack.spec.checked:
+        release = rule.pack.spec.checked_against
+        facts.append(markdown.inline(f"Checked {checked}" + (f" against {release}" if release else "")))
+    return [" · ".join(facts)] if facts else []

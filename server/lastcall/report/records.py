@@ -1,0 +1,104 @@
+"""Findings as plain data: the JSON format, and what every summary is made from."""
+
+import os
+from collections.abc import Iterable
+from datetime import date
+from itertools import groupby
+from pathlib import Path
+
+from msgspec import Struct
+
+from lastcall.engine.analysis import Analysis, Finding
+from lastcall.engine.lifecycle import days_left
+from lastcall.model import Evidence, Grade, Severity, Status
+
+JSON_VERSION = 1
+
+
+class Record(Struct, frozen=True):
+    """Lines and columns count from 1, in code points, and the end is exclusive."""
+
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    rule: str
+    symbol: str
+    message: str
+    severity: Severity
+    status: Status
+    removed_after: date | None
+    removed_in: str | None
+    evidence: Evidence
+    fix: Grade | None
+
+
+def shown_path(path: Path) -> str:
+    try:
+        return Path(os.path.relpath(path)).as_posix()
+    except ValueError:  # on another drive
+        return path.as_posix()
+
+
+def record(analysis: Analysis, finding: Finding, path: str) -> Record:
+    start, end = (analysis.document.text.position(offset, "utf-32") for offset in finding.span)
+    rule = finding.rule
+    return Record(
+        path,
+        start[0] + 1,
+        start[1] + 1,
+        end[0] + 1,
+        end[1] + 1,
+        rule.code,
+        finding.symbol,
+        finding.message,
+        finding.severity,
+        finding.status,
+        rule.removed_after,
+        rule.removed_in,
+        finding.evidence,
+        analysis.grade(finding),
+    )
+
+
+def is_failing(found: Record, today: date, within_days: int | None) -> bool:
+    if found.severity not in ("error", "warning"):
+        return False
+    if within_days is None or found.status in ("removed", "overdue"):
+        return True
+    if found.status == "misuse":
+        return found.severity == "error"
+    return found.removed_after is not None and (found.removed_after - today).days <= within_days
+
+
+class Deadline(Struct):
+    """The findings that share a fate. `day` is None where no date applies."""
+
+    status: Status
+    day: date | None
+    records: list[Record]
+
+
+_URGENCY: tuple[Status, ...] = ("removed", "misuse", "overdue", "scheduled", "deprecated")
+
+
+def by_deadline(records: Iterable[Record]) -> list[Deadline]:
+    """Most urgent first; inside a deadline, by rule and then by place."""
+
+    def fate(found: Record) -> tuple[int, date]:
+        is_dated = found.status in ("overdue", "scheduled")
+        return _URGENCY.index(found.status), (found.removed_after if is_dated else None) or date.min
+
+    ordered = sorted(records, key=lambda found: (fate(found), found.rule, found.path, found.line, found.column))
+    groups = groupby(ordered, fate)
+    return [Deadline(_URGENCY[rank], None if day == date.min else day, list(group)) for (rank, day), group in groups]
+
+
+def deadline_title(deadline: Deadline, today: date) -> str:
+    if deadline.day is None:
+        return {"removed": "Already removed", "misuse": "Cannot work"}.get(deadline.status, "No removal date")
+    if deadline.status == "overdue":
+        days = (today - deadline.day).days
+        return f"{deadline.day} (ended {days} day{'' if days == 1 else 's'} ago)"
+    return f"{deadline.day} ({days_left(deadline.day, today)})"

@@ -1,0 +1,98 @@
+"""Runs the examples that rules carry, each in a plugin that exists only in memory."""
+
+from collections import Counter
+from collections.abc import Iterator
+from difflib import unified_diff
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from lastcall.engine.fixall import all_fixes, fix_all
+from lastcall.languages import open_document
+from lastcall.languages.document import Document
+from lastcall.model import LastcallError
+from lastcall.packs.rules import Pack, Rule
+from lastcall.packs.ruleset import RuleSet
+from lastcall.packs.schema import Example
+from lastcall.text import Span, Text
+from lastcall.workspace.files import Disk, Files
+from lastcall.workspace.settings import Options, Settings
+from lastcall.workspace.workspace import Workspace
+
+_FOLDER = Path("/example").absolute()
+_FILE_NAMES = {"python": "main.py", "typescript": "index.ts"}
+
+
+class Failure(NamedTuple):
+    kind: Literal["missed", "noisy", "wrong"]
+    reason: str
+    detail: str = ""
+
+
+class _NoDisk(Disk):
+    def names(self, folder: Path) -> frozenset[str]:
+        return frozenset()
+
+
+def examples_of(pack: Pack) -> Iterator[tuple[Rule, int, Example]]:
+    for cases in RuleSet([pack]).by_code.values():
+        yield from ((cases[0], number, example) for number, example in enumerate(cases[0].examples, 1))
+
+
+def example_path(rule: Rule, example: Example) -> Path:
+    return _FOLDER / (example.file or rule.file or _FILE_NAMES[rule.pack.language])
+
+
+def try_example(rule: Rule, example: Example) -> Failure | None:
+    """Besides the expected text, a fix must parse, keep every comment and leave nothing for a second run."""
+    try:
+        return _tried(rule, example)
+    except LastcallError as error:
+        return Failure("wrong", str(error))
+
+
+def _tried(rule: Rule, example: Example) -> Failure | None:
+    path, written = example_path(rule, example), example.before or example.clean or ""
+    hosts = {rule.pack.name: example.host} if example.host else {}
+    workspace = Workspace(Options(Settings(select=[rule.code], host=hosts)), Files(_NoDisk()), [rule.pack])
+    for name, content in [*example.files.items(), (str(path), written)]:
+        if (document := open_document(_FOLDER / name, Text.of(content))) is None:
+            return Failure("wrong", f"Lastcall does not read files like {Path(name).name}.")
+        workspace.put(document)
+    before, analysis = workspace.files.buffers[path], workspace.analyse(path)
+    if analysis is None or analysis.problems:
+        return Failure("wrong", analysis.problems[0].message if analysis else "The file was not checked.")
+    if example.before is None:
+        lines = [str(before.text.line_of(finding.span.start) + 1) for finding in analysis.findings]
+        return Failure("noisy", f"The rule reports line {', '.join(lines)}.", _quoted(written)) if lines else None
+    if not analysis.findings:
+        return Failure("missed", "The rule reports nothing.", _quoted(written))
+    grades = {analysis.grade(finding) for finding in analysis.findings} - {None}
+    if example.grade and grades != {example.grade}:
+        return Failure(
+            "wrong",
+            f"The fix should be {example.grade}, but is {' and '.join(sorted(map(str, grades))) or 'missing'}.",
+        )
+    fix_all(workspace, [path], all_fixes)
+    after = workspace.files.buffers[path]
+    if example.after is not None and str(after.text) != example.after:
+        lines = list(
+            unified_diff(example.after.splitlines(), str(after.text).splitlines(), "expected", "got", lineterm="")
+        )
+        return Failure("wrong", "The fix gives other text.", "".join(f"{line}\n" for line in lines))
+    if _comments(before) - _comments(after):
+        return Failure("wrong", "The fix loses a comment.")
+    if after.error_count > before.error_count:
+        return Failure("wrong", "The fixed text does not parse.")
+    return (
+        Failure("wrong", "A second run changes the text again.")
+        if fix_all(workspace, [path], all_fixes).changes
+        else None
+    )
+
+
+def _comments(document: Document) -> Counter[str]:
+    return Counter(document.text[span].strip() for span in document.comments(Span(0, len(document.text.data))))
+
+
+def _quoted(text: str) -> str:
+    return "".join(f"  | {line}\n" for line in text.splitlines())

@@ -1,0 +1,139 @@
+"""What the folders around a document say about it: whose plugin it is, and for which hosts."""
+
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path, PurePosixPath
+
+from lastcall.engine.hosts import is_version, lowest_version
+from lastcall.engine.matching import has_marks
+from lastcall.engine.project import Floor, Standing, Unread
+from lastcall.languages import CODE_TYPES
+from lastcall.languages.document import Document
+from lastcall.languages.manifest.base import Manifest
+from lastcall.languages.source import Source
+from lastcall.model import Evidence
+from lastcall.packs.rules import Pack
+from lastcall.workspace.files import Files
+from lastcall.workspace.modules import python_module, script_module
+from lastcall.workspace.packs import installed_package
+from lastcall.workspace.walk import walk
+
+_PROJECT_MARKS = frozenset(
+    {".git", "deno.json", "package.json", "pyproject.toml", "requirements.txt", "setup.cfg", "setup.py"}
+    | {"tsconfig.json"}
+)
+_BUILD_FOLDERS = frozenset({"build", "dist", "lib", "out", "src"})
+
+
+def plugin_root(files: Files, folder: Path, pack: Pack) -> Path | None:
+    """The nearest folder that has one of the pack's markers."""
+    for above in files.folders(folder):
+        for marker in pack.spec.marker:
+            if files.exists(above / marker.file):
+                manifest = files.manifest(above / marker.file) if marker.has else None
+                if not marker.has or (manifest and has_marks(manifest, marker)):
+                    return above
+    return None
+
+
+class Surroundings:
+    """The engine's `Project`, for one analysis of one document."""
+
+    def __init__(
+        self,
+        files: Files,
+        document: Document,
+        hosts: Mapping[str, Floor],
+        root_of: Callable[[Pack], Path | None],
+    ) -> None:
+        self._files = files
+        self._folder = document.path.parent
+        self._hosts = hosts
+        self._root_of = root_of
+        self._modules: dict[tuple[Path, str], Path | Unread] = {}
+        # Each file is read once, so that all edits to it are made for the same text.
+        self.consulted: dict[Path, Document | None] = {document.path: document}
+
+    def standing(self, pack: Pack) -> Standing:
+        if not pack.spec.marker or self._root_of(pack):
+            return "plugin"
+        marks = _PROJECT_MARKS | {marker.file for marker in pack.spec.marker}
+        in_project = any(marks & self._files.disk.names(folder) for folder in self._files.folders(self._folder))
+        is_installed = not {"node_modules", "site-packages"}.isdisjoint(self._folder.parts)
+        return "unrelated" if in_project or is_installed else "loose"
+
+    def is_entry(self, pack: Pack, source: Source) -> Evidence | None:
+        root, declared = self._root_of(pack), pack.spec.entries
+        if root is None or not source.path.is_relative_to(root):
+            return "likely"
+        manifest = self.manifest(pack, declared.file) if declared else None
+        lists = [manifest.get(key) for key in declared.keys] if manifest and declared else []
+        names = [entry.text for found in lists if found for entry in found.values or [found] if entry.text]
+        own = _unbuilt(source.path.relative_to(root).as_posix())
+        if not names:
+            return "proven" if len(own) == 1 else "likely"
+        return (
+            "proven"
+            if any(_unbuilt(name) in (own, own[:-1] if own[-1] == "index" else own) for name in names)
+            else None
+        )
+
+    def floor(self, pack: Pack) -> Floor | None:
+        host = pack.spec.host
+        if pack.name in self._hosts or host is None:
+            return self._hosts.get(pack.name)
+        manifest = self.manifest(pack, host.file)
+        for key in host.keys:
+            entry = manifest.get(key) if manifest else None
+            if entry and entry.text and (version := lowest_version(entry.text)):
+                return Floor(version, f"`{key}`")
+        installed = self.installed(pack)
+        entry = installed.get("version") if installed else None
+        if entry and entry.text and is_version(entry.text):
+            return Floor(entry.text, f"the installed `{host.package}`")
+        return None
+
+    def installed(self, pack: Pack) -> Manifest | None:
+        name = pack.spec.host.package if pack.spec.host else None
+        package = installed_package(self._files, self._folder, name) if name else None
+        return self._files.manifest(package / "package.json") if package else None
+
+    def manifest(self, pack: Pack, name: str) -> Manifest | None:
+        root = self._root_of(pack)
+        path = root / name if root else self._files.nearest(self._folder, name)
+        if path and path not in self.consulted:
+            self.consulted[path] = self._files.manifest(path)
+        document = self.consulted[path] if path else None
+        return document if isinstance(document, Manifest) else None
+
+    def module(self, importer: Source, specifier: str) -> Source | Unread:
+        key = (importer.path, specifier)
+        if key not in self._modules:
+            find = python_module if importer.language == "python" else script_module
+            self._modules[key] = find(self._files, importer.path, specifier)
+        found = self._modules[key]
+        return (self._source(found) or Unread.OWN) if isinstance(found, Path) else found
+
+    def sources(self, pack: Pack) -> Iterator[Source]:
+        root = self._root_of(pack)
+        paths = set(self.consulted)
+        if root is not None:
+            unsaved = (path for path in self._files.buffers if path.is_relative_to(root))
+            paths = {*walk(root, []), *unsaved, *(path for path in paths if path.is_relative_to(root))}
+        for path in sorted(paths):
+            kind = CODE_TYPES.get(path.suffix)
+            if getattr(kind, "language", pack.language if path in self.consulted else None) != pack.language:
+                continue
+            if (root is None or plugin_root(self._files, path.parent, pack) == root) and (source := self._source(path)):
+                yield source
+
+    def _source(self, path: Path) -> Source | None:
+        if path not in self.consulted:
+            self.consulted[path] = self._files.optional(path)
+        document = self.consulted[path]
+        return document if isinstance(document, Source) else None
+
+
+def _unbuilt(path: str) -> tuple[str, ...]:
+    """`dist/index.js` and `src/index.ts` are the same entry."""
+    *folders, name = PurePosixPath(path).parts or ("index",)
+    return (*(folder for folder in folders if folder not in _BUILD_FOLDERS), PurePosixPath(name).stem)

@@ -1,0 +1,175 @@
+"""Joins the files, the settings and the packs, and hands a document to the engine."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lastcall.engine.analysis import Analysis
+from lastcall.engine.hosts import is_version
+from lastcall.engine.policy import Policy
+from lastcall.engine.project import Floor
+from lastcall.languages import CODE_TYPES
+from lastcall.languages.document import Document
+from lastcall.model import LastcallError, Problem
+from lastcall.packs.loader import PACK_FILE
+from lastcall.packs.rules import Pack
+from lastcall.packs.ruleset import RuleSet
+from lastcall.sdks import FUNCTIONS
+from lastcall.workspace.files import Files
+from lastcall.workspace.packs import built_in_packs, pack_folders, read_pack
+from lastcall.workspace.plugins import Surroundings, plugin_root
+from lastcall.workspace.settings import Options, ProjectSettings, read_settings
+from lastcall.workspace.walk import walk
+
+
+@dataclass(eq=False)
+class Configuration:
+    """What applies to the files of one folder."""
+
+    rules: RuleSet
+    settings: ProjectSettings
+    policy: Policy
+    hosts: dict[str, Floor]
+    problems: list[Problem] = field(default_factory=list)
+
+
+class Workspace:
+    def __init__(self, options: Options, files: Files | None = None, packs: Iterable[Pack] | None = None) -> None:
+        self.options = options
+        self.files = files or Files()
+        self._built_in = RuleSet(built_in_packs() if packs is None else packs)
+        self._configurations: dict[Path, Configuration] = {}
+        self._roots: dict[tuple[Path, Pack], Path | None] = {}
+        # The other files that each document's last analysis looked at.
+        self._consulted: dict[Path, Surroundings] = {}
+
+    @property
+    def problems(self) -> list[Problem]:
+        """The mistakes in the settings and packs of every folder seen so far."""
+        found = (problem for each in self._configurations.values() for problem in each.problems)
+        return list(dict.fromkeys(found))
+
+    def fork(self) -> "Workspace":
+        """A copy whose documents can be changed without effect on this one."""
+        copy = Workspace(self.options, self.files.fork())
+        copy._built_in, copy._configurations = self._built_in, dict(self._configurations)
+        copy._roots = dict(self._roots)
+        return copy
+
+    def set_options(self, options: Options) -> None:
+        self.options = options
+        self._forget()
+
+    def put(self, document: Document) -> None:
+        """Let `document` stand in for the file on disk."""
+        self.files.buffers[document.path] = document
+        if document.path.suffix not in CODE_TYPES:
+            self._forget()
+
+    def close(self, path: Path) -> None:
+        self.files.buffers.pop(path, None)
+        self._consulted.pop(path, None)
+        if path.suffix not in CODE_TYPES:
+            self._forget()
+
+    def refresh(self) -> bool:
+        """Catch up with the disk, and say whether anything that was read has changed."""
+        changed = self.files.disk.refresh()
+        if any(path.suffix not in CODE_TYPES for path in changed):
+            self._forget()
+        return bool(changed)
+
+    def depends_on(self, path: Path, changed: Path) -> bool:
+        """Whether a change to one file can change the findings in another."""
+        if changed.suffix not in CODE_TYPES:
+            return True
+        return path in self._consulted and changed in self._consulted[path].consulted
+
+    def analyse(self, path: Path) -> Analysis | None:
+        """None for a file that is not Lastcall's business. Raises if the file cannot be read."""
+        configuration = self.configuration(path.parent)
+        if path not in self.files.buffers and not self._is_checked(path, configuration):
+            return None
+        document = None if configuration.settings.excludes(path) else self.files.document(path)
+        if document is None:
+            return None
+        project = Surroundings(self.files, document, configuration.hosts, lambda pack: self._root(path.parent, pack))
+        if path in self.files.buffers:
+            self._consulted[path] = project
+        return Analysis(document, configuration.rules, FUNCTIONS, project, configuration.policy, self.options.today)
+
+    def inquiry(self, path: Path) -> Callable[[], bool] | None:
+        """Slow work that may prove more of a document's last findings, or None if there is none.
+
+        The job may run on any thread. When it returns True, the document is worth analysing again.
+        """
+        return None
+
+    def shut_down(self) -> None:
+        """End any child process."""
+
+    def discover(self, paths: Iterable[Path], problems: list[Problem]) -> list[Path]:
+        """The files to check among and under `paths`, in a stable order."""
+        found = set()
+        for path in paths:
+            for file in walk(path, problems) if path.is_dir() else [path]:
+                if file.suffix in CODE_TYPES or file.suffix in (".json", ".toml"):
+                    configuration = self.configuration(file.parent)
+                    is_wanted = self._is_checked(file, configuration) and not configuration.settings.excludes(file)
+                    found |= {file} if is_wanted and not file.is_dir() else set()
+        return sorted(found)
+
+    def configuration(self, folder: Path) -> Configuration:
+        if folder not in self._configurations:
+            outer = None
+            for above in reversed(self.files.folders(folder)):
+                outer = self._configurations.get(above) or self._configure(above, outer)
+                self._configurations[above] = outer
+            self._configurations[folder] = outer or self._combine(self._built_in, ProjectSettings(), [])
+        return self._configurations[folder]
+
+    def _configure(self, folder: Path, outer: Configuration | None) -> Configuration:
+        settings = read_settings(self.files, folder)
+        rules, problems = outer.rules if outer else self._built_in, []
+        for pack_folder, boundary in pack_folders(self.files, folder):
+            if any(pack.folder == pack_folder for pack in rules.packs):
+                continue
+            pack, mistakes = read_pack(self.files, pack_folder, boundary)
+            problems += mistakes
+            if pack and pack.name in rules.names:
+                message = f'A pack named "{pack.name}" is already loaded, and cannot be replaced.'
+                problems.append(Problem(pack_folder / PACK_FILE, message, ("name",)))
+            elif pack:
+                rules = RuleSet([*rules.packs, pack])
+        if outer and settings is None and rules is outer.rules and not problems:
+            return outer
+        return self._combine(rules, settings or (outer.settings if outer else ProjectSettings()), problems)
+
+    def _combine(self, rules: RuleSet, settings: ProjectSettings, problems: list[Problem]) -> Configuration:
+        chosen = settings.settings.host | self.options.settings.host
+        hosts = {name: Floor(version, "the host setting") for name, version in chosen.items() if is_version(version)}
+        policy = settings.policy(self.options, rules)
+        return Configuration(rules, settings, policy, hosts, problems + settings.problems(rules))
+
+    def _is_checked(self, path: Path, configuration: Configuration) -> bool:
+        return path.suffix in CODE_TYPES or path.name in configuration.rules.by_file
+
+    def _root(self, folder: Path, pack: Pack) -> Path | None:
+        if (folder, pack) not in self._roots:
+            self._roots[folder, pack] = plugin_root(self.files, folder, pack)
+        return self._roots[folder, pack]
+
+    def _forget(self) -> None:
+        self._configurations = {}
+        self._roots = {}
+
+
+def readable(workspace: Workspace, path: Path, problems: list[Problem]) -> Analysis | None:
+    """Analyse a file, and note whatever went wrong instead of raising it."""
+    try:
+        analysis = workspace.analyse(path)
+    except LastcallError as error:
+        problems.append(Problem(path, f"Not checked. {error}"))
+        return None
+    problems += analysis.problems if analysis else []
+    return analysis

@@ -1,0 +1,45 @@
+import pytest
+import pytest_asyncio
+
+from support.editor import Editor
+from support.project import Project
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch, capsys):
+    """An empty project that is also the working folder."""
+    (tmp_path / ".git").mkdir()
+    monkeypatch.chdir(tmp_path)
+    for name in ("FORCE_COLOR", "TTY_COMPATIBLE"):
+        monkeypatch.delenv(name, raising=False)
+    return Project(tmp_path, capsys)
+
+
+@pytest.fixture
+def openclaw(project):
+    """An OpenClaw plugin whose oldest host has every replacement."""
+    return project.as_openclaw("2026.10.10")
+
+
+@pytest.fixture
+def neko(project):
+    return project.as_neko()
+
+
+@pytest_asyncio.fixture
+async def start_editor(project):
+    """Starts real server processes on the project, and stops them afterwards."""
+    editors = []
+
+    async def start(**options):
+        editors.append(await Editor.start(project.root, **options))
+        return editors[-1]
+
+    yield start
+    for editor in editors:
+        await editor.stop()
+
+
+@pytest_asyncio.fixture
+async def editor(start_editor):
+    return await start_editor()

@@ -17,7 +17,7 @@ def awaited_rename(match: Match, new: str) -> Draft | Withheld:
     if match.reference.role == "import" and match.item:
         return _every_use(match, match.item, new)
     draft = Draft(f"Await {last_name(new)}")
-    return await_call(match, new, draft) or _in_async_code(match, draft) or draft
+    return await_call(match, new, draft) or allow_await(match, draft) or draft
 
 
 def await_call(match: Match, new: str, draft: Draft) -> Withheld | None:
@@ -47,7 +47,8 @@ def must_stay_synchronous(context: Context, function: Node) -> str | None:
     return next((why for symbol, why in consequences if slots.evidence(context.pack.route(symbol))), None)
 
 
-def _in_async_code(match: Match, draft: Draft) -> Withheld | None:
+def allow_await(match: Match, draft: Draft) -> Withheld | None:
+    """Make the code around the match able to `await`, or refuse."""
     source, node = match.source, match.reference.node
     function = source.function_of(node)
     if function is None:

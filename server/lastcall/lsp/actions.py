@@ -2,21 +2,34 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
 from lsprotocol import types
+from msgspec import Struct
 from pygls.exceptions import JsonRpcException
 
 from lastcall.engine.analysis import Analysis, Finding
 from lastcall.engine.fixall import Wanted, all_fixes, fix_all, fixes_on_save, safe_fixes
 from lastcall.engine.ignores import comment_above, ignoring
-from lastcall.lsp.diagnostics import diagnostic
+from lastcall.lsp.marks import Json, extent_of, finding_mark, range_of
+from lastcall.lsp.protocol import checked
 from lastcall.lsp.session import Session
 from lastcall.model import Change, Fix, Withheld
 from lastcall.text import Edit, Span
 
 QUICK_FIX = "quickfix"
 FIX_ALL = "source.fixAll.lastcall"
+
+
+class _Order(Struct):
+    """The `data` of an action whose edit is left for later: what to fix, never the edit itself."""
+
+    uri: str
+    version: int
+    scope: Literal["finding", "rule", "file"]
+    rule: str = ""
+    span: tuple[int, int] = (0, 0)
+    review: bool = False
 
 
 @dataclass(frozen=True)
@@ -26,111 +39,140 @@ class Actions:
     resolves_edits: bool
     shows_disabled: bool
 
-    def offered(self, params: types.CodeActionParams) -> list[types.CodeAction]:
+    def offered(self, params: types.CodeActionParams) -> list[Json]:
         uri, only = params.text_document.uri, params.context.only
         analysis = self.session.analysis(uri)
         if analysis is None:
             return []
-        actions: list[types.CodeAction] = []
+        findings = _findings_at(analysis, self.session.span(analysis.document.text, params.range))
+        # An editor asks by itself on every move of the cursor.
+        is_passing = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic and not only
+        actions: list[Json] = []
         if _is_wanted(QUICK_FIX, only):
-            findings = _findings_at(analysis, self.session.span(analysis.document.text, params.range))
-            actions += self._quick_fixes(uri, analysis, findings)
-        may_fix = any(f.rule.fix == "safe" and f.rule.has_change and f.evidence == "proven" for f in analysis.findings)
-        if may_fix and _is_wanted(FIX_ALL, only):
-            action = types.CodeAction("Apply all safe Lastcall fixes", FIX_ALL, data={"scope": "file"})
+            actions += self._quick_fixes(uri, analysis, findings, is_passing)
+            actions += self._comments(analysis, findings)
+        may_fix = (_may_run_on_save(analysis, f) for f in (findings if is_passing else analysis.findings))
+        if _is_wanted(FIX_ALL, only) and any(may_fix):
+            action = {"title": "Apply all safe Lastcall fixes", "kind": FIX_ALL}
             # A request for this kind alone comes from a save, which should not wait for a second round trip.
-            actions += self._completed(uri, action, lazily=not only)
+            actions += self._completed(action, uri, {"scope": "file"}, lazily=not only)
         return actions
 
-    def resolved(self, action: types.CodeAction) -> types.CodeAction:
-        data = action.data if isinstance(action.data, dict) else {}
-        if action.edit or "uri" not in data:
+    def resolved(self, action: Json) -> Json:
+        if "edit" in action or not action.get("data"):
             return action
-        opened = self.session.documents.get(data["uri"])
-        changes = self._changes(data) if opened and opened.version == data.get("version") else None
-        if changes is None:
-            message = "The document changed after the fix was offered. Ask for it again."
-            raise JsonRpcException(message, types.LSPErrorCodes.ContentModified.value)
-        action.edit = self.workspace_edit(changes)
-        return action
+        order = checked(action["data"], _Order)
+        opened = self.session.documents.get(order.uri)
+        if opened is None or opened.version != order.version:
+            raise outdated_error()
+        changes = self._changes(order)
+        if isinstance(changes, Withheld):
+            raise JsonRpcException(_refusal(changes), types.LSPErrorCodes.RequestFailed.value)
+        return action | {"edit": self.workspace_edit(changes)}
 
-    def workspace_edit(self, changes: Sequence[Change]) -> types.WorkspaceEdit:
+    def workspace_edit(self, changes: Sequence[Change]) -> Json:
         session = self.session
         edits = {
-            change.path: [types.TextEdit(session.range(change.before, e.span), e.text) for e in change.edits]
+            session.uri_of(change.path): [
+                {"range": range_of(extent_of(change.before, edit.span, session.encoding)), "newText": edit.text}
+                for edit in change.edits
+            ]
             for change in changes
         }
         if not self.versioned_edits:
-            return types.WorkspaceEdit(changes={session.uri_of(path): found for path, found in edits.items()})
-        versioned = []
-        for path, found in edits.items():
-            opened = session.opened_at(path)
-            name = types.OptionalVersionedTextDocumentIdentifier(
-                session.uri_of(path), opened.version if opened else None
-            )
-            versioned.append(types.TextDocumentEdit(name, list(found)))
-        return types.WorkspaceEdit(document_changes=versioned)
+            return {"changes": edits}
+        versions = {uri: opened.version for uri, opened in session.documents.items()}
+        named = [{"textDocument": {"uri": uri, "version": versions.get(uri)}, "edits": edits[uri]} for uri in edits]
+        return {"documentChanges": named}
 
-    def _quick_fixes(self, uri: str, analysis: Analysis, findings: list[Finding]) -> Iterator[types.CodeAction]:
+    def _quick_fixes(self, uri: str, analysis: Analysis, findings: list[Finding], is_passing: bool) -> Iterator[Json]:
         # One rewrite may answer several findings, as with the fields of one call.
         by_fix: dict[object, list[Finding]] = {}
         for finding in findings:
-            fix = analysis.fix(finding)
-            by_fix.setdefault(fix.changes if isinstance(fix, Fix) else fix, []).append(finding)
+            if is_passing and is_far_reaching(finding):
+                title = f"Migrate {finding.symbol} and its callers (review)"
+                yield from self._fix_action(uri, analysis, [finding], {"title": title}) if self.resolves_edits else ()
+            else:
+                fix = analysis.fix(finding)
+                by_fix.setdefault(fix.changes if isinstance(fix, Fix) else fix, []).append(finding)
+        grades: dict[str, str] = {}
         for group in by_fix.values():
-            yield from self._fix_action(uri, analysis, group)
-        for code, finding in {finding.rule.code: finding for finding in findings}.items():
-            grade = analysis.grade(finding)
-            others = (f for f in analysis.findings if f.rule.code == code and f is not finding)
-            if grade and any(others):
+            fix = analysis.fix(group[0])
+            if isinstance(fix, Fix):
+                grades |= {finding.rule.code: fix.grade for finding in group}
+                action: Json = {"title": fix.title, "isPreferred": True}
+                yield from self._fix_action(
+                    uri, analysis, group, action if fix.grade == "safe" else {"title": f"{fix.title} (review)"}
+                )
+            elif fix and fix.places and self.shows_disabled:
+                title = f"Cannot fix {group[0].symbol} here"
+                yield {"title": title, "kind": QUICK_FIX, "disabled": {"reason": _refusal(fix)}}
+        for code, grade in grades.items():
+            is_slow = grade == "review" and is_passing and not self.resolves_edits
+            if sum(finding.rule.code == code for finding in analysis.findings) > 1 and not is_slow:
                 title = f"Fix every {code} in this file" + (" (review)" if grade == "review" else "")
-                data = {"scope": "rule", "rule": code, "grade": grade}
-                yield from self._completed(uri, types.CodeAction(title, QUICK_FIX, data=data))
-        comments = {found: None for finding in findings for found in _comments_for(analysis, finding)}
-        for title, edit in comments:
+                order = {"scope": "rule", "rule": code, "review": grade == "review"}
+                yield from self._completed({"title": title, "kind": QUICK_FIX}, uri, order)
+
+    def _fix_action(self, uri: str, analysis: Analysis, findings: list[Finding], action: Json) -> Iterator[Json]:
+        marks = [finding_mark(finding, analysis.document.text, self.session.encoding) for finding in findings]
+        order = {"scope": "finding", "rule": findings[0].rule.code, "span": findings[0].span}
+        return self._completed(action | {"kind": QUICK_FIX, "diagnostics": [m.diagnostic for m in marks]}, uri, order)
+
+    def _comments(self, analysis: Analysis, findings: list[Finding]) -> Iterator[Json]:
+        for title, edit in dict.fromkeys(found for finding in findings for found in _comments_for(analysis, finding)):
             change = Change(analysis.document.path, analysis.document.text, (edit,))
-            yield types.CodeAction(title, QUICK_FIX, edit=self.workspace_edit([change]))
+            yield {"title": title, "kind": QUICK_FIX, "edit": self.workspace_edit([change])}
 
-    def _fix_action(self, uri: str, analysis: Analysis, findings: list[Finding]) -> Iterator[types.CodeAction]:
-        first = findings[0]
-        fix = analysis.fix(first)
-        marks = [diagnostic(self.session, analysis.document.text, finding) for finding in findings]
-        if isinstance(fix, Fix):
-            is_safe = fix.grade == "safe"
-            data = {"scope": "finding", "rule": first.rule.code, "span": list(first.span)}
-            title = fix.title if is_safe else f"{fix.title} (review)"
-            action = types.CodeAction(title, QUICK_FIX, marks, is_preferred=is_safe or None, data=data)
-            yield from self._completed(uri, action)
-        elif isinstance(fix, Withheld) and fix.places and self.shows_disabled:
-            chain = " → ".join(place.label for place in fix.places)
-            reason = types.CodeActionDisabled(f"{fix.reason} ({chain})")
-            yield types.CodeAction(f"Cannot fix {first.symbol} here", QUICK_FIX, marks, disabled=reason)
-
-    def _completed(self, uri: str, action: types.CodeAction, lazily: bool = True) -> Iterator[types.CodeAction]:
-        action.data = {**(action.data or {}), "uri": uri, "version": self.session.documents[uri].version}
+    def _completed(self, action: Json, uri: str, order: Json, lazily: bool = True) -> Iterator[Json]:
+        data: Json = order | {"uri": uri, "version": self.session.documents[uri].version}
         if lazily and self.resolves_edits:
-            yield action
-        elif changes := self._changes(action.data):
-            action.edit, action.data = self.workspace_edit(changes), None
-            yield action
+            yield action | {"data": data}
+        elif (changes := self._changes(_Order(**data))) and not isinstance(changes, Withheld):
+            yield action | {"edit": self.workspace_edit(changes)}
 
-    def _changes(self, data: dict[str, Any]) -> Sequence[Change] | None:
-        analysis = self.session.analysis(data["uri"])
+    def _changes(self, order: _Order) -> Sequence[Change] | Withheld:
+        analysis = self.session.analysis(order.uri)
         if analysis is None:
-            return None
-        if data.get("scope") == "finding":
-            same = (f for f in analysis.findings if [f.rule.code, list(f.span)] == [data["rule"], data["span"]])
-            return next((fix.changes for fix in map(analysis.fix, same) if isinstance(fix, Fix)), None)
-        wanted = _one_rule(data["rule"], data["grade"]) if data.get("scope") == "rule" else fixes_on_save
-        return fix_all(self.session.workspace.fork(), [analysis.document.path], wanted).changes
+            raise outdated_error()
+        if order.scope != "finding":
+            wanted = _one_rule(order.rule, order.review) if order.scope == "rule" else fixes_on_save
+            return fix_all(self.session.workspace.fork(), [analysis.document.path], wanted).changes
+        same = (found for found in analysis.findings if (found.rule.code, found.span) == (order.rule, order.span))
+        fix = next(map(analysis.fix, same), None)
+        if fix is None:
+            raise outdated_error()
+        return fix.changes if isinstance(fix, Fix) else fix
+
+
+def is_far_reaching(finding: Finding) -> bool:
+    return False
+
+
+def outdated_error() -> JsonRpcException:
+    message = "A document changed after the fix was asked for. Ask for it again."
+    return JsonRpcException(message, types.LSPErrorCodes.ContentModified.value)
+
+
+def _refusal(withheld: Withheld) -> str:
+    chain = " → ".join(place.label for place in withheld.places)
+    return f"{withheld.reason} ({chain})" if chain else withheld.reason
 
 
 def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:
     return not only or any(kind == prefix or kind.startswith(f"{prefix}.") or not prefix for prefix in only)
 
 
-def _one_rule(code: str, grade: str) -> Wanted:
-    has_fix = safe_fixes if grade == "safe" else all_fixes
+def _may_run_on_save(analysis: Analysis, finding: Finding) -> bool:
+    """Without working out the fix."""
+    rule = finding.rule
+    return (
+        rule.fix == "safe" and rule.has_change and finding.evidence == "proven" and analysis.policy.runs_on_save(rule)
+    )
+
+
+def _one_rule(code: str, review: bool) -> Wanted:
+    has_fix = all_fixes if review else safe_fixes
     return lambda analysis, finding: finding.rule.code == code and has_fix(analysis, finding)
 
 

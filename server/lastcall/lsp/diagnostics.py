@@ -1,129 +1,130 @@
-"""Findings and problems as diagnostics, pulled where the client can pull and pushed otherwise."""
+"""Gets the marks to the client: pulled where it can pull, and pushed otherwise."""
 
 import asyncio
 from collections.abc import Iterable
 from pathlib import Path
 
 from lsprotocol import types
-from pygls.lsp.server import LanguageServer
 
-from lastcall.engine.analysis import Finding
-from lastcall.languages.document import Document
-from lastcall.lsp.session import Session
-from lastcall.model import Problem
-from lastcall.report.problems import problem_span
-from lastcall.text import Span, Text
+from lastcall.lsp.marks import Json, Mark, mistake_marks
+from lastcall.lsp.protocol import Protocol
+from lastcall.lsp.scan import Scan
+from lastcall.lsp.session import OpenDocument, Session, path_of
 
-SOURCE = "lastcall"
-SEVERITIES = {
-    "error": types.DiagnosticSeverity.Error,
-    "warning": types.DiagnosticSeverity.Warning,
-    "info": types.DiagnosticSeverity.Information,
-    "hint": types.DiagnosticSeverity.Hint,
-}
+DEADLINES_CHANGED = "lastcall/deadlinesChanged"
 
-# Files that only depend on the one being typed in wait for a pause.
-_SETTLE_SECONDS = 0.3
-
-
-def diagnostic(session: Session, text: Text, finding: Finding) -> types.Diagnostic:
-    rule = finding.rule
-    return types.Diagnostic(
-        range=session.range(text, finding.span),
-        message=finding.message,
-        severity=SEVERITIES[finding.severity],
-        code=rule.code,
-        code_description=types.CodeDescription(rule.source or rule.pack.folder.as_uri() + "/pack.toml"),
-        source=SOURCE,
-        tags=None if finding.status == "misuse" else [types.DiagnosticTag.Deprecated],
-    )
-
-
-def problem_diagnostic(
-    session: Session, document: Document | None, problem: Problem, severity: types.DiagnosticSeverity
-) -> types.Diagnostic:
-    text = document.text if document else Text(b"")
-    span = problem_span(problem, document) or Span(0, 0)
-    return types.Diagnostic(session.range(text, span), problem.message, severity, source=SOURCE)
+# What only follows from an edit, such as the findings in another file, waits for a pause in the typing.
+PAUSE_SECONDS = 0.3
 
 
 class Diagnostics:
-    def __init__(self, server: LanguageServer, session: Session, pulled: bool, can_refresh: bool) -> None:
-        self._server = server
+    def __init__(self, protocol: Protocol, session: Session) -> None:
+        self.scan = Scan(protocol, session, self._unopened_changed)
+        self.are_pulled = protocol.supports("textDocument.diagnostic") is not None
+        # What the client was last told of, once it has asked for the deadlines.
+        self.announced: dict[str, list[Mark]] | None = None
+        self._protocol = protocol
         self._session = session
-        self._pulled = pulled
-        self._can_refresh = can_refresh
-        self._due: dict[str, None] = {}
-        self._later: dict[str, None] = {}
+        self._due: set[OpenDocument] = set()
+        self._later: set[OpenDocument] = set()
         self._timer: asyncio.TimerHandle | None = None
-        self._announced: dict[Path, list[Problem]] = {}
+        self._must_pull = False
+        self._pulls_workspace = False
+        self._mistakes: dict[Path, list[Mark]] = {}
 
-    def of(self, uri: str) -> list[types.Diagnostic]:
+    def everything(self) -> dict[str, list[Mark]]:
+        """By URI, for the files that have any."""
         session = self._session
-        analysis = session.analysis(uri)
-        if uri not in session.documents:
-            return []
-        document = session.buffer(session.documents[uri])
-        found = [diagnostic(session, document.text, finding) for finding in analysis.findings] if analysis else []
-        for problem in analysis.problems if analysis else []:
-            found.append(problem_diagnostic(session, document, problem, types.DiagnosticSeverity.Warning))
-        return found + self._mistakes_in(document.path)
+        unopened = {*self.scan.marks, *self._mistakes} - {opened.path for opened in session.documents.values()}
+        found = {path.as_uri(): self._unopened(path) for path in unopened}
+        return found | {uri: marks for uri, opened in session.documents.items() if (marks := session.marks(opened))}
 
-    def changed(self, now: Iterable[str], later: Iterable[str] = ()) -> None:
-        """The client asks again by itself about the documents in `now`, if it pulls."""
-        loop = asyncio.get_running_loop()
-        # After the messages already queued, so that a burst of keystrokes is checked once.
-        loop.call_soon(self._publish_due)
-        self._due |= dict.fromkeys(now)
-        self._later |= dict.fromkeys(uri for uri in later if uri not in self._due)
-        if self._later:
-            if self._timer:
-                self._timer.cancel()
-            self._timer = loop.call_later(_SETTLE_SECONDS, self._publish_later)
+    def edited(self, opened: OpenDocument) -> None:
+        """A client that pulls asks about this document by itself."""
+        if not self.are_pulled:
+            # After the messages already queued, so that a burst of keystrokes is checked once.
+            asyncio.get_running_loop().call_soon(self._push_due)
+            self._due.add(opened)
+        self.outdated(other for other in self._session.outdate(opened.path) if other is not opened)
 
-    def all_changed(self) -> None:
-        self.changed(self._session.outdate())
-        self._ask_to_pull()
+    def closed(self, opened: OpenDocument) -> None:
+        path = opened.path
+        if opened.is_unsaved or opened.marks != self._unopened(path):
+            self.scan.forget(path)
+            if path.is_absolute():
+                self.scan.changed(path)
+        self._push(opened.uri, self._unopened(path))
+        self.outdated(self._session.outdate(path))
 
-    def _publish_later(self) -> None:
-        self._due, self._later = self._due | self._later, {}
-        self._publish_due()
-        self._ask_to_pull()
+    def outdated(self, documents: Iterable[OpenDocument]) -> None:
+        self._later.update(documents)
+        if self._timer:
+            self._timer.cancel()
+        self._timer = asyncio.get_running_loop().call_later(PAUSE_SECONDS, self._catch_up)
 
-    def _publish_due(self) -> None:
-        due, self._due = self._due, {}
-        for uri in due:
-            opened = self._session.documents.get(uri)
-            if opened:
-                self._session.workspace.configuration(opened.path.parent)
-            self._push(uri, self.of(uri) if not self._pulled else [], opened.version if opened else None)
-        self._announce_mistakes()
+    def pull(self, uri: str) -> Json:
+        opened = self._session.documents.get(uri)
+        marks = self._session.marks(opened) if opened else self._unopened(path_of(uri))
+        return {"kind": "full", "items": [mark.diagnostic for mark in marks]}
 
-    def _push(self, uri: str, found: list[types.Diagnostic], version: int | None = None) -> None:
-        if not self._pulled:
-            self._server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, found, version))
+    async def pull_workspace(self, known: Iterable[types.PreviousResultId]) -> Json:
+        self._pulls_workspace = True
+        await self.scan.settled()
+        found = {path_of(uri): (uri, marks) for uri, marks in self.everything().items()}
+        previous = {path_of(each.uri): each for each in known}
+        reports = []
+        for path in sorted({*found, *previous}):
+            uri, marks = found.get(path) or (previous[path].uri, [])
+            opened, result_id = self._session.opened_at(path), str(hash(tuple(marks)))
+            # A client shows what it pulled for an open document, so it may never have taken this report.
+            result_id += "-open" if opened else ""
+            report: Json = {"uri": uri, "version": opened.version if opened else None, "resultId": result_id}
+            if path in previous and previous[path].value == result_id:
+                reports.append(report | {"kind": "unchanged"})
+            else:
+                reports.append(report | {"kind": "full", "items": [mark.diagnostic for mark in marks]})
+        return {"items": reports}
 
-    def _ask_to_pull(self) -> None:
-        if self._pulled and self._can_refresh:
-            self._server.workspace_diagnostic_refresh(None)
+    def _unopened(self, path: Path) -> list[Mark]:
+        return list(dict.fromkeys([*self.scan.marks.get(path, ()), *self._mistakes.get(path, ())]))
 
-    def _mistakes_in(self, path: Path) -> list[types.Diagnostic]:
-        workspace = self._session.workspace
-        problems = [problem for problem in workspace.problems if problem.path == path]
-        document = workspace.files.optional(path) if problems else None
-        return [problem_diagnostic(self._session, document, p, types.DiagnosticSeverity.Error) for p in problems]
+    def _unopened_changed(self, path: Path) -> None:
+        if self._session.opened_at(path) is None:
+            self._push(path.as_uri(), self._unopened(path))
+            self._must_pull = True
+            self.outdated(())
 
-    def _announce_mistakes(self) -> None:
+    def _push(self, uri: str, marks: list[Mark], version: int | None = None) -> None:
+        if not self.are_pulled:
+            params: Json = {"uri": uri, "diagnostics": [mark.diagnostic for mark in marks]}
+            params |= {} if version is None else {"version": version}
+            self._protocol.notify_plainly(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+
+    def _push_due(self) -> None:
+        due, self._due = self._due, set()
+        for opened in due:
+            if not self.are_pulled and self._session.documents.get(opened.uri) is opened:
+                self._push(opened.uri, self._session.marks(opened), opened.version)
+
+    def _catch_up(self) -> None:
+        self._must_pull |= bool(self._later)
+        self._due, self._later = self._due | self._later, set()
+        self._push_due()
+        self._note_mistakes()
+        if self._must_pull and self.are_pulled and self._protocol.supports("workspace.diagnostics.refreshSupport"):
+            self._protocol.send_request(types.WORKSPACE_DIAGNOSTIC_REFRESH)
+        self._must_pull = False
+        if self.announced is not None and self.announced != (current := self.everything()):
+            self.announced = current
+            self._protocol.notify_plainly(DEADLINES_CHANGED, {})
+
+    def _note_mistakes(self) -> None:
         """A broken pack or settings file must be noticed even though nobody has it open."""
         session = self._session
-        current: dict[Path, list[Problem]] = {}
-        for problem in session.workspace.problems:
-            if session.opened_at(problem.path) is None:
-                current.setdefault(problem.path, []).append(problem)
-        for path in {*current, *self._announced}:
-            if current.get(path) != self._announced.get(path) and session.opened_at(path) is None:
-                self._push(path.as_uri(), self._mistakes_in(path))
-                if self._pulled and path in current:
-                    text = f"Lastcall: {path.parent.name}/{path.name} has a mistake. Open it to see where."
-                    self._server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, text))
-        self._announced = current
+        session.configurations()
+        old, self._mistakes = self._mistakes, mistake_marks(session.workspace, session.encoding)
+        for path in {*old, *self._mistakes}:
+            if old.get(path) != self._mistakes.get(path):
+                self._unopened_changed(path)
+            if path not in old and self.are_pulled and not (self._pulls_workspace or session.opened_at(path)):
+                self._protocol.warn(f"{path.parent.name}/{path.name} has a mistake. Open it to see where.")

@@ -1,23 +1,44 @@
 """pygls's protocol, brought in line with the specification where a real client can tell."""
 
+import asyncio
 import json
 import logging
+from collections import deque
 from collections.abc import Callable
-from typing import Any
+from typing import Any, BinaryIO, TypeVar
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
-from pygls.protocol import LanguageServerProtocol, lsp_method
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.protocol import JsonRPCRequestMessage, LanguageServerProtocol, lsp_method
+
+from lastcall.lsp.marks import Json
+from lastcall.model import LastcallError
+from lastcall.packs.validation import validated
+
+T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
 _ENCODINGS = ("utf-8", "utf-16", "utf-32")
+_AUTOMATIC = types.CodeActionTriggerKind.Automatic.value
+
+
+def checked(params: object, shape: type[T]) -> T:
+    try:
+        return validated(params, shape)
+    except LastcallError as error:
+        raise JsonRpcInvalidParams(str(error)) from None
 
 
 class Protocol(LanguageServerProtocol):
     # As the client sent them: lsprotocol rejects the whole of `initialize` for one enum value it does not know.
-    capabilities: dict[str, Any] | None = None
+    capabilities: Json | None = None
+    output: BinaryIO
     on_exit: Callable[[int], None]
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._waiting: deque[Json] = deque()
 
     def supports(self, path: str) -> Any:
         value: Any = self.capabilities
@@ -31,20 +52,19 @@ class Protocol(LanguageServerProtocol):
         except (ValueError, RecursionError):
             return self._refuse(None, types.ErrorCodes.ParseError, "The message is not valid JSON.")
         if not isinstance(message, dict) or not isinstance(message.get("method", ""), str):
-            return self._refuse(None, types.ErrorCodes.InvalidRequest, "The message is not a JSON-RPC object.")
-        method, is_request = message.get("method"), "id" in message and "method" in message
-        if method == types.EXIT:
-            return self.on_exit(0 if self._shutdown else 1)
-        refusal = self._refusal(method) if method else None
-        try:
-            structured = None if refusal else self.structure_message(self._simplified(message))
-        except (JsonRpcException, AttributeError, KeyError, TypeError):
-            refusal = types.ErrorCodes.InvalidParams, f"The parameters of {method} are not valid."
-        if refusal is None:
-            self.handle_message(structured)  # type: ignore[arg-type]
-        elif is_request:
-            self._refuse(message["id"], *refusal)
+            request_id = message.get("id") if isinstance(message, dict) else None
+            return self._refuse(request_id, types.ErrorCodes.InvalidRequest, "The message is not a JSON-RPC object.")
+        if not self._cancels_waiting(message):
+            # All that arrived during a slow step is looked at before any of it is handled.
+            self._waiting.append(message)
+            asyncio.get_running_loop().call_soon(self._handle_waiting)
         return None
+
+    def notify_plainly(self, method: str, params: Json) -> None:
+        self._send_data({"jsonrpc": self.VERSION, "method": method, "params": params})
+
+    def warn(self, text: str) -> None:
+        self.notify(types.WINDOW_SHOW_MESSAGE, types.ShowMessageParams(types.MessageType.Warning, f"Lastcall: {text}"))
 
     # pygls's own store corrupts text that holds a form feed or U+2028, so the session keeps the documents.
 
@@ -60,11 +80,33 @@ class Protocol(LanguageServerProtocol):
     def lsp_text_document__did_close(self, params: types.DidCloseTextDocumentParams) -> None:
         self.fm.features[types.TEXT_DOCUMENT_DID_CLOSE](params)
 
-    def _execute_handler(self, msg_id: Any, handler: Any, callback: Any, args: Any = None, kwargs: Any = None) -> None:
-        super()._execute_handler(msg_id, handler, callback, args, kwargs)
-        # pygls never forgets the future of a notification.
-        if future := self._request_futures.get(msg_id):
-            future.add_done_callback(lambda _: self._request_futures.pop(msg_id, None))
+    def _cancels_waiting(self, message: Json) -> bool:
+        if message.get("method") == types.CANCEL_REQUEST and isinstance(message.get("params"), dict):
+            for waiting in self._waiting:
+                if "method" in waiting and waiting.get("id", ...) == message["params"].get("id"):
+                    self._waiting.remove(waiting)
+                    self._refuse(waiting["id"], types.LSPErrorCodes.RequestCancelled, "The request was cancelled.")
+                    return True
+        return False
+
+    def _handle_waiting(self) -> None:
+        while self._waiting:
+            self._handle(self._waiting.popleft())
+
+    def _handle(self, message: Json) -> None:
+        method = message.get("method")
+        if method == types.EXIT:
+            return self.on_exit(0 if self._shutdown else 1)
+        refusal = None if method is None else self._refusal(method)
+        try:
+            structured: Any = None if refusal else self._structured(message | {"jsonrpc": self.VERSION})
+        except (JsonRpcException, AttributeError, KeyError, TypeError):
+            refusal = types.ErrorCodes.InvalidParams, f"The parameters of {method} are not valid."
+        if refusal is None:
+            self.handle_message(structured)
+        elif "id" in message and method is not None:
+            self._refuse(message["id"], *refusal)
+        return None
 
     def _refusal(self, method: str) -> tuple[int, str] | None:
         if self._shutdown:
@@ -73,11 +115,11 @@ class Protocol(LanguageServerProtocol):
             return (types.ErrorCodes.InvalidRequest, "The server is already initialized.") if self._workspace else None
         if self._workspace is None:
             return types.ErrorCodes.ServerNotInitialized, "The first request must be initialize."
-        if method != types.CANCEL_REQUEST and method not in self.fm.features | self.fm.builtin_features:
+        if not (method == types.CANCEL_REQUEST or method in self.fm.features or method in self.fm.builtin_features):
             return types.ErrorCodes.MethodNotFound, f"Unknown method {method}."
         return None
 
-    def _simplified(self, message: dict[str, Any]) -> dict[str, Any]:
+    def _structured(self, message: Json) -> Any:
         """Without the parts that we do not read and that a newer client may fill with unknown values."""
         method, params = message.get("method"), message.get("params")
         if method == types.INITIALIZE and isinstance(params, dict):
@@ -86,10 +128,35 @@ class Protocol(LanguageServerProtocol):
             params["capabilities"] = {"general": {"positionEncodings": offered or ["utf-16"]}}
             params.pop("trace", None)
         elif method == types.TEXT_DOCUMENT_CODE_ACTION and isinstance(params, dict):
-            params["context"] = {"diagnostics": [], "only": params["context"].get("only")}
-        elif method and method not in types.METHOD_TO_TYPES:
-            message.setdefault("params", None)
-        return message | {"jsonrpc": self.VERSION}
+            context = params["context"]
+            trigger = _AUTOMATIC if context.get("triggerKind") == _AUTOMATIC else None
+            params["context"] = {"diagnostics": [], "only": context.get("only"), "triggerKind": trigger}
+        elif method == types.CODE_ACTION_RESOLVE or (method and method not in types.METHOD_TO_TYPES):
+            # These get plain data, and check it themselves.
+            return JsonRPCRequestMessage(message["id"], method, self.VERSION, checked(params or {}, Json))
+        return self.structure_message(message)
+
+    def _execute_handler(self, msg_id: Any, handler: Any, callback: Any, args: Any = None, kwargs: Any = None) -> None:
+        super()._execute_handler(msg_id, handler, callback, args, kwargs)
+        # pygls never forgets the future of a notification.
+        if future := self._request_futures.get(msg_id):
+            future.add_done_callback(lambda _: self._request_futures.pop(msg_id, None))
+
+    def _send_response(self, msg_id: Any, result: Any = None, error: types.ResponseError | None = None) -> None:
+        outcome = {"result": result} if error is None else {"error": error}
+        try:
+            self._send_data({"jsonrpc": self.VERSION, "id": msg_id, **outcome})
+        except Exception as failure:
+            log.exception("The answer to request %s cannot be sent", msg_id)
+            self._refuse(msg_id, types.ErrorCodes.InternalError, repr(failure))
+
+    def _send_data(self, data: Any) -> None:
+        body = json.dumps(data, default=self._serialize_message, separators=(",", ":")).encode()
+        try:
+            self.output.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+            self.output.flush()
+        except OSError:
+            self.on_exit(1)
 
     def _refuse(self, request_id: object, code: int, text: str) -> None:
         self._send_data({"jsonrpc": self.VERSION, "id": request_id, "error": {"code": int(code), "message": text}})

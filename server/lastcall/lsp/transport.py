@@ -1,32 +1,29 @@
-"""Carries messages over stdio, and ends the server when the editor is gone."""
+"""Reads the client's messages, and tells whether the editor is still there."""
 
 import asyncio
 import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import BinaryIO
+
+from lastcall.lsp.stdio import claim_stdin
 
 MAX_MESSAGE_BYTES = 256 * 1024 * 1024
 
 
-def claim_stdout() -> BinaryIO:
-    """Keep the real stdout for the protocol. A stray `print`, or a library's, then goes to stderr."""
-    channel = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    return channel
-
-
-def listen(on_message: Callable[[bytes], None], on_end: Callable[[], None]) -> None:
-    """Both callbacks run on the event loop."""
-    loop = asyncio.get_running_loop()
+def listen(on_message: Callable[[bytes], None]) -> None:
+    """`on_message` runs on the event loop. The end of the input counts as `exit`."""
+    loop, stream = asyncio.get_running_loop(), claim_stdin()
 
     def read() -> None:
-        # Not sys.stdin: the interpreter aborts at exit if another thread holds that object's lock.
-        with os.fdopen(os.dup(sys.stdin.fileno()), "rb") as stream:
-            for body in _bodies(stream):
-                loop.call_soon_threadsafe(on_message, body)
-        loop.call_soon_threadsafe(on_end)
+        # RuntimeError: the loop has closed.
+        with suppress(RuntimeError):
+            with suppress(OSError):
+                for body in _bodies(stream):
+                    loop.call_soon_threadsafe(on_message, body)
+            loop.call_soon_threadsafe(on_message, b'{"method": "exit"}')
 
     threading.Thread(target=read, name="stdin", daemon=True).start()
 

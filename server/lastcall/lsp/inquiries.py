@@ -1,0 +1,53 @@
+"""Looks for more evidence about open documents, on a thread, when the typing pauses."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+
+from lastcall.lsp.session import OpenDocument, Session
+
+log = logging.getLogger(__name__)
+
+
+class Inquiries:
+    """`on_answer` hears of each document that is worth analysing again."""
+
+    def __init__(self, session: Session, on_answer: Callable[[OpenDocument], None]) -> None:
+        self._session = session
+        self._on_answer = on_answer
+        self._due: dict[OpenDocument, None] = {}
+        self._task: asyncio.Task[None] | None = None
+
+    def request(self, documents: Iterable[OpenDocument]) -> None:
+        self._due |= dict.fromkeys(documents)
+        if self._due and (self._task is None or self._task.done()):
+            self._task = asyncio.create_task(self._work())
+
+    async def _work(self) -> None:
+        while self._due:
+            opened = next(iter(self._due))
+            del self._due[opened]
+            try:
+                inquiry = self._session.workspace.inquiry(opened.path) if self._session.analysis(opened.uri) else None
+                if inquiry and await _on_thread(inquiry):
+                    self._on_answer(opened)
+            except Exception:
+                log.exception("The search for evidence about %s failed", opened.uri)
+            await asyncio.sleep(0)
+
+
+def _on_thread(job: Callable[[], bool]) -> "asyncio.Future[bool]":
+    """Not in a pool, whose threads the interpreter would wait for when the editor has gone."""
+    outcome: Future[bool] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            outcome.set_result(job())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, name="inquiry", daemon=True).start()
+    return asyncio.wrap_future(outcome)

@@ -1,0 +1,31 @@
+"""The child process: reads one call from stdin, and writes what it yields to stdout."""
+
+import os
+import pickle
+import threading
+
+from lastcall.lsp.stdio import claim_stdin, claim_stdout
+
+HEADER_BYTES = 8
+
+
+def main() -> None:
+    requests, results = claim_stdin(), claim_stdout()
+
+    def end_with_the_server() -> None:
+        requests.read()
+        os._exit(0)
+
+    try:
+        function, arguments = pickle.load(requests)
+        threading.Thread(target=end_with_the_server, daemon=True).start()
+        for result in function(*arguments):
+            data = pickle.dumps(result)
+            results.write(len(data).to_bytes(HEADER_BYTES) + data)
+            results.flush()
+    except (BrokenPipeError, EOFError, KeyboardInterrupt):
+        os._exit(1)
+
+
+if __name__ == "__main__":
+    main()

@@ -96,6 +96,8 @@ class Match:
     item: ImportItem | None = None
     relayed: bool = False
     fallback: bool = False
+    # The fix keeps the old form beside the new one, so the floor need not rise.
+    suits_older_hosts: bool = False
     # A check may overrule the rule's own.
     message: str | None = None
     severity: Severity | None = None

@@ -26,6 +26,8 @@ def is_fallback(match: Match) -> bool:
         names = [*names, match.item.local]
     if not names:
         return False
+    if reference.role == "definition" and reference.receiver:
+        return any(match.source.member(reference.receiver, name) is not None for name in names)
     tried = match.source.tried_before(reference.node)
     return any(failed and _is_about(match.source, code, names) for code, failed in tried)
 

@@ -32,7 +32,7 @@ def drafted(match: Match) -> Draft | Withheld | None:
     if any(file.document.is_broken(edit.span) for file in draft.files.values() for edit in file.edits):
         return Withheld("Some of the code that the fix would change does not parse yet.")
     draft.reasons += _doubts(match, draft)
-    if rule.needs and (reason := host_reason(match.context, rule)):
+    if rule.needs and not match.suits_older_hosts and (reason := host_reason(match.context, rule)):
         manifest = raise_floor(match.context, rule.needs, draft)
         draft.review(f"{reason} The fix raises it in {manifest.path.name}." if manifest else reason)
         draft.title += f" (needs {rule.pack.title} {rule.needs})"

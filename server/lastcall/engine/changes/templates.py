@@ -16,7 +16,7 @@ from lastcall.text import Text
 _PLACEHOLDER = re.compile(r"\$(\w+)")
 _STANDS_ALONE = frozenset(
     {"argument_list", "arguments", "assignment", "expression_statement", "keyword_argument", "pair"}
-    | {"parenthesized_expression", "return_statement", "variable_declarator"}
+    | {"array", "export_statement", "parenthesized_expression", "return_statement", "variable_declarator"}
 )
 
 
@@ -51,7 +51,7 @@ def from_template(match: Match, template: str) -> Draft | Withheld:
             template[: placeholder.start()].rstrip()[-1:],
             template[placeholder.end() :].lstrip()[:1],
         )
-        is_whole_item = before and after and before in "([{,=:" and after in ")]},"
+        is_whole_item = template == placeholder[0] or (before and after and before in "([{,=:" and after in ")]},")
         text = source.string(node)
         return text if is_whole_item or source.is_primary(node) else f"({text})"
 

@@ -56,7 +56,7 @@ def tried_before(source: Source, node: Node) -> list[tuple[Node, bool]]:
     found: list[tuple[Node, bool]] = []
     for outer in source.ancestors(node):
         if outer.type in FUNCTIONS:
-            break
+            return found + [(promise, True) for promise in _rejected_before(source, outer)]
         condition = field(outer, "condition")
         if outer.type in ("if_statement", "ternary_expression") and condition and not within(node, condition):
             found += _tests(condition, within(node, field(outer, "alternative")))
@@ -74,6 +74,15 @@ def tried_before(source: Source, node: Node) -> list[tuple[Node, bool]]:
                 if guard and statement.end_byte <= node.start_byte and _exits(field(statement, "consequence")):
                     found += _tests(guard, True)
     return found
+
+
+def _rejected_before(source: Source, function: Node) -> list[Node]:
+    """The promise whose failure this function handles."""
+    holder = wrapped(function).parent
+    call = call_of(holder.parent) if holder and holder.type == "arguments" and holder.parent else None
+    method = source.string(field(call.callee, "property")) if call else ""
+    handler = call.argument(int(method == "then")) if call and method in ("catch", "then") else None
+    return parts(call.callee)[:1] if call and handler and within(function, handler.value) else []
 
 
 def _tests(condition: Node, failed: bool) -> list[tuple[Node, bool]]:

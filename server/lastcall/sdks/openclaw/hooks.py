@@ -1,0 +1,84 @@
+"""Hooks that were renamed, or replaced by one that only observes."""
+
+from tree_sitter import Node
+
+from lastcall.engine.changes import declared_change
+from lastcall.engine.context import Match
+from lastcall.engine.drafts import Draft
+from lastcall.languages import lists
+from lastcall.languages.document import field, parts, replacement, span_of, within
+from lastcall.languages.source import Source
+from lastcall.languages.typescript.meaning import return_statements
+from lastcall.languages.typescript.nodes import unwrapped
+from lastcall.model import Withheld
+from lastcall.sdks.openclaw.calls import functions_behind
+from lastcall.text import Edit
+
+
+def rename_hook(match: Match) -> Draft | Withheld:
+    draft = declared_change(match)
+    if isinstance(draft, Draft) and _is_also_on_new_hook(match):
+        draft.review(f'The same handler is already registered for "{match.rule.set}", so it would run twice.')
+    return draft
+
+
+def observe_spawn(match: Match) -> Draft | Withheld:
+    handler = match.call.argument(1) if match.call else None
+    functions = functions_behind(match, handler.value) if handler else []
+    if handler is None or len(functions) != 1:
+        return Withheld("The handler cannot be seen, so it may veto or route the launch.")
+    [(there, function)] = functions
+    source, body = there.source, field(function, "body") or function
+    is_block = body.type == "statement_block"
+    results = [value for each in return_statements(source, function) for value in parts(each)] if is_block else [body]
+    if not all(_is_nothing(value) or _is_plain_ok(source, value) for value in results):
+        return Withheld("The handler's result can veto or route the launch. The new hook only observes it.")
+    draft = declared_change(match)
+    # The new hook's type allows no result. A handler defined elsewhere may have other callers that read it.
+    if isinstance(draft, Draft) and source is match.source and within(function, handler.value):
+        draft.edit(source, *(_without(source, value, body) for value in results if not _is_nothing(value)))
+    return draft
+
+
+def _is_also_on_new_hook(match: Match) -> bool:
+    context, source = match.context, match.source
+    handler = match.call.argument(1) if match.call else None
+    for reference in context.references_to(match.symbol) if handler else []:
+        call = source.call(reference.expression)
+        name, other = (call.argument(0), call.argument(1)) if call else (None, None)
+        literal = context.resolver.literal(source, name.value) if name else None
+        is_new = literal is not None and literal.source.literal_text(literal.node) == match.rule.set
+        if handler and other and is_new and _callee_text(source, handler.value) == _callee_text(source, other.value):
+            return True
+    return False
+
+
+def _callee_text(source: Source, handler: Node) -> str:
+    """Sees through a wrapper such as `() => stop()`."""
+    node = unwrapped(handler)
+    while inner := field(node, "body") or field(node, "function") or _only_part(node):
+        node = unwrapped(inner)
+    return "".join(source.string(node).split())
+
+
+def _only_part(node: Node) -> Node | None:
+    wraps = node.type in ("statement_block", "expression_statement", "return_statement", "await_expression")
+    return parts(node)[0] if wraps and len(parts(node)) == 1 else None
+
+
+def _is_nothing(value: Node) -> bool:
+    return unwrapped(value).type == "undefined"
+
+
+def _is_plain_ok(source: Source, value: Node) -> bool:
+    entries = source.entries(value) or []
+    return [(entry.keyword, source.literal_text(unwrapped(entry.value))) for entry in entries] == [("status", "ok")]
+
+
+def _without(source: Source, result: Node, body: Node) -> Edit:
+    statement = result.parent
+    if result == body or statement is None:
+        return replacement(result, "{}")
+    if statement == parts(body)[-1]:
+        return lists.deletion(source.text, span_of(statement))
+    return Edit(statement.children[0].end_byte, result.end_byte, "")

@@ -9,7 +9,7 @@ from typing import Self
 from tree_sitter import Node
 
 from lastcall.languages import lists
-from lastcall.languages.document import field, parts
+from lastcall.languages.document import descendants, field, parts
 from lastcall.languages.lists import ListItem
 from lastcall.languages.manifest.base import Entry, Manifest, key_path
 from lastcall.languages.typescript.nodes import unescaped
@@ -19,6 +19,7 @@ from lastcall.text import Edit, Span, insertion
 
 MAX_NESTING = 100
 
+_QUOTES = ("'", '"')
 _WORDS = {"true": True, "false": False}
 
 
@@ -102,14 +103,10 @@ class JsonManifest(Manifest):
         first = next(iter(self.top.values), None)
         if first is None:
             return '"', False, ""
-        starts = [self.text[span][:1] for entry in self.top.values for span in (entry.key_span, entry.value_span)]
         at = first.key_span.start
-        quote = next((start for start in starts if start in ("'", '"')), '"')
-        return (
-            quote,
-            starts[0] not in ("'", '"'),
-            self.text.indent_at(at) if self.text.starts_line(at) else "",
-        )
+        quote = next((node.type for node in descendants(self.root) if node.type in _QUOTES), '"')
+        is_bare = not self.text[first.key_span].startswith(_QUOTES)
+        return quote, is_bare, self.text.indent_at(at) if self.text.starts_line(at) else ""
 
     def _span(self, node: Node) -> Span:
         return Span(max(node.start_byte - 1, 0), min(node.end_byte - 1, len(self.text.data)))

@@ -8,7 +8,7 @@ from lastcall.languages.document import field, parts
 from lastcall.languages.names import Binding, ImportItem, Reference, Variable
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Import, Instance, Local, Lookup, Member, Parameter, Plain, Term
-from lastcall.languages.typescript import imports
+from lastcall.languages.typescript import imports, jsdoc
 from lastcall.languages.typescript.nodes import (
     CLASSES,
     FIELDS,
@@ -171,7 +171,8 @@ def _variable(source: Source, node: Node, target: Node, holder: Node) -> Binding
             value = field(holder, "value")
             item = imports.whole_module_item(source, holder) if node == target else None
             statement = declaration if value else None
-            return Binding(node, scope, value or Plain.NOTHING, _annotation(holder), "value", statement, item)
+            annotation = _annotation(holder) or jsdoc.variable_type(source, declaration)
+            return Binding(node, scope, value or Plain.NOTHING, annotation, "value", statement, item)
         case "required_parameter" | "optional_parameter" if field(holder, "pattern") == target:
             return _parameter(source, node, target, holder, holder.parent.parent if holder.parent else None)
         case "formal_parameters":
@@ -200,13 +201,15 @@ def _parameter(source: Source, node: Node, target: Node, declared: Node, functio
     all_parameters = parameters(function)
     position = all_parameters.index(declared) if declared in all_parameters else None
     plain = field(target, "left") or target
-    term: Term = Parameter(function, position, source.string(plain) if plain.type == "identifier" else "")
+    name = source.string(plain) if plain.type == "identifier" else ""
+    term: Term = Parameter(function, position, name)
     call = call_of(function.parent.parent) if function.parent and function.parent.parent else None
     if call and position == 0 and source.string(field(call.callee, "property")) == "then":
         promise = field(call.callee, "object")
         if promise and imports.loaded_module(source, promise):
             term = unwrapped(promise)
-    return Binding(node, function, term, _annotation(declared) if declared != target else None)
+    annotation = _annotation(declared) if declared != target else jsdoc.parameter_type(source, function, name)
+    return Binding(node, function, term, annotation)
 
 
 def _named_declaration(source: Source, node: Node, holder: Node) -> Binding | None:

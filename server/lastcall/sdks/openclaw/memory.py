@@ -129,8 +129,8 @@ def _merge(source: Source, old: list[Match], calls: list[Call], draft: Draft) ->
         draft.edit(source, insertion(value.start_byte, opening), insertion(value.end_byte, " }"))
         return
     text = layout.object_text(source, [*map(layout.Member, _members(source, old, ""))], None)
-    column = source.text.position(value.start_byte, "utf-32")[1]
-    if column + len(text) > _LINE_WIDTH or any(layout.spans_lines(source, call.node) for call in calls):
+    head = source.text.indent_at(last.node.start_byte) + source.string(last.callee)
+    if len(head) + len(text) > _LINE_WIDTH or any(layout.spans_lines(source, call.node) for call in calls):
         members = _members(source, old, layout.indent_unit(source))
         text = layout.object_text(source, [*map(layout.Member, members)], source.text.indent_at(value.start_byte))
     draft.edit(source, replacement(value, text), *_deletions(source, calls[:-1]))

@@ -37,6 +37,8 @@ class Draft:
     dropped: list[Node] = field(default_factory=list)
     repeated: list[Node] = field(default_factory=list)
     reordered: list[Node] = field(default_factory=list)
+    # Where each function starts that the fix makes async.
+    made_async: set[tuple[Path, int]] = field(default_factory=set)
 
     def of(self, document: Document) -> FileDraft:
         return self.files.setdefault(document.path, FileDraft(document))
@@ -61,12 +63,19 @@ class Draft:
         self.dropped += other.dropped
         self.repeated += other.repeated
         self.reordered += other.reordered
+        self.made_async |= other.made_async
 
     def conflicts(self, other: "Draft") -> bool:
-        return any(
-            edit != mine and edit.conflicts(mine)
-            for path, file in other.files.items()
-            if path in self.files
-            for edit in file.edits
-            for mine in self.files[path].edits
-        )
+        """Edits that both make are no conflict, unless they open brackets that each closes in a place of its own."""
+        for path in self.files.keys() & other.files.keys():
+            mine, theirs = set(self.files[path].edits), set(other.files[path].edits)
+            added = theirs - mine
+            if any(edit.conflicts(known) for edit in added for known in mine):
+                return True
+            if len(added) < len(theirs) and _open_brackets(added):
+                return True
+        return False
+
+
+def _open_brackets(edits: set[Edit]) -> int:
+    return sum(edit.text.count("(") - edit.text.count(")") for edit in edits if edit.start == edit.end)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from lastcall.engine.analysis import Analysis, Finding
+from lastcall.engine.changes.awaits import follows_callers
 from lastcall.engine.drafts import Draft
 from lastcall.engine.grading import planned
 from lastcall.languages.document import Document
@@ -29,8 +30,14 @@ class Fixed(NamedTuple):
     findings: list[Finding]
 
 
+def is_far_reaching(finding: Finding) -> bool:
+    """Whether the fix follows callers through the plugin. Such a fix is never safe, and slow to work out."""
+    return finding.match is not None and follows_callers(finding.match)
+
+
 def safe_fixes(analysis: Analysis, finding: Finding) -> bool:
-    return finding.rule.fix == "safe" and finding.evidence == "proven" and analysis.grade(finding) == "safe"
+    may_be_safe = finding.rule.fix == "safe" and finding.evidence == "proven" and not is_far_reaching(finding)
+    return may_be_safe and analysis.grade(finding) == "safe"
 
 
 def all_fixes(analysis: Analysis, finding: Finding) -> bool:

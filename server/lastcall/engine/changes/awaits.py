@@ -1,14 +1,17 @@
 """Replaces a synchronous call with its awaited twin."""
 
-from tree_sitter import Node
-
+from lastcall.engine.chains.blockers import BY_HAND, READ_FIRST
+from lastcall.engine.chains.chain import carry_await
+from lastcall.engine.chains.slots import must_stay_synchronous
 from lastcall.engine.changes.renames import move_import, respell
-from lastcall.engine.context import Context, Match
+from lastcall.engine.context import Match
 from lastcall.engine.drafts import Draft
 from lastcall.engine.fallbacks import tests_of_old_name
 from lastcall.engine.matching import matches_at
 from lastcall.languages.document import span_of, within
 from lastcall.languages.names import ImportItem
+from lastcall.languages.source import Source
+from lastcall.languages.typescript import awaits
 from lastcall.model import Withheld
 from lastcall.packs.routes import last_name
 
@@ -27,10 +30,13 @@ def await_call(match: Match, new: str, draft: Draft) -> Withheld | None:
         return Withheld(f"`{match.name}` is not called here but used as a value, so there is no call to await.")
     edits = source.awaiting(call)
     if edits is None:
-        return Withheld("`await` is not allowed here. Make the call beforehand and pass its result in.")
+        where = awaits.forbidding_await(source, call.node) if source.language == "typescript" else None
+        return Withheld(f"`await` is not allowed {f'in {where}' if where else 'here'}. {READ_FIRST}")
     draft.edit(source, *edits)
     if any("?" in edit.text for edit in edits):
-        draft.review("The `await` splits an optional chain, so an absent result no longer throws.")
+        draft.review(awaits.SPLIT_CHAIN)
+    if source.language == "typescript" and (hazard := awaits.hazard(source, call)):
+        draft.review(hazard)
     for node in tests_of_old_name(match):
         draft.review(f"The call is guarded by a test for `{match.name}`.")
         reference = source.reference(node)
@@ -40,34 +46,39 @@ def await_call(match: Match, new: str, draft: Draft) -> Withheld | None:
     return respell(match, match.reference, new, draft)
 
 
-def must_stay_synchronous(context: Context, function: Node) -> str | None:
-    """What goes wrong if this function returns a promise, if the pack says that it must not."""
-    slots = context.resolver.destination(context.source, function)
-    consequences = context.pack.spec.callbacks.synchronous.items()
-    return next((why for symbol, why in consequences if slots.evidence(context.pack.route(symbol))), None)
-
-
 def allow_await(match: Match, draft: Draft) -> Withheld | None:
-    """Make the code around the match able to `await`, or refuse."""
-    source, node = match.source, match.reference.node
-    function = source.function_of(node)
-    if function is None:
-        if source.path.suffix in (".cjs", ".cts") or not (source.has_word("import") or source.has_word("export")):
-            return Withheld("The call is at the top level of a script, where `await` is not allowed.")
-        draft.review("The module gains a top-level `await`, which not every loader accepts.")
-        return None
-    if consequence := must_stay_synchronous(match.context, function):
+    """Make the code around the match able to `await`, or refuse. The title says how far that reaches."""
+    source = match.source
+    function = source.function_of(match.reference.node)
+    if source.language == "typescript":
+        if refusal := carry_await(match, draft):
+            return refusal
+    elif function is None or not source.is_async(function):
+        return Withheld(f"The call is not in an async function. {BY_HAND}")
+    elif consequence := must_stay_synchronous(match.context, function):
         return Withheld(f"The function around this call must stay synchronous: {consequence}")
-    if not source.is_async(function):
-        return Withheld(
-            "The function around this call is not async. Make it async and await its callers, "
-            "or make the call beforehand and pass its result in."
-        )
     for symbol in match.context.pack.spec.writes:
         for write in match.context.references_to(symbol) if source.has_word(last_name(symbol)) else []:
             if within(write.node, function) and write.name != match.name:
                 draft.review(f"The function also writes with `{write.name}`, and other work can now run in between.")
+    draft.title += _reach(draft)
     return None
+
+
+def follows_callers(match: Match) -> bool:
+    """Whether the fix would have to look for callers. Reads no other file."""
+    if not match.rule.awaited or match.code is None:
+        return False
+    source, item = match.source, match.item if match.code.role == "import" else None
+    functions = map(source.function_of, source.uses_of(item.local_node) if item else [match.code.node])
+    return any(function is not None and not source.is_async(function) for function in functions)
+
+
+def _reach(draft: Draft) -> str:
+    functions = len(draft.made_async)
+    files = sum(isinstance(file.document, Source) for file in draft.files.values())
+    counted = f"{functions} function{'s' * (functions > 1)} async in {files} file{'s' * (files > 1)}"
+    return f" and make {counted}" if functions else ""
 
 
 def _every_use(match: Match, item: ImportItem, new: str) -> Draft | Withheld:
@@ -92,5 +103,8 @@ def _every_use(match: Match, item: ImportItem, new: str) -> Draft | Withheld:
             return Withheld(f"The use on line {line} has no fix. {part.reason}", part.places)
         if found[0].call and found[0].call.has_unpacked:
             part.review("A call unpacks arguments that cannot be seen here.")
+        if draft.conflicts(part):
+            return Withheld(f"The fix on line {line} overlaps with another. Apply them one at a time.")
         draft.absorb(part)
+    draft.title += _reach(draft)
     return draft

@@ -1,91 +1,169 @@
 """Puts `await` before a call, with only the parentheses and semicolon that it needs."""
 
+from collections.abc import Iterable
+from typing import NamedTuple
+
 from tree_sitter import Node
 
-from lastcall.languages.document import Document, field, has_token, within
+from lastcall.languages.document import Document, field, has_token, parts, within
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Call
 from lastcall.languages.typescript.nodes import FIELDS, FUNCTIONS, operator, wrapped
+from lastcall.languages.typescript.postfix import head, is_misread, true_parent, true_start
 from lastcall.text import Edit, insertion
+
+SPLIT_CHAIN = "The `await` splits an optional chain, so an absent result no longer throws."
 
 _STATEMENT_LISTS = ("program", "statement_block", "switch_case", "switch_default")
 _ENDS_IN_BLOCK = frozenset(
     {"class_declaration", "function_declaration", "interface_declaration", "statement_block", "try_statement"}
     | {"for_in_statement", "for_statement", "if_statement", "switch_statement", "while_statement"}
+    | {"enum_declaration", "export_statement", "generator_function_declaration", "labeled_statement"}
 )
+_NO_AWAIT = dict.fromkeys(FIELDS, "a class field's initialiser") | {
+    "class_static_block": "a static block",
+    "decorator": "a decorator",
+    "enum_declaration": "an enum",
+    "formal_parameters": "a parameter default",
+    "internal_module": "a namespace",
+    "module": "a namespace",
+}
+
+
+class Awaited(NamedTuple):
+    """A call to await. If it is `gathered`, it gives a list of promises."""
+
+    call: Call
+    gathered: bool = False
+
+
+def forbidding_await(source: Source, node: Node) -> str | None:
+    """The kind of place that `node` is in, if no `async` would allow an `await` there."""
+    for outer in source.ancestors(node):
+        if outer.type in _NO_AWAIT:
+            return _NO_AWAIT[outer.type]
+        if outer.type in FUNCTIONS:
+            return None if within(node, field(outer, "body")) else "a method's computed name"
+    return None
 
 
 def awaiting(source: Source, call: Call) -> list[Edit] | None:
     """Does not ask whether the function around the call is async: the caller may be making it so."""
-    owner = source.enclosing(call.node, FUNCTIONS | FIELDS | {"class_static_block", "internal_module"})
-    if owner is not None and not (owner.type in FUNCTIONS and within(call.node, field(owner, "body"))):
+    if call.node.type == "new_expression" or forbidding_await(source, call.node):
         return None
-    if call.node.type == "new_expression":
-        return None
-    if is_awaited(call):
-        return []
-    start, end = call.node.start_byte, call.node.end_byte
-    chained = _chained(call.node)
-    if chained is None:
-        return [insertion(start, "await ")]
-    link, last = chained
-    closing = ")"
-    if _is_optional(call.node) and link.type != "binary_expression" and not _has_question_dot(link):
-        # The parentheses end the optional chain, so the rest of it needs a `?.` of its own.
-        closing = ")?" if link.type == "member_expression" else ")?."
-    return [insertion(start, f"{_separator(source, call.node)}(await "), insertion(max(end, last), closing)]
+    return awaiting_all(source, [Awaited(call)])
+
+
+def awaiting_all(source: Source, calls: Iterable[Awaited]) -> list[Edit]:
+    """Calls that start at one place, as in `a().b()`, share one insertion."""
+    openings: dict[int, str] = {}
+    closings: dict[int, str] = {}
+    for call, gathered in sorted(calls, key=lambda awaited: -awaited.call.node.end_byte):
+        opening, closing = ("Promise.all(", ")") if gathered else ("", "")
+        is_done = is_awaited(call)
+        if not is_done and (link := _binding_tighter(call.node)):
+            opening, closing = f"(await {opening}", f"{closing})"
+            closings |= _continued_chain(call.node, link)
+        elif not is_done:
+            opening = f"await {opening}"
+        start, _ = true_start(call.node)
+        if opening:
+            openings[start] = (openings.get(start) or _separator(source, call.node, start, opening)) + opening
+        closings[call.node.end_byte] = closing + closings.get(call.node.end_byte, "")
+    return [insertion(offset, text) for offset, text in [*openings.items(), *closings.items()] if text]
 
 
 def is_awaited(call: Call) -> bool:
+    if true_start(call.node)[1] and _binding_tighter(call.node) is None:
+        return True
     parent = wrapped(call.node).parent
-    return call.callee.type == "await_expression" or (parent is not None and parent.type == "await_expression")
+    return parent is not None and parent.type == "await_expression" and not is_misread(parent)
 
 
-def _chained(node: Node) -> tuple[Node, int] | None:
-    """The expression that binds tighter to `node` than `await` would, and where the `)` goes."""
-    parent = node.parent
-    if parent is None:
+def keyword_gap(source: Document, offset: int) -> str:
+    """Minified code has `return(x)=>y`, where a new keyword needs a space before it."""
+    return " " if source.text.data[max(offset - 1, 0) : offset].isalpha() else ""
+
+
+def hazard(source: Source, call: Call) -> str | None:
+    """What pausing at this call may break, though `await` is allowed there."""
+    function = source.function_of(call.node)
+    if is_awaited(call) or function is None:
         return None
-    if parent.type == "non_null_expression":
-        outer = _chained(parent)
-        # `await f()!` would assert that the promise is there, not its value.
-        return (outer[0] if outer and _is_optional(node) else parent, node.end_byte)
-    head = field(parent, "object") or field(parent, "function") or field(parent, "constructor")
-    if head == node or (operator(parent) == "**" and field(parent, "left") == node):
-        return parent, node.end_byte
+    for outer in source.ancestors(call.node):
+        if outer == function:
+            break
+        target = field(outer, "left") if outer.type.endswith("assignment_expression") else None
+        if target is None or not within(call.node, field(outer, "right")):
+            continue
+        variable = source.variable(target) if target.type == "identifier" else None
+        written = source.string(target)
+        is_read_first = outer.type != "assignment_expression" or (
+            written in source.text[target.end_byte, call.node.start_byte]
+        )
+        if is_read_first and not (variable and within(variable.scope, function)):
+            return f"`{written}` is read before the `await` and written after it, so a change in between is lost."
+    arguments = wrapped(function).parent
+    callee = field(arguments.parent, "function") if arguments and arguments.type == "arguments" else None
+    if source.string(field(callee, "property")) == "forEach":
+        return "`forEach` does not wait for its callback, so the code after it now runs before the result is in."
     return None
 
 
+def _binding_tighter(node: Node) -> Node | None:
+    """The expression that would take `node` away from an `await` before it."""
+    parent = true_parent(node)
+    if parent is None:
+        return None
+    if parent.type == "non_null_expression":
+        # `await f()!` would assert that the promise is there, not its value.
+        return _binding_tighter(parent) or parent
+    if parent.type in ("class_heritage", "extends_clause", "instantiation_expression"):
+        return parent
+    is_base = operator(parent) == "**" and field(parent, "left") == node
+    return parent if is_base or within(node, head(parent) or field(parent, "constructor")) else None
+
+
+def _continued_chain(call: Node, link: Node) -> dict[int, str]:
+    """Parentheses end an optional chain, so the rest of it needs a `?.` of its own."""
+    is_link = link.type in ("member_expression", "subscript_expression", "call_expression")
+    if not is_link or _has_question_dot(link) or not is_optional(call):
+        return {}
+    # The dot may be on the next line, or behind a `!` or a comment.
+    dot = next((child for child in link.children if child.type == "."), None)
+    return {dot.start_byte: "?"} if dot else {link.children[0].end_byte: "?."}
+
+
 def _has_question_dot(node: Node) -> bool:
-    return node.type == "non_null_expression" or any(c.type in ("optional_chain", "?.") for c in node.children)
+    return any(child.type in ("optional_chain", "?.") for child in node.children)
 
 
-def _is_optional(node: Node | None) -> bool:
-    while node is not None and node.type.endswith("_expression") and node.type != "parenthesized_expression":
-        if node.type != "non_null_expression" and _has_question_dot(node):
-            return True
-        node = field(node, "object") or field(node, "function")
-    return False
+def is_optional(node: Node | None) -> bool:
+    """Whether a `?.` can cut this chain of members and calls short."""
+    while node is not None and not _has_question_dot(node):
+        node = parts(node)[-1] if is_misread(node) else head(node)
+    return node is not None
 
 
-def _separator(source: Document, node: Node) -> str:
+def _separator(source: Document, node: Node, start: int, opening: str) -> str:
     """In code without semicolons, a line that starts with `(` would call the line before it."""
+    if not opening.startswith("("):
+        return keyword_gap(source, start)
     statement = source.enclosing(node, ("expression_statement",))
-    if statement is None or statement.start_byte != node.start_byte:
+    if statement is None or statement.start_byte != start:
         return ""
     before = statement.prev_named_sibling
     while before is not None and before.type == "comment":
         before = before.prev_named_sibling
     if before is None or statement.parent is None or statement.parent.type not in _STATEMENT_LISTS:
         return ""
-    if before == field(statement.parent, "value") or has_token(before, ";"):
-        return ""
-    return "" if _ends_statement(before) else ";"
+    return "" if before == field(statement.parent, "value") or _ends_statement(before) else ";"
 
 
 def _ends_statement(node: Node) -> bool:
     while node.type in _ENDS_IN_BLOCK or node.type in ("else_clause", "catch_clause", "finally_clause"):
-        if node.type == "statement_block" or node.children[-1].type.endswith("_body"):
+        last = next(child for child in reversed(node.children) if child.type != "comment")
+        if node.type == "statement_block" or last.type == ";" or last.type.endswith("_body"):
             return True
-        node = node.children[-1]
+        node = last
     return has_token(node, ";")

@@ -1,0 +1,1 @@
+"""Carries an `await` through the callers of a function, across the files of a plugin."""

@@ -28,13 +28,16 @@ def tool(name):
 
 def release(version=NEWEST):
     """A folder with that release's package.json and dist."""
-    folder = RELEASES / version
+    return unpacked(f"openclaw@{version}", RELEASES / version, _is_sdk)
+
+
+def unpacked(package, folder, is_wanted=bool):
     if not folder.is_dir():
-        RELEASES.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=RELEASES) as scratch:
-            archive = npm("pack", "--silent", "--ignore-scripts", f"openclaw@{version}", cwd=scratch).split()[-1]
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            archive = npm("pack", "--silent", "--ignore-scripts", package, cwd=scratch).split()[-1]
             with tarfile.open(Path(scratch, archive)) as tar:
-                tar.extractall(scratch, filter(_is_sdk, tar), filter="data")
+                tar.extractall(scratch, filter(is_wanted, tar), filter="data")
             Path(scratch, "package").rename(folder)
     return folder
 

@@ -1,0 +1,106 @@
+"""Project settings and ignore comments."""
+
+import pytest
+
+from support.project import in_register
+
+HOOK = 'api.on("deactivate", stop);'
+BOTH = in_register(f"{HOOK}\nasync function f() {{ return S.getSessionEntry(t); }}")
+IGNORE = "lastcall: ignore[openclaw/deactivate-hook]"
+
+
+def rules(project, *arguments):
+    return [found["rule"].partition("/")[2] for found in project.findings(*arguments)]
+
+
+@pytest.mark.parametrize(("name", "head"), [("lastcall.toml", "\ufeff"), ("pyproject.toml", "[tool.lastcall]\r\n")])
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ('select = ["openclaw/deactivate-hook"]', [("error", "safe")]),
+        ('ignore = ["openclaw/deactivate-hook"]', [("warning", "safe")]),
+        ('ignore = ["openclaw"]\nselect = ["openclaw/deactivate-hook"]', [("error", "safe")]),
+        ('exclude = ["src/"]', []),
+        ('severity = { openclaw = "info", "openclaw/deactivate-hook" = "hint" }', [("hint", "safe"), ("info", "safe")]),
+        ('host = { openclaw = "2026.9.6" }', [("error", "safe"), ("warning", "review")]),
+    ],
+)
+def test_settings(openclaw, name, head, line, expected):
+    openclaw.write(name, head + line)
+    openclaw.write("src/index.ts", BOTH)
+    assert [(found["severity"], found["fix"]) for found in openclaw.findings()] == expected
+
+
+def test_the_nearest_settings_apply_and_flags_overrule_them(openclaw):
+    openclaw.write("lastcall.toml", 'ignore = ["openclaw"]')
+    openclaw.write("inner/lastcall.toml", 'ignore = ["openclaw/sync-get-session-entry"]')
+    for name in ("index.ts", "inner/index.ts"):
+        openclaw.write(name, BOTH)
+    assert rules(openclaw) == ["deactivate-hook"]
+    assert rules(openclaw, "--select", "openclaw/sync-get-session-entry") == ["sync-get-session-entry"] * 2
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('ignor = ["openclaw"]', 'Did you mean "ignore"?'),
+        ('ignore = ["openclaw/deactivate-hok"]', 'Did you mean "openclaw/deactivate-hook"?'),
+        ('severity = { openclaw = "warn" }', "warning"),
+        ('on_save = { openclaw = "no" }', "on_save"),
+        ('host = { openclaw = "latest" }', "not a version"),
+        ("select = [", "TOML"),
+    ],
+)
+def test_a_mistake_names_its_line_and_stops_fixes(openclaw, line, cause):
+    openclaw.write("lastcall.toml", f"# ours\n{line}")
+    openclaw.write("index.ts", BOTH)
+    for command in ("check", "fix"):
+        outcome = openclaw.run(command)
+        assert (outcome.status, openclaw.read("index.ts")) == (2, BOTH)
+        assert "lastcall: lastcall.toml:2: " in outcome.err
+        assert cause in outcome.err
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"{HOOK} // {IGNORE}",
+        f"// {IGNORE} until=2026-12-25, as agreed\n\n// more\n{HOOK}".replace(",", ""),
+        f"/* {IGNORE} */\n{HOOK}",
+        f"// lastcall: ignore[openclaw]\n{HOOK}",
+    ],
+)
+def test_an_ignored_finding_is_neither_reported_nor_fixed(openclaw, body):
+    assert openclaw.fixed("index.ts", in_register(body), "--review") == in_register(body)
+    assert rules(openclaw) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (f"{HOOK} // {IGNORE} until=2026-12-24", ["deactivate-hook"]),
+        (f"{HOOK} // {IGNORE} until=soon", ["deactivate-hook", "unused-ignore"]),
+        (f"{HOOK} // lastcall: ignore[openclaw/deactivate]", ["deactivate-hook", "unused-ignore"]),
+        (f"f(); // {IGNORE}\n{HOOK}", ["unused-ignore", "deactivate-hook"]),
+        (f'log("{IGNORE}"); {HOOK}', ["deactivate-hook"]),
+    ],
+)
+def test_an_ignore_that_hides_nothing(openclaw, body, expected):
+    openclaw.write("index.ts", in_register(body))
+    assert rules(openclaw) == expected
+
+
+def test_an_ignore_is_not_unused_just_because_its_rule_is_not_selected(openclaw):
+    openclaw.write("index.ts", in_register(f"{HOOK} // {IGNORE}"))
+    assert rules(openclaw, "--ignore", "openclaw") == []
+
+
+def test_ignores_work_in_python_and_manifests(neko):
+    neko.write("main.py", "from plugin._types.result import Ok  # lastcall: ignore[neko/result-import]\n")
+    neko.write(
+        "plugin.toml", '[plugin]\nid = "a"\nentry = "a:A"\n# lastcall: ignore[neko/script-type]\ntype = "script"\n'
+    )
+    neko.write(
+        "openclaw.plugin.json", "{\n// lastcall: ignore[openclaw/provider-auth-env-vars]\nproviderAuthEnvVars: {}}"
+    )
+    assert rules(neko) == []

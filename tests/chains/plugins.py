@@ -115,6 +115,7 @@ PLUGINS = {
           constructor(private readonly store: Store) { this.spare = store; }
           «async »describe() { return [«await »this.store.get("a"), «await »this.spare.get("b")]; }
         }
+        export async function unused(all: { store: Store }) { return «await »all.store.get("c"); }
         export async function run() { return «await »new Service(new Store()).describe(); }
         """,
     "objects and factories": """
@@ -125,7 +126,8 @@ PLUGINS = {
         };
         function create(prefix: string) { return { name: «async »(key: string) => prefix + «await »sessions.id(key) }; }
         «async »function use({ name }: ReturnType<typeof create>) { return «await »name("b"); }
-        export async function run() { return [«await »create("x").name("a"), «await »use(create("y")), sessions.plain()]; }
+        const wider = { ...sessions, «async »again() { return «await »this.read("c"); } };
+        export async function run() { return [«await »wider.again(), «await »create("x").name("a"), «await »use(create("y")), sessions.plain()]; }
         """,
     "two calls that start at one place": """
         «async »function open(key: string) {
@@ -148,10 +150,12 @@ PLUGINS = {
         "store.ts": LABEL,
         "main.ts": """
             import { label } from "./store.js";
+            export const gathered = () => Promise.all(["c"].map(label));
+            export const nested = «async »() => Promise.all([«await Promise.all(»["d"].map(label)«)»]);
             export «async »function run() {
               const keys = ["a", "missing", "b"];
               const sizes = «await Promise.all(»keys.map(«async »(key) => { const parts = []; parts.push(«await »label(key)); return parts; })«)»;
-              return [sizes, «(await Promise.all(»keys.map(label)«))».filter(Boolean).join(), await Promise.all(keys.map(label))];
+              return [sizes, «(await Promise.all(»keys.map(label)«))».filter(Boolean).join()];
             }
             """,
     },
@@ -192,11 +196,12 @@ PLUGINS = {
             import { label } from "./store.js";
             export «async »function onStart() { return «await »label("a"); }
             «async »function execute() { return «await »label("b"); }
+            export const createHandler = (key: string) => «async »() => «await »label(key);
             export const named = { name: "named", execute };
             export const createTool = () => ({ name: "made", «async »execute() { return «await »label("c"); } });
             """,
         "index.ts": """
-            import { createTool, named, onStart } from "./hooks.js";
+            import { createHandler, createTool, named, onStart } from "./hooks.js";
             import { label } from "./store.js";
             const HOOK = "agent_end";
             export default {
@@ -204,6 +209,8 @@ PLUGINS = {
                 api.on("gateway_start", onStart);
                 api.on(HOOK, «async »() => ({ text: «await »label("d") }));
                 api.on("session_end", «async »function () { return «await »api.runtime.agent.session.getSessionEntry«Async»({ sessionKey: "e" }); });
+                const handler = createHandler("g");
+                api.on("session_start", handler);
                 api.registerTool(named);
                 api.registerTool(createTool());
                 api.registerTool(() => createTool());

@@ -5,6 +5,7 @@ object that has it as a method, `new` and `.read` for that object's class.
 """
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ MAX_CARRIERS = 5000
 
 Steps = tuple[str, ...]
 _CALL, _NEW, _AWAIT, _DEFAULT = "()", "new", "await", ".default"
+_UNRESOLVED = "may be called on a value that cannot be resolved"
 _REDECLARED = "is declared or assigned more than once"
 _ARRAY_CALLBACKS = {
     **dict.fromkeys(
@@ -70,11 +72,13 @@ class Callers:
 
 
 def callers_of(context: Context, importers: Importers, source: Source, function: Node) -> Callers:
-    return _Search(context, importers, function).run(Carrier(source, function))
+    start = Carrier(source, function)
+    return _Search(context, importers, function).run(start, uses.uses(source, function))
 
 
 class _Search:
-    def __init__(self, context: Context, importers: Importers, function: Node) -> None:
+    def __init__(self, context: Context, importers: Importers, function: Node, is_stored: bool = False) -> None:
+        self._is_stored = is_stored
         self._pack = context.pack
         self._resolver = context.resolver
         self._context = context
@@ -83,14 +87,15 @@ class _Search:
         self._found = Callers()
         self._pending: deque[Carrier] = deque()
         self._seen: set[Carrier] = set()
+        # The name of the member that the function is, if it is one.
+        self._key: str | None = None
         self._exports: dict[tuple[Source, Steps], Node] = {}
 
-    def run(self, start: Carrier, kept: uses.Kept | None = None) -> Callers:
-        if kept is None:
-            self._add(start)
-        else:
-            self._keep(start, kept)
-        while self._pending:
+    def run(self, start: Carrier, first_uses: Sequence[uses.Use | None]) -> Callers:
+        self._seen.add(start)
+        for each in first_uses:
+            self._follow(start, each)
+        while self._pending or self._add_by_name():
             carrier = self._pending.popleft()
             for each in uses.uses(carrier.source, carrier.node):
                 self._follow(carrier, each)
@@ -99,6 +104,19 @@ class _Search:
             why = "is exported but never called in the plugin, so its callers are elsewhere"
             raise BlockedError(why, source, node, "exported", BY_HAND)
         return found
+
+    def _add_by_name(self) -> bool:
+        """A member may also be called where no value leads: through a declared type, or a `this` of unknown origin."""
+        for source in dict.fromkeys(carrier.source for carrier in self._seen) if self._key else ():
+            for reference in source.references(self._key or ""):
+                carrier = Carrier(source, reference.expression)
+                if reference.role != "member" or reference.receiver is None or carrier in self._seen:
+                    continue
+                if uses.is_stray_this(source, reference.receiver):
+                    self._lose(carrier, _UNRESOLVED)
+                elif self._is_described_by(self._resolver.value(source, reference.expression)):
+                    self._add(carrier)
+        return bool(self._pending)
 
     def _add(self, carrier: Carrier) -> None:
         if len(carrier.steps) > MAX_STEPS or len(self._seen) > MAX_CARRIERS:
@@ -115,7 +133,7 @@ class _Search:
             case uses.Looked():
                 pass
             case uses.Same(node, declared, among_others) if steps or not among_others:
-                self._add(self._typed(carrier, declared).at(node))
+                self._spread(self._typed(carrier, declared).at(node))
             case uses.Resolved(node):
                 self._add(carrier.after(node) if carrier.starts(_AWAIT) else carrier.at(node))
             case uses.Accessed(node, key):
@@ -124,12 +142,12 @@ class _Search:
                 self._call(carrier, call)
             case Passed():
                 self._pass(carrier, use)
-            case uses.Bound(target, declared) if steps or self._is_definition(carrier):
-                self._bind(self._typed(carrier, declared), target)
-            case uses.Kept() if steps or self._is_definition(carrier):
-                self._keep(carrier, use)
-            case uses.Kept():
+            case uses.Bound() | uses.Kept() | Returned() if self._is_stored_by(carrier, use):
                 self._store(carrier, use)
+            case uses.Bound(target, declared):
+                self._bind(self._typed(carrier, declared), target)
+            case uses.Kept():
+                self._keep(carrier, use)
             case uses.Overwritten(by):
                 if not steps and carrier.at(by) not in self._seen and source.is_assigned(carrier.node):
                     self._lose(carrier, "is replaced by another function")
@@ -139,7 +157,7 @@ class _Search:
                 self._found.result_types += [(source, result)] if result and not steps else []
             case uses.TypeOf():
                 self._lose(carrier, "lends its type to other code")
-            case Returned(function) if steps and not document.has_token(function, "*"):
+            case Returned(function) if not document.has_token(function, "*"):
                 promise = [_AWAIT] if source.is_async(function) and not carrier.starts(_AWAIT) else []
                 typed = self._typed(carrier, document.field(function, "return_type"))
                 self._add(typed.at(function, *([] if document.has_token(function, "get") else [_CALL]), *promise))
@@ -156,8 +174,16 @@ class _Search:
             why = why or (lost if carrier.steps else "is used as a value, so its callers cannot be found")
             raise BlockedError(why, carrier.source, carrier.node, "used here")
 
-    def _is_definition(self, carrier: Carrier) -> bool:
-        return unwrapped(carrier.node) == self._function
+    def _is_stored_by(self, carrier: Carrier, use: uses.Use) -> bool:
+        """Whether the use does more with the function itself than to name it or export it."""
+        if carrier.steps or self._is_stored:
+            return False
+        holders = (use.container, document.field(use.container.parent, "left")) if isinstance(use, uses.Kept) else ()
+        is_exported = any(uses.is_exports_object(carrier.source, holder) for holder in holders)
+        return isinstance(use, Returned) or not (is_exported or unwrapped(carrier.node) == self._function)
+
+    def _is_described_by(self, value: Value) -> bool:
+        return any(each.node == self._function for each in value.definitions + value.shapes)
 
     # The SDK's side
 
@@ -191,7 +217,7 @@ class _Search:
             elif step == _CALL:
                 typed = (*value.definitions, *value.shapes)
                 value = both([self._resolver.value(each.source, each.source.returns(each.node)) for each in typed])
-        if not carrier.is_promised and all(each.node != self._function for each in value.definitions + value.shapes):
+        if not carrier.is_promised and not self._is_described_by(value):
             raise BlockedError("has its type declared elsewhere", source, declared, "declared", BY_HAND)
         return carrier
 
@@ -208,7 +234,7 @@ class _Search:
         elif not carrier.steps or carrier.steps[0] in (_CALL, _AWAIT, f".{uses.ELEMENT}"):
             if key not in ("length", "name"):
                 self._lose(carrier)
-        elif key in (None, "prototype"):
+        elif key in (None, "prototype", uses.ELEMENT):
             self._lose(carrier)
 
     def _call(self, carrier: Carrier, call: Call) -> None:
@@ -277,24 +303,28 @@ class _Search:
                 raise BlockedError(_REDECLARED, source, binding.node, "declared again", BY_HAND)
             if binding.node != target and binding.scope and binding.node.parent:
                 carrier = self._typed(carrier, document.field(binding.node.parent, "type"))
-            if binding.scope and uses.is_exported_name(source, binding.node):
+            exporter = uses.exporter(source, binding.node) if binding.scope else None
+            if exporter == source.root:
                 self._export(carrier.at(binding.node, f".{variable.name}"))
+            elif exporter:
+                self._lose(carrier.at(binding.node))
         for use in source.uses(variable):
             self._add(carrier.at(use))
 
     def _keep(self, carrier: Carrier, kept: uses.Kept) -> None:
         source, container = carrier.source, kept.container
+        self._key = self._key or (kept.key if kept.member and not carrier.steps else None)
         for other in uses.namesakes(source, kept) if not carrier.steps else ():
             raise BlockedError(_REDECLARED, source, other, "declared again", BY_HAND)
         holder = self._typed(carrier, document.field(kept.member, "type")).at(container, f".{kept.key}")
         if container.type not in CLASSES:
-            self._spread(holder, static=False)
+            self._spread(holder)
         elif uses.is_private(source, kept):
             self._keep_private(holder, kept)
         else:
             self._spread(self._checked_supertypes(holder, source, container), kept.static)
 
-    def _spread(self, holder: Carrier, static: bool) -> None:
+    def _spread(self, holder: Carrier, static: bool = False) -> None:
         """Follow an object literal or class from inside and from outside."""
         is_instance = holder.node.type in CLASSES and not static
         self._add(holder.at(holder.node, _NEW) if is_instance else holder)
@@ -317,7 +347,7 @@ class _Search:
                 if unwrapped(receiver) in selves or is_ours or (is_inside and kept.key.startswith("#")):
                     self._add(holder.after(reference.expression))
                 elif is_inside and receiver.type == "identifier" and value.certainty == 1 and not value.instance:
-                    self._lose(holder.at(node), "may be called on a value that cannot be resolved")
+                    self._lose(holder.at(node), _UNRESOLVED)
             elif reference and is_inside:
                 self._lose(holder.after(node))
 
@@ -346,20 +376,16 @@ class _Search:
         else:
             self._spread(holder, static=not is_instance)
 
-    def _store(self, carrier: Carrier, kept: uses.Kept) -> None:
-        """A named function may go into an object only to be exported or handed to the host."""
-        holders = (kept.container, document.field(kept.container.parent, "left"))
-        if any(uses.is_exports_object(carrier.source, holder) for holder in holders):
-            self._keep(carrier, kept)
-            return
+    def _store(self, carrier: Carrier, use: uses.Use) -> None:
+        """The function may travel as a value only to where the host awaits it."""
         try:
-            found = _Search(self._context, self._importers, self._function).run(carrier, kept)
+            found = _Search(self._context, self._importers, self._function, is_stored=True).run(carrier, [use])
         except SynchronousError:
             raise
         except BlockedError:
             found = Callers()
         if found.calls or found.maps or not found.is_hosted:
-            self._lose(carrier, "is stored as a value")
+            self._lose(carrier, f"is {'returned' if isinstance(use, Returned) else 'stored'} as a value")
         self._found.is_hosted = True
 
     def _export(self, carrier: Carrier, is_commonjs: bool = False) -> None:
@@ -396,5 +422,7 @@ class _Search:
                     self._export(part.at(taken.node, *named))
             elif taken.node.type == "identifier":
                 self._bind(part, taken.node)
+                if is_commonjs and taken.name is None and steps:
+                    self._bind(part.at(taken.node, _DEFAULT), taken.node)
             else:
                 self._add(part.at(taken.node, _AWAIT) if taken.is_promised else part)

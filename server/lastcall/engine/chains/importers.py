@@ -13,6 +13,8 @@ from lastcall.languages.typescript.loading import Taken
 from lastcall.packs.ruleset import PackIndex
 from lastcall.text import Span
 
+_UNRESOLVED = "may be called through an import that cannot be resolved"
+
 
 class Importers:
     def __init__(self, index: PackIndex, project: Project) -> None:
@@ -63,13 +65,17 @@ class Importers:
             if found is module:
                 yield loading.taken(source, span)
             elif found is Unread.OWN or (found is Unread.PACKAGE and self._may_be_own(specifier, is_alike)):
+                if is_alike and not is_relative and loading.taken(source, span):
+                    raise BlockedError(_UNRESOLVED, source, source.node_at(span), "imported", BY_HAND)
                 yield None
 
     def _may_be_own(self, specifier: str, is_alike: bool) -> bool:
         """A bundler's alias, or the package's own name, looks like a dependency."""
         package = self._project.manifest(self._index.pack, loading.PACKAGE_FILE)
-        name = package.get("name") if package else None
-        return (is_alike and "/" in specifier) or (name is not None and f"{specifier}/".startswith(f"{name.text}/"))
+        own, others = loading.package_names(package) if package else ("", [])
+        folder = f"{specifier}/"
+        is_dependency = folder.startswith(("node:", *(f"{name}/" for name in others)))
+        return folder.startswith(f"{own}/") or (is_alike and "/" in specifier and not is_dependency)
 
     def _check_mentions(self, source: Source, module: Source, name: str, is_unclear: bool) -> None:
         if source.path.parent == module.path.parent and source.path.name.startswith(f"{module.path.stem}.d."):
@@ -78,8 +84,7 @@ class Importers:
         if is_unclear or next(loading.computed_loads(source), None):
             for node in loading.member_mentions(source, name):
                 if not self._is_plain_import(source, node):
-                    why = "may be called through an import that cannot be resolved"
-                    raise BlockedError(why, source, node, "a possible caller", BY_HAND)
+                    raise BlockedError(_UNRESOLVED, source, node, "a possible caller", BY_HAND)
 
     def _is_plain_import(self, source: Source, node: Node) -> bool:
         reference = source.reference(node)

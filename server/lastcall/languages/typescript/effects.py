@@ -55,14 +55,13 @@ def is_held_as_promise(source: Source, node: Node) -> bool:
     parent = wrapped(node).parent
     if parent is not None and parent.type == "variable_declarator":
         uses = source.uses_of(field(parent, "name"))
-        return any(_is_awaited(use) or is_chained_as_promise(source, use) or gatherer(source, use) for use in uses)
-    return parent is not None and (operator(parent) == "void" or gatherer(source, node) is not None)
+        return any(_is_awaited(use) or is_chained_as_promise(source, use) or _is_gathered(source, use) for use in uses)
+    return parent is not None and (operator(parent) == "void" or _is_gathered(source, node))
 
 
 def gatherer(source: Source, node: Node) -> str | None:
-    """The name in `Promise.name(node)` or `Promise.name([node])`."""
+    """The name in `Promise.name(node)`."""
     parent = wrapped(node).parent
-    parent = parent.parent if parent is not None and parent.type == "array" else parent
     call = call_of(parent.parent) if parent is not None and parent.type == "arguments" and parent.parent else None
     receiver, method = method_of(source, call) if call else (None, "")
     return method if source.string(receiver) == "Promise" else None
@@ -104,6 +103,11 @@ def calls_in(source: Source, function: Node) -> Iterator[tuple[Call, bool]]:
     for call in filter(None, map(call_of, descendants(function))):
         around = next(node for node in source.ancestors(call.node) if not _only_sequences(node))
         yield call, around.type == "expression_statement" and not _is_own(source, function, call.callee)
+
+
+def _is_gathered(source: Source, node: Node) -> bool:
+    parent = wrapped(node).parent
+    return parent is not None and parent.type == "array" and gatherer(source, parent) is not None
 
 
 def _only_sequences(node: Node) -> bool:

@@ -46,7 +46,7 @@ def obstacle(source: Source, function: Node) -> str | None:
         return "is a type guard or an assertion, which narrows nothing once it returns a promise"
     if name in _IMPLICIT:
         return "is called by the language itself, which does not await it"
-    if is_member and _is_decorated(holder):
+    if is_member and is_decorated(holder):
         return "has a decorator, which may rely on a synchronous result"
     if comment and _TYPE_TAG.search(comment.text or b""):
         return "has its type declared in a comment"
@@ -96,7 +96,7 @@ def _documentation(source: Source, function: Node) -> Node | None:
     return before if before and source.string(before).startswith("/**") else None
 
 
-def _is_decorated(member: Node) -> bool:
+def is_decorated(member: Node) -> bool:
     # The TypeScript grammar puts a method's decorators before it, and a field's inside it.
     before = member.prev_named_sibling
     while before is not None and before.type == "comment":

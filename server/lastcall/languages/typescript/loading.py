@@ -100,6 +100,13 @@ def is_module(source: Source, package: Manifest | None) -> bool:
     return bool(statements) and not any(has_token(statement, "=") for statement in statements)
 
 
+def package_names(package: Manifest) -> tuple[str, list[str]]:
+    """Its own name, and those of its dependencies."""
+    own = package.get("name")
+    tables = (entry for key, entry in (package.top.children or {}).items() if str(key).endswith("ependencies"))
+    return (own.text if own else None) or "", [str(name) for table in tables for name in table.children or ()]
+
+
 def is_offered(package: Manifest, module: Path) -> bool:
     """Whether package.json points other packages at this file, or at what is built from it."""
     if not module.is_relative_to(package.path.parent):

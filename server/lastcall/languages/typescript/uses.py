@@ -14,6 +14,7 @@ from tree_sitter import Node
 from lastcall.languages.document import field, has_token, parts
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Call, Exported, Passed, Returned
+from lastcall.languages.typescript.functions import is_decorated
 from lastcall.languages.typescript.nodes import (
     CASTS,
     CLASSES,
@@ -111,6 +112,8 @@ def uses(source: Source, node: Node) -> list[Use | None]:
         return [kept_by(source, node)]
     name = field(node, "name") if node.type in FUNCTIONS | CLASSES else None
     found: list[Use | None] = [Bound(name)] if name else []
+    if node.type in CLASSES and is_decorated(node):
+        return [None]
     if parent is None or (node.type.endswith("_declaration") and not has_token(parent, "default")):
         return found
     if parent.type.endswith("assignment_expression") and field(parent, "right") == node:
@@ -143,7 +146,7 @@ def is_private(source: Source, kept: Kept) -> bool:
 
 def selves(source: Source, container: Node, static: bool) -> Iterator[Node]:
     """Each expression in an object literal or class that means the object itself."""
-    for word in ("this", "super"):
+    for word in ("this", "super") if container.type in CLASSES | {"object"} else ():
         for node in source.occurrences(word, container):
             owner = _owner_of_this(source, node)
             if owner is None or owner[0] != container or node.parent is None:
@@ -152,6 +155,11 @@ def selves(source: Source, container: Node, static: bool) -> Iterator[Node]:
                 yield node
             elif static and source.string(field(node.parent, "property")) == "constructor":
                 yield node.parent
+
+
+def is_stray_this(source: Source, node: Node) -> bool:
+    """A `this` in a function that stands outside any object."""
+    return node.type == "this" and _owner_of_this(source, node) is None
 
 
 def exports_objects(source: Source) -> Iterator[Node]:
@@ -167,12 +175,13 @@ def is_exports_object(source: Source, node: Node | None) -> bool:
     return source.string(node) in ("exports", "module.exports")
 
 
-def is_exported_name(source: Source, name: Node) -> bool:
-    """Whether the declaration of this name starts with `export`."""
+def exporter(source: Source, name: Node) -> Node | None:
+    """The file or namespace whose `export` declares this name."""
     around = (node for node in source.ancestors(name) if not node.type.endswith(("_pattern", "_declarator")))
     declaration = next(around)
     statement = declaration.parent if declaration.type.endswith("_declaration") else None
-    return statement is not None and statement.type == "export_statement" and not has_token(statement, "default")
+    is_named = statement is not None and statement.type == "export_statement" and not has_token(statement, "default")
+    return statement.parent if statement and is_named else None
 
 
 def taken_apart(source: Source, pattern: Node) -> Iterator[tuple[str | None, Node]]:
@@ -262,7 +271,7 @@ def _use(source: Source, node: Node, parent: Node) -> Use | None:
             return Same(parent.parent, among_others=True)
         case "return_statement" | "arrow_function" if function := source.function_of(node):
             return Returned(function)
-        case "export_statement":
+        case "export_statement" if has_token(parent, "default"):
             return Exported("default")
         case "export_specifier":
             return Exported(key_text(source, field(parent, "alias") or node) or "")

@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+CORPUS ?= $(or $(TMPDIR),/tmp)/lastcall-corpus
 
-.PHONY: demo test lint test-install test-node test-releases test-editors vsix docs lock
+.PHONY: demo test lint test-install test-node test-releases test-editors vsix docs corpus accuracy bench lock
 
 $(READY): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
@@ -28,6 +29,23 @@ test-install test-node test-releases: test-%: $(READY)
 
 test-editors vsix: $(READY)
 	$(MAKE) -C editors $@
+
+docs: $(READY)
+	$(BIN)/lastcall rules --format markdown > docs/rules.md
+	for kind in pack rules settings; do $(BIN)/lastcall pack schema $$kind > docs/schemas/$$kind.json; done
+
+# The labelled plugins. Needs git and npm. Their code is only read.
+corpus: $(READY)
+	awk '$$3 == "git" { print $$4 }' tests/corpus/sources.tsv | sort -u | while read -r name; do \
+		[ -e .cache/clones/$$name ] || git clone --quiet --bare https://github.com/$$name .cache/clones/$$name; done
+	$(BIN)/python tests/corpus/corpus.py unpack $(CORPUS) --clones '.cache/clones/{owner}/{name}'
+
+accuracy: corpus
+	$(BIN)/python tests/corpus/corpus.py score $(CORPUS) --command $(CURDIR)/$(BIN)/lastcall --min-recall 0.98
+
+bench: corpus
+	$(BIN)/pip install --quiet ast-grep-cli==0.51.3
+	$(BIN)/python tests/bench/run.py $(CORPUS)
 
 # Needs uv.
 lock:

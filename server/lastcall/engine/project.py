@@ -4,8 +4,11 @@ from collections.abc import Iterable
 from enum import Enum
 from typing import Literal, NamedTuple, Protocol
 
+from tree_sitter import Node
+
 from lastcall.languages.manifest.base import Manifest
 from lastcall.languages.source import Source
+from lastcall.languages.terms import Term
 from lastcall.model import Evidence
 from lastcall.packs.rules import Pack
 
@@ -42,6 +45,15 @@ class Project(Protocol):
         """The plugin's file of this name."""
 
     def module(self, importer: Source, specifier: str) -> Source | Unread: ...
+
+    def packaged(self, pack: Pack, module: str) -> Source | None:
+        """The plugin's own module, by the dotted name that it has inside the host."""
+
+    def entries(self, pack: Pack) -> list[Source]:
+        """The modules that put the plugin together, and so are worth a look for who uses a definition."""
+
+    def inferred(self, pack: Pack, source: Source, definition: Node, parameter: str) -> list[tuple[Source, Term]]:
+        """What other files are known by now to pass for a parameter or, with none, to derive from a class."""
 
     def sources(self, pack: Pack) -> Iterable[Source]:
         """All of the plugin's code in the pack's language. Too slow for a keystroke: for fixes only."""

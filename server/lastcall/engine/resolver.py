@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from msgspec.structs import replace
 from tree_sitter import Node
 
+from lastcall.engine import users
 from lastcall.engine.project import Project, Unread
 from lastcall.engine.values import NOTHING, OTHER, UNKNOWN, Definition, Value, both, either, joined, prefer
 from lastcall.languages import terms
@@ -34,6 +35,8 @@ class Resolver:
         self._active: dict[Hashable, int] = {}
         self._cut_at = MAX_DEPTH
         self._steps = 0
+        # Calls whose result depends on the text of their first argument.
+        self._keyed = {route.partition("[")[0] for route in index.roots if route.endswith("]()")}
 
     def value(self, source: Source, term: Term) -> Value:
         match term:
@@ -44,7 +47,8 @@ class Resolver:
             case terms.Lookup(node, name):
                 return self._variable(source, node, name)
             case terms.Result(of, step):
-                return self._result(source, self.value(source, of), step)
+                callee = self.value(source, of)
+                return self._keyed_result(source, of, callee) or self._result(source, callee, step)
             case terms.Import(module):
                 return self._module(source, module)
             case terms.Instance(of):
@@ -89,11 +93,15 @@ class Resolver:
 
     def step(self, value: Value, step: str) -> Value:
         """Extend every route by one step, and add the roots that the longer routes lead to."""
-        proven = self._rooted(route + step for route in value.proven)
+        longer = [route + step for route in value.proven]
+        if self._index.pack.language == "python":
+            # A submodule is reached as a member, and must still meet the patterns that cover it.
+            longer += [pattern for route in longer[:1] for pattern in self._index.module_routes(route)[1:]]
+        proven = self._rooted(longer)
         likely = [route + step for route in value.likely]
         if routes.UNKNOWN in value.likely:
             # Every tail of an unknown path is kept, so that a pattern may start anywhere in it.
-            is_known = any(route.startswith(routes.ROOT) for route in proven)
+            is_known = _names_root(proven)
             trails = [] if is_known else [routes.UNKNOWN, *(r for r in likely if r.count(".") <= MAX_TRAIL)]
             likely = [*trails, *(route for route in likely if not route.startswith(routes.UNKNOWN))]
         return Value(proven, self._rooted(likely))
@@ -164,7 +172,8 @@ class Resolver:
         if variable is None:
             starred = [self.member(self._module(source, module), name) for module in source.star_imports()]
             named = self.value(source, terms.Named(name))
-            return both([*(value for value in starred if any(map(self._index.owns, value.proven))), named])
+            known = [value for value in starred if value.definitions or any(map(self._index.owns, value.proven))]
+            return known[-1] if known and known[-1].definitions else both([*known, named])
         bindings = source.reaching(variable, node)[:MAX_BRANCHES]
         annotations = [binding.annotation for binding in variable.bindings if binding.annotation]
         value = self._prefer(source, [*annotations[:1], terms.Either([binding.term for binding in bindings])])
@@ -173,7 +182,9 @@ class Resolver:
 
     def _module(self, source: Source, module: str) -> Value:
         is_sdk = not module.startswith(".") and self._index.owns(module)
-        found = Unread.PACKAGE if is_sdk else self._project.module(source, module)
+        found = self._project.packaged(self._index.pack, module) or (
+            Unread.PACKAGE if is_sdk else self._project.module(source, module)
+        )
         if isinstance(found, Source):
             try:
                 return Value(definitions=(Definition(found, found.root, "module"),))
@@ -183,6 +194,12 @@ class Resolver:
             return UNKNOWN
         # The SDK has more types than a pack models, so what comes from it stays open to a guess by name.
         return Value(self._rooted(self._index.module_routes(module)), UNKNOWN.likely if is_sdk else ())
+
+    def _keyed_result(self, source: Source, of: Term, callee: Value) -> Value | None:
+        is_keyed = not self._keyed.isdisjoint(callee.proven + callee.likely)
+        call = source.call(of) if is_keyed and isinstance(of, Node) else None
+        text = source.literal_text(call.arguments[0].value) if call and call.arguments else None
+        return both([self.step(callee, "()"), self.step(self.step(callee, f"[{text}]"), "()")]) if text else None
 
     def _result(self, source: Source, callee: Value, step: str) -> Value:
         if callee is NOTHING:
@@ -210,14 +227,40 @@ class Resolver:
         named = self.step(UNKNOWN, f".{name}")
         if (declared := self.declared(definition, name)) is not None:
             if declared is NOTHING:
-                return named
+                return self._from_heirs(definition, name) or named
             return replace(both([declared, named]) if declared.certainty == 1 else declared, relayed=True)
-        inherited = [self.step(base, f".{name}") for base in self.inherited(definition)]
+        bases = self.inherited(definition)
+        inherited = [self.step(base, f".{name}") for base in bases]
         if definition.kind == "module":
             # Only one `export *` can hold the name, so a rule that matches any of them has found it.
             return replace(both(inherited), relayed=True) if inherited else named
         found = prefer(inherited) if inherited else named
-        return replace(found, relayed=True) if definition.kind == "object" else found
+        if definition.kind != "class":
+            return replace(found, relayed=True) if definition.kind == "object" else found
+        place = next((place for place, base in enumerate(bases) if base.is_root), None)
+        if place is None:
+            return self._from_heirs(definition, name) or found
+        # A base that cannot be read may override the member. A decorator is not in line behind it.
+        is_hidden = bases[place].proven[0][-1] != ")" and any(base.certainty == 1 for base in bases[:place])
+        return either([found, named]) if is_hidden else found
+
+    def _from_heirs(self, definition: Definition, name: str) -> Value | None:
+        """A mixin gets the members that it lacks from the classes that it is mixed into."""
+
+        def members() -> Value:
+            heirs = users.heirs(self, self._neighbours(definition.source), definition)
+            values = [Value(definitions=(heir,)) for heir in heirs] or self._inferred(definition, "")
+            return either([self.member(value, name) for value in values[:MAX_BRANCHES]])
+
+        found = self._once((definition, name, "heirs"), members) if definition.kind == "class" else NOTHING
+        return None if found is NOTHING else found
+
+    def _neighbours(self, source: Source) -> list[Source]:
+        return [source, *(entry for entry in self._project.entries(self._index.pack) if entry is not source)]
+
+    def _inferred(self, definition: Definition, parameter: str) -> list[Value]:
+        found = self._project.inferred(self._index.pack, definition.source, definition.node, parameter)
+        return [self.value(source, term) for source, term in found]
 
     def _bases(self, definition: Definition) -> list[Value]:
         source = definition.source
@@ -240,13 +283,16 @@ class Resolver:
         slots = self.destination(source, function)
         given = both([self.step(slots, f"({which})") for which in (position, name) if which not in (None, "")])
         given = Value(tuple(filter(self._index.owns, given.proven)), tuple(filter(self._index.owns, given.likely)))
-        if given.is_root:
+        if _names_root(given.proven):
             return given
+        definition = Definition(source, function, "function")
+        calls = [(source, call) for call in source.callers(function)]
+        calls += users.calls(self, self._neighbours(source)[1:], definition)
         passed = []
-        for call in source.callers(function)[:MAX_BRANCHES]:
+        for caller, call in calls[:MAX_BRANCHES]:
             argument = (None if position is None else call.argument(position)) or call.argument(name)
-            passed.append(self.value(source, argument.value) if argument else NOTHING)
-        traced = either(passed)
+            passed.append(self.value(caller, argument.value) if argument else NOTHING)
+        traced = either(passed if calls else self._inferred(definition, name))
         if traced.certainty > 1:
             return traced
         return both([given, traced, self.value(source, terms.Named(name)) if name else UNKNOWN])
@@ -284,6 +330,11 @@ class Resolver:
         entry = self._project.is_entry(pack, source)
         proven = (routes.EXPORT, routes.ENTRY) if entry == "proven" else (routes.EXPORT,)
         return Value(proven, (routes.ENTRY,) if entry == "likely" else ())
+
+
+def _names_root(found: Iterable[str]) -> bool:
+    """A route that only starts at a root may lead to something that the pack does not model."""
+    return any(route.startswith(routes.ROOT) and route[1:].isidentifier() for route in found)
 
 
 def _classes(found: Iterable[str]) -> tuple[str, ...]:

@@ -1,7 +1,8 @@
 """Finds the project's file that an import means, as TypeScript and Python would."""
 
 import os
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lastcall.engine.project import Unread
@@ -28,11 +29,31 @@ def script_module(files: Files, importer: Path, specifier: str) -> Path | Unread
     return Unread.OWN if is_relative or specifier.startswith(("#", "~/", "@/")) else Unread.PACKAGE
 
 
-def python_module(files: Files, importer: Path, specifier: str) -> Unread:
-    top = specifier.partition(".")[0]
-    folders = files.folders(importer.parent)
-    is_own = not top or any({top, f"{top}.py"} & files.disk.names(folder) for folder in folders[:-1] or folders)
-    return Unread.OWN if is_own else Unread.PACKAGE
+def python_module(files: Files, importer: Path, specifier: str) -> Path | Unread:
+    names = specifier.lstrip(".").split(".")
+    if level := len(specifier) - len(specifier.lstrip(".")):
+        bases = list(importer.parents[level - 1 : level]) if importer.is_absolute() else []
+    elif names[0] in sys.stdlib_module_names:
+        return Unread.PACKAGE
+    else:
+        # Which folders are on the path is up to whoever runs the code, but the file system's root is not.
+        folders = [folder for folder in files.folders(importer.parent) if folder.name]
+        bases = [f for f in folders if files.exists(f / names[0]) or files.exists(f / f"{names[0]}.py")]
+    for base in bases:
+        if (found := python_file(files, base, names)) and (level or found != importer):
+            return found
+    is_beside_itself = [importer.stem] == names and bases == [importer.parent]
+    return Unread.OWN if level or (bases and not is_beside_itself) else Unread.PACKAGE
+
+
+def python_file(files: Files, folder: Path, names: Sequence[str]) -> Path | None:
+    """The module that these names lead to from `folder`. With no names, the folder's own."""
+    names = [name for name in names if name]
+    if not all(name.isidentifier() for name in names):
+        return None
+    base = folder.joinpath(*names)
+    candidates = [base / "__init__.py", *(base.with_name(base.name + end) for end in (".py", ".pyi") if names)]
+    return next(filter(files.exists, candidates), None)
 
 
 def _normal(path: Path) -> Path:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
+from tree_sitter import Node
+
 from lastcall.engine.hosts import is_version, lowest_version
 from lastcall.engine.matching import has_marks
 from lastcall.engine.project import Floor, Standing, Unread
@@ -10,10 +12,12 @@ from lastcall.languages import CODE_TYPES
 from lastcall.languages.document import Document
 from lastcall.languages.manifest.base import Manifest
 from lastcall.languages.source import Source
+from lastcall.languages.terms import Import, Instance, Member, Plain, Term
 from lastcall.model import Evidence
 from lastcall.packs.rules import Pack
 from lastcall.workspace.files import Files
-from lastcall.workspace.modules import python_module, script_module
+from lastcall.workspace.inquiries import Inquiries, Question, question_about
+from lastcall.workspace.modules import python_file, python_module, script_module
 from lastcall.workspace.packs import installed_package
 from lastcall.workspace.walk import walk
 
@@ -44,11 +48,16 @@ class Surroundings:
         document: Document,
         hosts: Mapping[str, Floor],
         root_of: Callable[[Pack], Path | None],
+        inquiries: Inquiries,
     ) -> None:
         self._files = files
         self._folder = document.path.parent
         self._hosts = hosts
         self._root_of = root_of
+        self._inquiries = inquiries
+        self._packages: dict[Pack, tuple[str, Path | None]] = {}
+        # What jedi was asked, or could be, on the way to this analysis.
+        self.questions: dict[Question, None] = {}
         self._modules: dict[tuple[Path, str], Path | Unread] = {}
         # Each file is read once, so that all edits to it are made for the same text.
         self.consulted: dict[Path, Document | None] = {document.path: document}
@@ -113,6 +122,34 @@ class Surroundings:
         found = self._modules[key]
         return (self._source(found) or Unread.OWN) if isinstance(found, Path) else found
 
+    def packaged(self, pack: Pack, module: str) -> Source | None:
+        package, root = self._package(pack)[0], self._root_of(pack)
+        if not (root and package and f"{module}.".startswith(f"{package}.")):
+            return None
+        path = python_file(self._files, root, module.removeprefix(package).split("."))
+        return self._source(path) if path else None
+
+    def entries(self, pack: Pack) -> list[Source]:
+        path = self._package(pack)[1]
+        return [source] if path and (source := self._source(path)) else []
+
+    def inferred(self, pack: Pack, source: Source, definition: Node, parameter: str) -> list[tuple[Source, Term]]:
+        root = self._root_of(pack) if pack.language == "python" else None
+        question = question_about(root, source, definition, parameter) if root else None
+        if question is None:
+            return []
+        self.questions[question] = None
+        found: list[tuple[Source, Term]] = []
+        for kind in self._inquiries.answer(question):
+            owner = self._source(Path(kind.path)) if kind.path else None
+            if owner:
+                found.append((owner, owner.export(kind.name) or Plain.UNKNOWN))
+            else:
+                found.append(
+                    (source, Instance(Member(Import(kind.module), kind.name)) if kind.module else Plain.UNKNOWN)
+                )
+        return found
+
     def sources(self, pack: Pack) -> Iterator[Source]:
         root = self._root_of(pack)
         paths = set(self.consulted)
@@ -125,6 +162,23 @@ class Surroundings:
                 continue
             if (root is None or plugin_root(self._files, path.parent, pack) == root) and (source := self._source(path)):
                 yield source
+
+    def _package(self, pack: Pack) -> tuple[str, Path | None]:
+        """For a Python entry such as `host.plugins.acme.main:Acme`: the plugin folder's dotted name, and the file."""
+        if pack not in self._packages:
+            self._packages[pack] = ("", None)
+            root, declared = self._root_of(pack), pack.spec.entries
+            manifest = self.manifest(pack, declared.file) if root and declared and pack.language == "python" else None
+            entry = manifest.get(declared.keys[0]) if manifest and declared and declared.keys else None
+            names = (entry.text or "").partition(":")[0].split(".") if entry else []
+            for cut in range(len(names) + 1) if root and entry else ():
+                if root and (path := python_file(self._files, root, names[cut:])):
+                    package = ".".join(names[:cut])
+                    # A plugin under the host's top package must not claim the SDK's modules too.
+                    is_shared = any(f"{module}.".startswith(f"{package}.") for module in pack.spec.modules)
+                    self._packages[pack] = ("" if is_shared else package, path)
+                    break
+        return self._packages[pack]
 
     def _source(self, path: Path) -> Source | None:
         if path not in self.consulted:

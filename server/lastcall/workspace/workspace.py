@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from lastcall.engine.analysis import Analysis
 from lastcall.engine.hosts import is_version
 from lastcall.engine.policy import Policy
 from lastcall.engine.project import Floor
+from lastcall.engine.resolver import Resolver
 from lastcall.languages import CODE_TYPES
 from lastcall.languages.document import Document
 from lastcall.model import LastcallError, Problem
@@ -16,6 +18,7 @@ from lastcall.packs.rules import Pack
 from lastcall.packs.ruleset import RuleSet
 from lastcall.sdks import FUNCTIONS
 from lastcall.workspace.files import Files
+from lastcall.workspace.inquiries import Inquiries
 from lastcall.workspace.packs import built_in_packs, pack_folders, read_pack
 from lastcall.workspace.plugins import Surroundings, plugin_root
 from lastcall.workspace.settings import Options, ProjectSettings, read_settings
@@ -40,8 +43,9 @@ class Workspace:
         self._built_in = RuleSet(built_in_packs() if packs is None else packs)
         self._configurations: dict[Path, Configuration] = {}
         self._roots: dict[tuple[Path, Pack], Path | None] = {}
-        # The other files that each document's last analysis looked at.
-        self._consulted: dict[Path, Surroundings] = {}
+        self._inquiries = Inquiries()
+        # The last analysis of each open document and of one other, with the files that it looked at.
+        self._latest: dict[Path, tuple[Analysis, Surroundings]] = {}
 
     @property
     def problems(self) -> list[Problem]:
@@ -53,7 +57,7 @@ class Workspace:
         """A copy whose documents can be changed without effect on this one."""
         copy = Workspace(self.options, self.files.fork())
         copy._built_in, copy._configurations = self._built_in, dict(self._configurations)
-        copy._roots = dict(self._roots)
+        copy._roots, copy._inquiries = dict(self._roots), self._inquiries
         return copy
 
     def set_options(self, options: Options) -> None:
@@ -68,7 +72,7 @@ class Workspace:
 
     def close(self, path: Path) -> None:
         self.files.buffers.pop(path, None)
-        self._consulted.pop(path, None)
+        self._latest.pop(path, None)
         if path.suffix not in CODE_TYPES:
             self._forget()
 
@@ -77,13 +81,13 @@ class Workspace:
         changed = self.files.disk.refresh()
         if any(path.suffix not in CODE_TYPES for path in changed):
             self._forget()
-        return bool(changed)
+        return self._inquiries.refresh([*self.files.buffers, *changed]) or bool(changed)
 
     def depends_on(self, path: Path, changed: Path) -> bool:
         """Whether a change to one file can change the findings in another."""
         if changed.suffix not in CODE_TYPES:
             return True
-        return path in self._consulted and changed in self._consulted[path].consulted
+        return path in self._latest and changed in self._latest[path][1].consulted
 
     def analyse(self, path: Path) -> Analysis | None:
         """None for a file that is not Lastcall's business. Raises if the file cannot be read."""
@@ -93,20 +97,32 @@ class Workspace:
         document = None if configuration.settings.excludes(path) else self.files.document(path)
         if document is None:
             return None
-        project = Surroundings(self.files, document, configuration.hosts, lambda pack: self._root(path.parent, pack))
-        if path in self.files.buffers:
-            self._consulted[path] = project
-        return Analysis(document, configuration.rules, FUNCTIONS, project, configuration.policy, self.options.today)
+        root_of = partial(self._root, path.parent)
+        project = Surroundings(self.files, document, configuration.hosts, root_of, self._inquiries)
+        analysis = Analysis(document, configuration.rules, FUNCTIONS, project, configuration.policy, self.options.today)
+        self._latest = {other: last for other, last in self._latest.items() if other in self.files.buffers}
+        self._latest[path] = (analysis, project)
+        return analysis
 
     def inquiry(self, path: Path) -> Callable[[], bool] | None:
         """Slow work that may prove more of a document's last findings, or None if there is none.
 
         The job may run on any thread. When it returns True, the document is worth analysing again.
         """
-        return None
+        analysis, project = self._latest.get(path, (None, None))
+        if analysis is None or project is None or not project.questions:
+            return None
+        met, project.questions = project.questions, {}
+        # Most unknown values have nothing to do with the SDK. Only those behind a guess are worth asking about.
+        for match in (finding.match for finding in analysis.findings if finding.evidence == "likely"):
+            if match and match.code:
+                Resolver(match.context.index, project).value(match.source, match.code.term)
+        wanted, project.questions = project.questions, met
+        return self._inquiries.job([*wanted, *filter(self._inquiries.answer, met)])
 
     def shut_down(self) -> None:
         """End any child process."""
+        self._inquiries.shut_down()
 
     def discover(self, paths: Iterable[Path], problems: list[Problem]) -> list[Path]:
         """The files to check among and under `paths`, in a stable order."""
@@ -165,9 +181,11 @@ class Workspace:
 
 
 def readable(workspace: Workspace, path: Path, problems: list[Problem]) -> Analysis | None:
-    """Analyse a file, and note whatever went wrong instead of raising it."""
+    """Analyse a file, with all that can be proved about it. Note whatever went wrong instead of raising it."""
     try:
         analysis = workspace.analyse(path)
+        while (job := workspace.inquiry(path)) and job():
+            analysis = workspace.analyse(path)
     except LastcallError as error:
         problems.append(Problem(path, f"Not checked. {error}"))
         return None

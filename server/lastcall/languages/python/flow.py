@@ -1,13 +1,17 @@
 """Where a value goes, and what runs before a piece of code."""
 
+from collections.abc import Sequence
+
 from tree_sitter import Node
 
 from lastcall.languages.document import field, parts, within
-from lastcall.languages.python.nodes import FUNCTIONS, call_of, class_of, operator, unwrapped
+from lastcall.languages.names import Binding, Variable
+from lastcall.languages.python.nodes import FUNCTIONS, call_of, class_of, is_partial, operator, unwrapped
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Call, Flow, Held, Inherits, Passed, Returned, Stored
 
 _EXITS = ("return_statement", "raise_statement", "continue_statement", "break_statement")
+_RESUMES = ("for_statement", "while_statement", "try_statement")
 
 
 def flows(source: Source, node: Node) -> list[Flow]:
@@ -24,10 +28,49 @@ def flows(source: Source, node: Node) -> list[Flow]:
     if parent.type == "return_statement" and (function := source.function_of(node)):
         return [Returned(function)]
     if parent.type == "assignment" and field(parent, "right") == node and (target := field(parent, "left")):
-        return [Stored(target)] if target.type == "identifier" else []
+        name = field(target, "attribute") or target
+        return [Stored(name)] if name.type == "identifier" else []
+    if parent.type == "named_expression" and (name := field(parent, "name")) and name != node:
+        return [Stored(name)]
+    if parent.type in ("boolean_operator", "conditional_expression"):
+        return flows(source, parent)
+    if (forwarded := source.call(node)) and is_partial(source, forwarded):
+        return flows(source, forwarded.node)
     given = parent.parent if parent.type == "keyword_argument" else parent
     call = call_of(source, given.parent) if given and given.type == "argument_list" and given.parent else None
     return [Passed(call, argument) for argument in call.arguments if argument.value == node] if call else []
+
+
+def uses_of(source: Source, name: Node | None) -> list[Node]:
+    """Where a variable is read or, for the `b` of `a.b`, any attribute of that name."""
+    if name is None or field(name.parent, "attribute") != name:
+        return Source.uses_of(source, name)
+    members = (found for found in source.references(source.string(name)) if found.role == "member")
+    return [found.node for found in members if not source.is_assigned(found.expression)]
+
+
+def reaching(source: Source, variable: Variable, use: Node) -> Sequence[Binding]:
+    bindings = Source.reaching(source, variable, use)
+    if len(bindings) == 1:
+        return bindings
+    return [binding for binding in bindings if not _is_cut_off(source, binding.node, use)] or bindings
+
+
+def _is_cut_off(source: Source, node: Node, use: Node) -> bool:
+    """Whether `node` is in a branch that `use` cannot run after: one that returns, or the other side of an `if`."""
+    around = source.ancestors(node)
+    if any(outer.type in _RESUMES for outer in around) or source.function_of(node) != source.function_of(use):
+        return False
+    for outer in around:
+        if within(use, outer):
+            return outer.type == "if_statement" and not _is_in_a_test(source, node, outer)
+        if outer.type == "block" and parts(outer)[-1].type in ("return_statement", "raise_statement"):
+            return True
+    return False
+
+
+def _is_in_a_test(source: Source, node: Node, statement: Node) -> bool:
+    return not within(source.enclosing(node, ("block",)) or source.root, statement)
 
 
 def callers(source: Source, function: Node) -> list[Call]:

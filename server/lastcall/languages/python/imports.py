@@ -7,7 +7,7 @@ from tree_sitter import Node
 from lastcall.languages.document import field, parts, replacement, span_of
 from lastcall.languages.names import ImportItem, ImportStatement, NewItem
 from lastcall.languages.source import Source
-from lastcall.languages.terms import Import, Member, Term
+from lastcall.languages.terms import Import, Member, Prefer, Term
 from lastcall.text import Edit
 
 STATEMENTS = ("import_statement", "import_from_statement")
@@ -38,6 +38,9 @@ def item_at(source: Source, name: Node) -> ImportItem | None:
 
 def item_term(item: ImportItem) -> Term:
     module = item.statement.module or ""
+    if item.name is not None and not module.strip("."):
+        # A folder without an __init__.py has modules all the same.
+        return Prefer([Import(module + item.name), Member(Import(module), item.name)])
     if item.name is not None:
         return Member(Import(module), item.name)
     return Import(module if item.node.type == "aliased_import" else item.local)

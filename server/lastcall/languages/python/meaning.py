@@ -13,7 +13,6 @@ from lastcall.languages.python.nodes import (
     OPERATORS,
     STRINGS,
     call_of,
-    class_of,
     decorators,
     last_name,
     literal_text,
@@ -106,7 +105,7 @@ def member(source: Source, definition: Node, name: str) -> Term | None:
         annotations += [binding.annotation] if binding.annotation else []
         function = binding.node.parent
         marks = [last_name(source, d) for d in decorators(source, function)] if function else []
-        if not {"setter", "deleter"} & {*marks}:
+        if not {"setter", "deleter"} & {*marks} and not _is_for_checkers(source, binding.node):
             is_property = any(mark.endswith("property") for mark in marks)
             values.append(Result(binding.term) if is_property else binding.term)
     for target in assigned_attributes(source, definition, name):
@@ -117,6 +116,11 @@ def member(source: Source, definition: Node, name: str) -> Term | None:
     if not annotations and variable and not any(binding.statement for binding in variable.bindings):
         values = [value for value in values if value is not Plain.NOTHING]
     return Prefer([*annotations, Either(values)]) if annotations or values else None
+
+
+def _is_for_checkers(source: Source, node: Node) -> bool:
+    test = field(source.enclosing(node, ("if_statement", "class_definition")), "condition")
+    return last_name(source, test) == "TYPE_CHECKING"
 
 
 def assigned_attributes(source: Source, definition: Node, name: str) -> list[Node]:
@@ -132,7 +136,7 @@ def assigned_attributes(source: Source, definition: Node, name: str) -> list[Nod
             continue
         receiver = field(target, "object")
         variable = source.variable(receiver) if receiver and receiver.type == "identifier" else None
-        if variable and class_of(variable.scope) == definition and isinstance(variable.bindings[0].term, Instance):
+        if variable and variable.bindings[0].term == Instance(definition):
             found.append(target)
     return found
 
@@ -156,7 +160,12 @@ def returns(source: Source, function: Node) -> Term:
 
 def export(source: Source, name: str) -> Term | None:
     variable = source.declared(source.root, name)
-    return Lookup(variable.bindings[-1].node, name) if variable else None
+    if variable is None:
+        is_package = source.path.stem == "__init__" and not source.star_exports()
+        return Import(f".{name}") if is_package else None
+    bindings = variable.bindings
+    settled = [place for place, each in enumerate(bindings) if each.statement and each.statement.parent == source.root]
+    return Either([binding.term for binding in bindings[max(settled, default=0) :]])
 
 
 def _string(source: Source, node: Node) -> Term:

@@ -16,6 +16,20 @@ COMPREHENSIONS = frozenset(
 STRINGS = frozenset({"string", "concatenated_string"})
 OPERATORS = {"__add__": "+", "__and__": "&", "__or__": "|", "__sub__": "-"}
 
+NOT_LITERAL = object()
+
+_LITERALS = STRINGS | {
+    "dictionary",
+    "false",
+    "float",
+    "integer",
+    "list",
+    "none",
+    "set",
+    "true",
+    "tuple",
+    "unary_operator",
+}
 # Helpers that call their first argument with the rest.
 _FORWARDERS = frozenset({"partial", "to_thread"})
 _PURE_LEAVES = frozenset(
@@ -110,6 +124,11 @@ def call(source: Document, callee: Node) -> Call | None:
     return None
 
 
+def is_partial(source: Document, call: Call) -> bool:
+    """Whether the call is only prepared here, so that more arguments may follow."""
+    return call.indirect and last_name(source, field(call.node, "function")) == "partial"
+
+
 def entries(source: Document, literal: Node) -> list[Argument] | None:
     literal = unwrapped(literal)
     if literal.type != "dictionary":
@@ -127,14 +146,19 @@ def keywords(_source: Document, call: Call) -> list[Argument]:
 
 
 def literal_text(source: Document, node: Node) -> str | None:
-    if node.type not in STRINGS:
-        return None
+    value = literal(source, node) if node.type in STRINGS else None
+    return value if isinstance(value, str) else None
+
+
+def literal(source: Document, node: Node) -> object:
+    """The value that is written out here, or else NOT_LITERAL."""
+    if unwrapped(node).type not in _LITERALS:
+        return NOT_LITERAL
     try:
         with warnings.catch_warnings(action="ignore"):  # an invalid escape is the author's business
-            value = ast.literal_eval(f"({source.string(node)})")
-    except (SyntaxError, ValueError):
-        return None
-    return value if isinstance(value, str) else None
+            return ast.literal_eval(f"({source.string(node)})")
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        return NOT_LITERAL
 
 
 def is_pure(source: Document, node: Node) -> bool:

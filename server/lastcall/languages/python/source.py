@@ -69,6 +69,8 @@ class PythonSource(Source):
 
     flows = flow.flows
     callers = flow.callers
+    uses_of = flow.uses_of
+    reaching = flow.reaching
     tried_before = flow.tried_before
 
     call = nodes.call

@@ -1,0 +1,3 @@
+from .plugin import NekoPluginBase
+
+class NekoAdapterPlugin(NekoPluginBase): ...

@@ -1,0 +1,4 @@
+from .bus_context import SdkBusContext
+
+class SdkContext:
+    bus: SdkBusContext

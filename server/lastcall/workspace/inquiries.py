@@ -1,0 +1,171 @@
+"""Asks jedi, in a child process, what other files do with a Python function or class, and keeps the answers."""
+
+import atexit
+import logging
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from tree_sitter import Node
+
+from lastcall.languages.document import field
+from lastcall.languages.source import Source
+from lastcall.model import LastcallError
+from lastcall.text import encode
+from lastcall.workspace.disk import read_text
+from lastcall.workspace.walk import walk
+
+TIME_LIMIT_SECONDS = 20.0
+# After this many deaths in a row, jedi is left alone until a file changes.
+MAX_FAILURES = 2
+STUBS = Path(__file__).parents[1] / "sdks" / "neko" / "stubs"
+
+log = logging.getLogger(__name__)
+
+
+class Question(Struct, frozen=True):
+    """Names a definition by its place among the others, so that an answer outlives typing."""
+
+    root: str
+    path: str
+    names: tuple[str, ...]
+    parameter: str
+
+    @property
+    def called(self) -> str:
+        return self.names[-2] if self.names[1:][-1:] == ("__init__",) else self.names[-1]
+
+
+class Kind(Struct, frozen=True):
+    """A class of the project (`path`) or of an SDK (`module`). With neither, something unknown."""
+
+    name: str = ""
+    path: str = ""
+    module: str = ""
+
+
+class Request(Struct):
+    question: Question
+    users: list[str]
+
+
+def question_about(root: Path, source: Source, definition: Node, parameter: str) -> Question | None:
+    """None for a lambda or a nested definition, which no other file can name."""
+    outer = [node for node in reversed(source.ancestors(definition)) if field(node, "name") and field(node, "body")]
+    names = tuple(source.string(field(node, "name")) for node in [*outer, definition])
+    if not all(names) or any(node.type in source.function_types for node in outer):
+        return None
+    return Question(str(root), str(source.path), names, parameter)
+
+
+class Inquiries:
+    """`answer` never waits. Jobs may run on any thread, and take turns."""
+
+    def __init__(self) -> None:
+        self._answers: dict[Question, list[Kind]] = {}
+        self._fresh: set[Question] = set()
+        self._stamps: dict[Path, float | None] = {}
+        self._turn = threading.Lock()
+        self._child: subprocess.Popen[bytes] | None = None
+        self._failures = 0
+        self._is_shut = False
+
+    def answer(self, question: Question) -> list[Kind]:
+        return self._answers.get(question, [])
+
+    def job(self, questions: Iterable[Question]) -> Callable[[], bool] | None:
+        pending = [question for question in questions if question not in self._fresh]
+        # Every question is asked, whatever the first one brings.
+        return (lambda: sum(map(self._settle, pending)) > 0) if pending and not self._is_shut else None
+
+    def refresh(self, paths: Iterable[Path]) -> bool:
+        """Whether the answers are due to be asked again. jedi reads the disk, so only a saved file counts."""
+        if not self._answers:
+            return False
+        known = dict(self._stamps)
+        now = {path: _modified(path) for path in [*known, *paths] if path.suffix in (".py", "")}
+        self._stamps |= now
+        if all(known.get(path, stamp) == stamp for path, stamp in now.items()):
+            return False
+        self._fresh, self._failures = set(), 0
+        return True
+
+    def shut_down(self) -> None:
+        self._is_shut = True
+        self._end_child()
+
+    def _settle(self, question: Question) -> bool:
+        with self._turn:
+            if question in self._fresh:
+                return False
+            self._fresh.add(question)
+            root = Path(question.root)
+            files = [path for path in walk(root, []) if path.suffix == ".py" and not _is_test(path.relative_to(root))]
+            self._stamps |= {path: _modified(path) for path in {*files, *(file.parent for file in files)}}
+            users = [str(path) for path in sorted(files) if str(path) != question.path and _has(path, question.called)]
+            answer = self._ask(Request(question, users)) if users else []
+            before, self._answers[question] = self.answer(question), answer
+            return answer != before
+
+    def _ask(self, request: Request) -> list[Kind]:
+        if self._is_shut or self._failures >= MAX_FAILURES:
+            return []
+        alarm = threading.Timer(TIME_LIMIT_SECONDS, self._end_child)
+        alarm.daemon = True
+        try:
+            child = self._child = self._child if self._child and self._child.poll() is None else self._start()
+            alarm.start()
+            assert child.stdin and child.stdout
+            child.stdin.write(msgspec.json.encode(request) + b"\n")
+            child.stdin.flush()
+            answer = msgspec.json.decode(child.stdout.readline(), type=list[Kind])
+        except (OSError, ValueError, msgspec.DecodeError) as error:
+            log.debug("jedi gave no answer to %s: %s", request.question, error)
+            self._failures += 1
+            self._end_child()
+            return []
+        finally:
+            alarm.cancel()
+        self._failures = 0
+        return answer
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        atexit.register(self._end_child)
+        # With -P and a working folder of our own, nothing of the user's is on the child's import path.
+        command = [sys.executable, "-P", "-m", "lastcall.workspace.inference"]
+        pipe = subprocess.PIPE
+        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, cwd=STUBS)
+
+    def _end_child(self) -> None:
+        child, self._child = self._child, None
+        if child:
+            child.kill()
+            child.wait()
+            for pipe in filter(None, (child.stdin, child.stdout)):
+                with suppress(OSError):
+                    pipe.close()
+
+
+def _is_test(path: Path) -> bool:
+    """What tests pass is a stand-in, and says nothing about the running plugin."""
+    return path.name.startswith(("test_", "conftest")) or not {"test", "tests"}.isdisjoint(path.parts)
+
+
+def _has(path: Path, word: str) -> bool:
+    try:
+        return encode(word) in read_text(path).data
+    except LastcallError:
+        return False
+
+
+def _modified(path: Path) -> float | None:
+    try:
+        return os.path.getmtime(path)  # noqa: PTH204
+    except (OSError, ValueError):
+        return None

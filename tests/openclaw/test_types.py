@@ -1,0 +1,65 @@
+"""The rules' examples, judged by tsc against the declarations of a published release."""
+
+import json
+import re
+import subprocess
+from collections import defaultdict
+
+import pytest
+
+from lastcall.engine.hosts import is_older
+from lastcall.workspace.examples import example_path, examples_of
+from lastcall.workspace.packs import built_in_packs
+from support import node
+
+pytestmark = pytest.mark.node
+
+[PACK] = [pack for pack in built_in_packs() if pack.name == "openclaw"]
+UNPUBLISHED = {rule.id for rule in PACK.rules if rule.needs and is_older(node.NEWEST, rule.needs)}
+FIXED = {
+    f"{rule.id}-{number}": (rule, example)
+    for rule, number, example in examples_of(PACK)
+    if example.after not in (None, example.before)
+    and example_path(rule, example).suffix == ".ts"
+    and rule.id not in UNPUBLISHED
+}
+OPTIONS = {
+    "module": "nodenext",
+    "moduleDetection": "force",
+    "noEmit": True,
+    "skipLibCheck": True,
+    "strict": True,
+    "target": "es2023",
+    "typeRoots": [str(node.TOOLS / "node_modules/@types")],
+    "types": ["node"],
+}
+# An example may use a name of the plugin's own without declaring it, and a parameter without a type.
+UNDECLARED = {"TS2304", "TS18004", "TS7006"}
+
+
+@pytest.fixture(scope="module")
+def errors(tmp_path_factory):
+    """By file: `<example>.before` and `<example>.after`."""
+    folder = tmp_path_factory.mktemp("examples")
+    (folder / "node_modules").mkdir()
+    (folder / "node_modules/openclaw").symlink_to(node.release())
+    (folder / "package.json").write_text('{"type": "module"}')
+    (folder / "tsconfig.json").write_text(json.dumps({"compilerOptions": OPTIONS}))
+    for name, (_, example) in FIXED.items():
+        (folder / f"{name}.before.ts").write_text(example.before)
+        (folder / f"{name}.after.ts").write_text(example.after)
+    output = subprocess.run([node.tool("tsc")], cwd=folder, capture_output=True, text=True).stdout
+    found = defaultdict(list)
+    for file, code, message in re.findall(r"^(\S+)\.ts\(\d+,\d+\): error (TS\d+): (.*)", output, re.MULTILINE):
+        found[file] += [] if code in UNDECLARED else [f"{code} {message}"]
+    return found
+
+
+@pytest.mark.parametrize("name", FIXED)
+def test_a_fixed_example_type_checks(errors, name):
+    assert errors[f"{name}.after"] == []
+
+
+@pytest.mark.parametrize("rule_id", sorted({rule.id for rule, _ in FIXED.values() if rule.removed_in}))
+def test_the_compiler_sees_the_fault_before_the_fix(errors, rule_id):
+    assert any(errors[f"{name}.before"] for name, (rule, _) in FIXED.items() if rule.id == rule_id)

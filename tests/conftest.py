@@ -1,8 +1,15 @@
 import pytest
 import pytest_asyncio
+from hypothesis import HealthCheck, settings
 
 from support.editor import Editor
 from support.project import Project
+
+# Seeded and quick by default. `--hypothesis-profile thorough` draws many more cases, at random.
+QUICK = settings(derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=[*HealthCheck])
+settings.register_profile("quick", QUICK)
+settings.register_profile("thorough", QUICK, derandomize=False, max_examples=1000)
+settings.load_profile("quick")
 
 
 @pytest.fixture

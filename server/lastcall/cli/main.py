@@ -126,6 +126,9 @@ def _parser() -> argparse.ArgumentParser:
     tools = pack.add_subparsers(title="commands", metavar="COMMAND", required=True)
     test = command(tools, "test", "pack_test", "run a pack's examples")
     test.add_argument("folder", type=Path, metavar="DIR")
+    draft = command(tools, "draft", "pack_draft", "write a catalogue from the releases of an npm package")
+    draft.add_argument("releases", nargs="+", type=Path, metavar="RELEASE", help="a folder with an unpacked release")
+    draft.add_argument("--out", type=Path, required=True, metavar="DIR", help="the pack's folder, made if need be")
     schema = command(tools, "schema", "pack_schema", "print a JSON Schema for editors")
     schema.add_argument("kind", choices=["pack", "rules", "settings"], nargs="?", default="pack")
     return parser

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from lastcall.engine.catalogue import module_message, names_to_look_for, newer_installed, rule_for_module, rule_for_name
 from lastcall.engine.context import Context, Match
 from lastcall.engine.fallbacks import is_fallback
 from lastcall.engine.values import Value
@@ -28,6 +29,9 @@ def manifest_matches(context: Context, manifest: Manifest) -> Iterator[Match]:
     if not rules or (markers and not any(has_marks(manifest, marker) for marker in markers)):
         return
     for rule in rules:
+        if rule.catalogue:
+            yield from _outdated(context, manifest, rule)
+            continue
         for key in listed(rule.key):
             entry = manifest.get(key)
             if entry is None or (rule.equals and entry.text not in listed(rule.equals)):
@@ -35,6 +39,17 @@ def manifest_matches(context: Context, manifest: Manifest) -> Iterator[Match]:
             if not any(manifest.get((*key_path(key)[:-1], other)) for other in listed(rule.unless_key)):
                 span, name = (entry.value_span, entry.text or key) if rule.equals else (entry.key_span, key)
                 yield Match(rule, context, span, key, name, entry=entry)
+
+
+def _outdated(context: Context, manifest: Manifest, rule: Rule) -> Iterator[Match]:
+    key, entry = next(((key, entry) for key in listed(rule.key) if (entry := manifest.get(key))), ("", None))
+    catalogue = context.pack.catalogue
+    if entry and catalogue and (installed := newer_installed(context)):
+        message = (
+            f"The installed {catalogue.data.package} {installed.version} is newer than {catalogue.newest}, the last "
+            "release in the catalogue. Subpaths are checked against it, but a name that it dropped may be missed."
+        )
+        yield Match(rule, context, entry.key_span, key, catalogue.data.package, entry=entry, message=message)
 
 
 def code_matches(context: Context) -> Iterator[Match]:
@@ -46,6 +61,9 @@ def code_matches(context: Context) -> Iterator[Match]:
             for statement in source.imports_with(word):
                 yield from _module_matches(context, statement)
                 pending += map(source.item_reference, statement.named_items)
+                if statement.module and not _only_names(statement):
+                    names = names_to_look_for(context, statement.module)
+                    pending += (reference for name in names for reference in source.references(name))
     for name, rules in index.by_name.items():
         if source.may_refer_to(name) and any(_passes_gate(context, rule) for rule in rules):
             pending += source.references(name)
@@ -65,38 +83,78 @@ def matches_at(context: Context, reference: Reference) -> list[Match]:
 
 
 def _passes_gate(context: Context, rule: Rule) -> bool:
-    return not rule.gate or any(encode(text) in context.document.text.data for text in rule.gate)
+    data = context.document.text.data
+    if not rule.gate or any(encode(text) in data for text in rule.gate):
+        return True
+    # The text that the rule waits for may be a constant of another file.
+    return rule.call_with_variable is not None and rule.call_with_variable.search(data) is not None
 
 
 def _rules_for(context: Context, value: Value) -> Iterable[tuple[Rule, str, Evidence]]:
     """The first case of each rule that the value's routes lead to, with the symbol that matched."""
-    found: dict[str, tuple[Rule, str, Evidence]] = {}
+    found: dict[tuple[object, ...], tuple[Rule, str, Evidence]] = {}
     tiers: list[tuple[Evidence, tuple[str, ...]]] = [("proven", value.proven), ("likely", value.likely)]
     for evidence, routes in tiers:
         for route in routes:
             for rule in context.index.rules_for(route):
                 if _passes_gate(context, rule) and (evidence == "proven" or context.allows_guesses):
-                    found.setdefault(f"{rule.id} {rule.arg} {rule.equals}", (rule, rule.targets[route], evidence))
+                    case = (rule.id, rule.arg, str(rule.equals), not rule.defines)
+                    found.setdefault(case, (rule, rule.targets[route], evidence))
     return found.values()
 
 
 def _module_matches(context: Context, statement: ImportStatement) -> Iterator[Match]:
-    """A dead module is reported where its names are not each reported."""
-    source, term = context.source, Import(statement.module or "")
-    rules = [found for found in _rules_for(context, context.value(term)) if found[0].module]
+    """A module is reported unless each of its names is, and as no better off."""
+    source, module = context.source, statement.module or ""
+    rules = [found for found in _rules_for(context, context.value(Import(module))) if found[0].module]
+    if not any(rule.is_gone for rule, _, _ in rules) and (generated := rule_for_module(context, module)):
+        rules = [(generated, module, "proven")]
     if not rules:
         return
-    references = map(source.item_reference, statement.named_items)
-    if statement.items and sum(bool(matches_at(context, r)) for r in references) == len(statement.items):
-        return
+    named = {item.name or "": matches_at(context, source.item_reference(item)) for item in statement.named_items}
     node = source.node_at(statement.module_span)
-    reference = Reference("module", node, statement.module or "", node, term, statement=statement)
+    reference = Reference("module", node, module, node, Import(module), statement=statement)
     for rule, symbol, evidence in rules:
-        match = Match(rule, context, statement.module_span, symbol, reference.name, evidence, reference)
-        yield match.but(fallback=is_fallback(match))
+        untold = [name for name, found in named.items() if not any(_is_as_bad(m.rule, rule) for m in found)]
+        if untold or not _only_names(statement):
+            match = Match(rule, context, statement.module_span, symbol, module, evidence, reference)
+            yield match.but(fallback=is_fallback(match), message=module_message(context, rule, module, untold))
+
+
+def _is_as_bad(rule: Rule, other: Rule) -> bool:
+    return rule.is_gone >= other.is_gone and not rule.misuse
+
+
+def _only_names(statement: ImportStatement) -> bool:
+    return 0 < len(statement.named_items) == len(statement.items)
 
 
 def _targeted(context: Context, reference: Reference) -> Iterator[Match]:
+    """A rule that is written for a name speaks for it, and the catalogue only where none is."""
+    written = list(_written(context, reference))
+    yield from written
+    if context.pack.catalogue and all(m.rule.misuse or m.rule.arg is not None for m in written):
+        yield from _generated(context, reference)
+
+
+def _generated(context: Context, reference: Reference) -> Iterator[Match]:
+    if reference.role == "definition" or (value := context.value(reference.term)).instance:
+        return
+    for route in value.proven:
+        module, _, name = route.partition("#.")
+        if not name.replace("$", "_").isidentifier():
+            continue
+        item, is_alias = _origin(context, reference)
+        # What comes through the plugin's own variables and files is reported where it enters.
+        if is_alias or value.relayed:
+            return
+        if rule := rule_for_name(context, module, name, as_value=not (item and item.type_only)):
+            span, symbol = span_of(reference.node), f"{module}#{name}"
+            yield Match(rule, context, span, symbol, name, "proven", reference, item=item)
+            return
+
+
+def _written(context: Context, reference: Reference) -> Iterator[Match]:
     source, span = context.source, span_of(reference.node)
     is_defined = any(rule.defines for rule in context.index.by_name.get(reference.name, ()))
     if is_defined and (defined := source.definition(reference)) and defined.receiver:

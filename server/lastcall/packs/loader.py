@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 from packaging.version import InvalidVersion, Version
 
 from lastcall.model import KeyPath, Problem
+from lastcall.packs.catalogue import CATALOGUE_FILE, Catalogue
 from lastcall.packs.routes import likely_route
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.schema import Keys, PackFile, RuleFile, RuleTable, listed
@@ -24,7 +25,7 @@ _CHANGES = ("rename", "set", "drop", "template")
 
 
 def load_pack(
-    folder: Path, files: Mapping[str, str], *, built_in: bool, functions: Functions
+    folder: Path, files: Mapping[str, str], *, built_in: bool, functions: Functions, catalogue: Catalogue | None = None
 ) -> tuple[Pack | None, list[Problem]]:
     problems: list[Problem] = []
     pack: Pack | None = None
@@ -34,7 +35,7 @@ def load_pack(
             data = parse_toml(files[name])
             tables = data.pop("rule") if isinstance(data.get("rule"), list) else []
             if pack is None:
-                pack = _checked_pack(Pack(validated(data, PackFile), folder, built_in))
+                pack = _checked_pack(Pack(validated(data, PackFile), folder, built_in, catalogue))
             else:
                 _extend(pack, validated(data, RuleFile))
         except InvalidKeyError as error:
@@ -112,10 +113,14 @@ def _check_rule(rule: Rule, at: KeyPath, functions: Functions) -> None:
     require(bool(rule.file) == bool(rule.key), '"file" and "key" go together.')
     # A rule with no target is one that the engine itself reports, which only built-in packs can arrange.
     require(
-        in_code or rule.file or rule.pack.built_in,
+        in_code or rule.file or rule.catalogue or rule.pack.built_in,
         'Say what the rule is about: "symbol", "module", "defines", or "file" and "key".',
     )
     require(not (rule.symbol and rule.defines), 'Use "symbol" or "defines", not both.', "defines")
+    by_catalogue = rule.catalogue or (rule.module and str(rule.rename).endswith("*"))
+    require(rule.pack.catalogue or not by_catalogue, f"This needs a {CATALOGUE_FILE}: see `lastcall pack draft`.")
+    require(not (rule.catalogue and in_code), "The catalogue says what this rule is about.", "catalogue")
+    require(rule.catalogue != "outdated" or rule.file, 'Say where to report it, with "file" and "key".', "catalogue")
     changes = [key for key in _CHANGES if getattr(rule, key) not in (None, False)]
     require(len(changes) < 2, f"A rule has one change, not {' and '.join(changes)}.", *changes[1:2])
     require(not rule.awaited or rule.rename or rule.transform, '"await" goes with "rename".', "await")

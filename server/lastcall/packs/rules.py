@@ -1,10 +1,12 @@
 """Packs and rules as the engine uses them."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from lastcall.model import Language
+from lastcall.packs.catalogue import Catalogue
 from lastcall.packs.routes import last_name, likely_route, module_route, route_of
 from lastcall.packs.schema import Example, Keys, PackFile, listed
 
@@ -14,6 +16,7 @@ class Pack:
     spec: PackFile
     folder: Path
     built_in: bool
+    catalogue: Catalogue | None = None
     rules: list["Rule"] = field(default_factory=list)
 
     @property
@@ -59,9 +62,18 @@ class Rule(Keys, kw_only=True, eq=False):
         keyword = [self.arg] if isinstance(self.arg, str) else []
         return listed(self.when_file_has) or listed(self.equals) or keyword
 
+    @cached_property
+    def call_with_variable(self) -> re.Pattern[bytes] | None:
+        """For a rule about the text of a first argument: finds a call that starts with a variable instead."""
+        if self.arg != 0 or not self.equals or self.when_file_has:
+            return None
+        names = "|".join(re.escape(last_name(symbol)) for symbol in listed(self.symbol))
+        return re.compile(rf"(?:{names})(?:\?\.)?\(\s*[A-Za-z_$]".encode())
+
     @property
     def has_change(self) -> bool:
-        return bool(self.rename or self.drop or self.template or self.transform) or self.set is not None
+        is_declared = bool(self.rename or self.drop or self.template or self.transform) or self.set is not None
+        return is_declared or self.catalogue == "removed"
 
     @property
     def is_gone(self) -> bool:

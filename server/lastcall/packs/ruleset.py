@@ -27,6 +27,8 @@ class PackIndex:
         self.roots: dict[str, list[str]] = defaultdict(list)
         self.shapes: list[tuple[frozenset[str], str]] = []
         self._by_route: dict[str, list[Rule]] = defaultdict(list)
+        # The rules that stand for the catalogue's findings, by their kind.
+        self.models = {rule.catalogue: rule for rule in pack.rules if rule.catalogue}
         self._modules = set(pack.spec.modules)
         for name, root in pack.spec.roots.items():
             for origin in [*map(pack.route, listed(root.origin)), *map(likely_route, listed(root.likely))]:

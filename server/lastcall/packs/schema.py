@@ -40,6 +40,7 @@ class Keys(Table, kw_only=True):
     defines: Names | None = None
     file: str | None = None
     key: Names | None = None
+    catalogue: Literal["removed", "deprecated", "outdated"] | None = None
 
     arg: int | str | None = None
     equals: Names | None = None
@@ -48,6 +49,7 @@ class Keys(Table, kw_only=True):
     check: str | None = None
 
     rename: str | dict[str, str] | None = None
+    prefer: Names | None = None
     awaited: bool = field(default=False, name="await")
     set: str | None = None
     drop: bool = False

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import msgspec
 import tomli
+from msgspec.inspect import DictType, ListType, LiteralType, StructType, Type, UnionType, type_info
 
 from lastcall.model import KeyPath, LastcallError
 
@@ -48,7 +49,26 @@ def validated(data: object, shape: type[T], at: KeyPath = ()) -> T:
             raise InvalidKeyError(f'The key "{missing[1]}" is missing.', (*at, *key)) from None
         names = [step for step in key if isinstance(step, str)]
         subject = f'Bad value for "{names[-1]}": ' if names else ""
+        if message.startswith("Invalid enum value") and (choices := _choices(type_info(shape), key)):
+            message = f"{message.removeprefix('Invalid enum value ')} is not one of {', '.join(choices)}"
         raise InvalidKeyError(f"{subject}{message.replace(' | null', '')}.", (*at, *key)) from None
+
+
+def _choices(shape: Type, key: KeyPath) -> list[str]:
+    """The values that `key` may take. It does not name the keys of a table that takes any."""
+    match shape:
+        case LiteralType(values=values):
+            return [repr(value) for value in values]
+        case UnionType(types=options):
+            return [choice for option in options for choice in _choices(option, key)]
+        case DictType(value_type=inner):
+            return _choices(inner, key)
+        case ListType(item_type=inner):
+            return _choices(inner, key[1:])
+        case StructType(fields=fields):
+            named = (field.type for field in fields if (field.encode_name,) == key[:1])
+            return [choice for inner in named for choice in _choices(inner, key[1:])]
+    return []
 
 
 def _field_names(shape: type) -> set[str]:

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from lastcall.model import LastcallError, Problem
+from lastcall.packs.catalogue import CATALOGUE_FILE, Catalogue
 from lastcall.packs.loader import PACK_FILE, load_pack
 from lastcall.packs.rules import Pack
 from lastcall.sdks import FUNCTIONS
@@ -43,16 +44,34 @@ def read_pack(files: Files, folder: Path, boundary: Path) -> tuple[Pack | None, 
         return None, [Problem(folder, f"The folder has no {PACK_FILE}.")]
     for name in sorted({PACK_FILE, *(name for name in files.disk.names(folder) if name.endswith(".toml"))}):
         try:
-            if not built_in and not (folder / name).resolve().is_relative_to(boundary.resolve()):
-                raise LastcallError("The file links to a place outside the project.")
-            texts[name] = str(files.text(folder / name))
+            texts[name] = str(files.text(folder / name if built_in else _inside(folder / name, boundary)))
         except (LastcallError, RuntimeError) as error:
             problems.append(Problem(folder / name, str(error)))
     if PACK_FILE not in texts:
         return None, problems
+    catalogue = None
+    if files.exists(path := folder / CATALOGUE_FILE):
+        try:
+            # A built-in catalogue is known to be sound, so start-up need not read it.
+            catalogue = Catalogue(path.read_bytes) if built_in else _checked_catalogue(files, _inside(path, boundary))
+        except (LastcallError, RuntimeError) as error:
+            return None, [*problems, Problem(path, str(error))]
     functions = {"check": FUNCTIONS.checks, "transform": FUNCTIONS.transforms}
-    pack, mistakes = load_pack(folder, texts, built_in=built_in, functions=functions)
+    pack, mistakes = load_pack(folder, texts, built_in=built_in, functions=functions, catalogue=catalogue)
     return pack, problems + mistakes
+
+
+def _inside(path: Path, boundary: Path) -> Path:
+    if not path.resolve().is_relative_to(boundary.resolve()):
+        raise LastcallError("The file links to a place outside the project.")
+    return path
+
+
+def _checked_catalogue(files: Files, path: Path) -> Catalogue:
+    text = files.text(path)
+    catalogue = Catalogue(lambda: text.data[text.content_start :])
+    _ = catalogue.data
+    return catalogue
 
 
 def pack_folders(files: Files, folder: Path) -> Iterator[tuple[Path, Path]]:
@@ -70,8 +89,8 @@ def pack_folders(files: Files, folder: Path) -> Iterator[tuple[Path, Path]]:
 
 def installed_package(files: Files, folder: Path, name: str) -> Path | None:
     """Where Node would find an npm package from `folder`."""
-    holders = (above for above in files.folders(folder) if "node_modules" in files.disk.names(above))
-    return next(filter(files.exists, (above / "node_modules" / name for above in holders)), None)
+    inside = files.nearest(folder, *(f"node_modules/{name}/{part}" for part in ("package.json", SHIPPED_FOLDER)))
+    return inside.parent if inside else None
 
 
 def _npm_packages(files: Files, folder: Path) -> Iterator[Path]:

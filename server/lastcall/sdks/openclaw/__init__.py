@@ -1,12 +1,14 @@
 """What OpenClaw's rules need beyond data."""
 
 from lastcall.engine.context import Check, Transform
-from lastcall.sdks.openclaw import floors, hooks, memory, mentions, providers, sessions, tts
+from lastcall.sdks.openclaw import floors, hooks, memory, mentions, providers, removals, sessions, tts
 
 CHECKS: dict[str, Check] = {
     "floor-too-old": floors.floor_too_old,
     "mirrored-env-vars": providers.mirrored_env_vars,
+    "needs-tasks": removals.needs_tasks,
     "passes-guard": sessions.passes_guard,
+    "passes-string": removals.passes_string,
     "undeclared-external-auth": providers.undeclared_external_auth,
     "unprepared-tts": tts.unprepared,
 }

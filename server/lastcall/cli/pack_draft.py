@@ -1,0 +1,53 @@
+"""`lastcall pack draft`."""
+
+import re
+from argparse import Namespace
+from importlib.resources import files
+from string import Template
+
+import msgspec
+from rich.console import Console
+from rich.progress import Progress
+
+from lastcall.cli.run import counted
+from lastcall.drafting.history import catalogue_of
+from lastcall.drafting.releases import Release
+from lastcall.model import LastcallError
+from lastcall.packs.catalogue import CATALOGUE_FILE, Catalogue, CatalogueFile
+from lastcall.packs.loader import PACK_FILE
+from lastcall.report.markdown import printable
+
+
+def run(args: Namespace) -> int:
+    releases = [Release(folder) for folder in args.releases]
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        task = progress.add_task("Reading releases", total=len(releases))
+        drafted = catalogue_of(releases, lambda _: progress.advance(task))
+    text = msgspec.json.format(msgspec.json.encode(drafted), indent=1) + b"\n"
+    # Reading it back refuses what a pack could not load, before anything is overwritten.
+    catalogue = Catalogue(lambda: text).data
+    try:
+        args.out.mkdir(parents=True, exist_ok=True)
+        (args.out / CATALOGUE_FILE).write_bytes(text)
+        if not (args.out / PACK_FILE).exists():
+            (args.out / PACK_FILE).write_bytes(_first_pack_file(catalogue.package).encode())
+    except OSError as error:
+        raise LastcallError(f"{error.filename}: {error.strerror}.") from None
+    print(printable(f"Wrote {args.out / CATALOGUE_FILE}: {_summary(catalogue)}."))
+    return 0
+
+
+def _first_pack_file(package: str) -> str:
+    template = Template(files("lastcall.drafting").joinpath("pack.toml.template").read_text(encoding="utf-8"))
+    return template.substitute(package=package, name="-".join(re.findall("[a-z0-9]+", package.lower())))
+
+
+def _summary(catalogue: CatalogueFile) -> str:
+    groups = [group for module in catalogue.modules.values() for group in module.exports]
+    removed = sum(len(group.values + group.types) for group in groups if group.removed_in)
+    tagged = sum(len(group.values + group.types) for group in groups if group.since and group.deprecated is not None)
+    return (
+        f"{counted(len(catalogue.releases), 'release')} up to {catalogue.releases[-1]}, "
+        f"{counted(len(catalogue.modules), 'subpath')}, {counted(removed, 'removed export')}, {tagged} deprecated"
+    )

@@ -1,0 +1,46 @@
+"""Checks for APIs that went without a replacement, or in one form only."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from lastcall.engine.context import Match
+from lastcall.languages.document import field, has_token, within
+from lastcall.languages.source import Source
+from lastcall.languages.terms import Stored
+from lastcall.languages.typescript.nodes import operator, wrapped
+
+
+def needs_tasks(match: Match) -> Iterator[Match]:
+    """Code that first asks whether the feature is there goes on working without it, so it only gets a hint."""
+    source, reference = match.source, match.reference
+    outer = wrapped(reference.expression).parent
+    if outer is not None and outer.type == "member_expression" and source.string(field(outer, "property")) == "flow":
+        return
+    names = [reference.item.local_node] if reference.item else []
+    names += [flow.name for flow in source.flows(reference.expression) if isinstance(flow, Stored)]
+    places = [reference.expression, *(use for name in names for use in source.uses_of(name))]
+    is_guarded = any(source.mentions(test, [match.name]) for test, _ in source.tried_before(reference.node))
+    yield match.but(severity="hint") if is_guarded or any(_is_probe(source, place) for place in places) else match
+
+
+def passes_string(match: Match) -> Iterator[Match]:
+    argument = match.argument
+    if argument and (
+        argument.value.type == "template_string" or match.context.resolver.literal(match.source, argument.value)
+    ):
+        yield match.but(name=match.reference.name)
+
+
+def _is_probe(source: Source, node: Node) -> bool:
+    """Whether the value is read optionally, or it or one of its members is only tested."""
+    outer = wrapped(node).parent
+    if outer is not None and outer.type in ("member_expression", "call_expression"):
+        return (
+            has_token(outer, "?.")
+            or field(outer, "optional_chain") is not None
+            or (outer.type == "member_expression" and _is_probe(source, outer))
+        )
+    if outer is not None and outer.type == "binary_expression":
+        return operator(outer) in ("??", "||", "&&", "==", "===", "!=", "!==")
+    return outer is not None and (operator(outer) in ("!", "typeof") or within(node, field(outer, "condition")))

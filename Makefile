@@ -9,6 +9,7 @@ $(READY): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement requirements.lock
 	$(BIN)/pip install --quiet --no-deps --editable .
+	$(BIN)/python -m compileall -q server
 	touch $@
 
 demo: $(READY)
@@ -45,6 +46,7 @@ accuracy: corpus
 
 bench: corpus
 	$(BIN)/pip install --quiet ast-grep-cli==0.51.3
+	$(BIN)/python -m compileall -q server
 	$(BIN)/python tests/bench/run.py $(CORPUS)
 
 # Needs uv.

@@ -34,7 +34,7 @@ def add_requests(server: "Server") -> None:
     session = server.session
 
     @server.feature("lastcall/deadlines")
-    async def list_deadlines(_params: object) -> Json:
+    async def list_deadlines(_params: Json) -> Json:
         server.catch_up()
         if not server.client_watches_files:
             server.diagnostics.scan.request()
@@ -43,7 +43,7 @@ def add_requests(server: "Server") -> None:
         return deadlines(marks, session.workspace.options.today)
 
     @server.feature("lastcall/fixes")
-    async def fixes(params: object) -> Json | None:
+    async def fixes(params: Json) -> Json | None:
         asked = checked(params, _FixParams)
         server.catch_up()
         changes: list[Change] = []
@@ -60,7 +60,7 @@ def add_requests(server: "Server") -> None:
         return server.actions.workspace_edit(changes) if changes else None
 
     @server.feature("lastcall/rules")
-    def list_rules(_params: object) -> list[Json]:
+    def list_rules(_params: Json) -> list[Json]:
         today = session.workspace.options.today
         return [
             {"rule": code, "deadline": life_cycle(cases[0], today), "fix": fix_label(cases)}
@@ -68,7 +68,7 @@ def add_requests(server: "Server") -> None:
         ]
 
     @server.feature("lastcall/explain")
-    def explain(params: object) -> types.MarkupContent:
+    def explain(params: Json) -> types.MarkupContent:
         code, rules = checked(params, _ExplainParams).rule, session.rules()
         if code not in rules.by_code:
             raise JsonRpcInvalidParams(f'No rule is named "{code}".{rules.suggestion(code)}')

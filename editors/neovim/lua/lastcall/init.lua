@@ -1,0 +1,122 @@
+local M = {}
+
+local NAME = "lastcall"
+local SAVE_TIMEOUT_MS = 5000
+
+---@class lastcall.Options
+---@field fix_on_save? boolean Apply the safe fixes before each write.
+---@field virtual_text? boolean Show each message at the end of its line, unless diagnostics already do.
+---@field cmd? string[] The command that starts the server.
+---@field settings? table The server's settings.
+
+---@type lastcall.Options?
+M.options = nil
+
+local starting = 0
+
+--- The checkout that this plugin is part of has a server too, once `make` has run there.
+local function default_cmd()
+  local this_file = debug.getinfo(1, "S").source:sub(2)
+  local in_checkout = vim.fn.fnamemodify(this_file, ":p:h:h:h:h:h") .. "/.venv/bin/lastcall"
+  local use_checkout = vim.fn.executable(NAME) == 0 and vim.fn.executable(in_checkout) == 1
+  return { use_checkout and in_checkout or NAME, "serve" }
+end
+
+local function client_of(buffer)
+  return vim.lsp.get_clients({ name = NAME, bufnr = buffer })[1]
+end
+
+local function wait_for_start()
+  vim.wait(SAVE_TIMEOUT_MS, function()
+    return starting == 0
+  end, 10)
+end
+
+--- Synchronous: `vim.lsp.buf.code_action` would answer after the write.
+local function fix_before_write(buffer)
+  wait_for_start()
+  local client = client_of(buffer)
+  if not client then
+    return
+  end
+  local start = { line = 0, character = 0 }
+  local response, failure = client:request_sync("textDocument/codeAction", {
+    textDocument = vim.lsp.util.make_text_document_params(buffer),
+    range = { start = start, ["end"] = start },
+    context = { diagnostics = {}, only = { "source.fixAll.lastcall" } },
+  }, SAVE_TIMEOUT_MS, buffer)
+  if not response or response.err then
+    local reason = response and response.err.message or failure
+    return vim.notify(("Lastcall: written without fixes (%s)"):format(reason), vim.log.levels.WARN)
+  end
+  for _, action in ipairs(response.result or {}) do
+    vim.lsp.util.apply_workspace_edit(action.edit, client.offset_encoding)
+  end
+end
+
+local function show_messages(client)
+  local general = vim.diagnostic.config() or {}
+  if M.options.virtual_text and not general.virtual_text and not general.virtual_lines then
+    vim.diagnostic.config({ virtual_text = true }, vim.lsp.diagnostic.get_namespace(client.id))
+  end
+end
+
+--- Fills the quickfix list with the workspace's findings, the most urgent first.
+function M.deadlines()
+  wait_for_start()
+  local client = client_of(0) or client_of(nil)
+  if not client then
+    return vim.notify("Lastcall is not running. Open one of the plugin's files first.", vim.log.levels.WARN)
+  end
+  client:request("lastcall/deadlines", vim.empty_dict(), function(err, result)
+    if err then
+      return vim.notify("Lastcall: " .. err.message, vim.log.levels.ERROR)
+    end
+    require("lastcall.quickfix").show(result.deadlines, client.offset_encoding)
+  end)
+end
+
+---@param options? lastcall.Options
+function M.setup(options)
+  local defaults = { fix_on_save = false, virtual_text = true, cmd = default_cmd(), settings = vim.empty_dict() }
+  M.options = vim.tbl_extend("force", defaults, options or {})
+  if vim.fn.has("nvim-0.11") == 0 or vim.fn.executable(M.options.cmd[1]) == 0 then
+    return vim.notify("Lastcall cannot start. Run :checkhealth lastcall to see why.", vim.log.levels.WARN)
+  end
+
+  local function started()
+    starting = math.max(starting - 1, 0)
+  end
+  vim.lsp.config(NAME, {
+    cmd = M.options.cmd,
+    filetypes = {
+      "python", "typescript", "typescriptreact", "javascript", "javascriptreact", "json", "jsonc", "json5", "toml",
+    },
+    root_markers = { ".git", "lastcall.toml", "openclaw.plugin.json", "plugin.toml", "package.json", "pyproject.toml" },
+    init_options = M.options.settings,
+    settings = { lastcall = M.options.settings },
+    before_init = function(params)
+      starting = starting + 1
+      -- When it pulls, Neovim misses unopened files, and what an edit changes in other buffers.
+      params.capabilities.textDocument.diagnostic = nil
+    end,
+    on_init = function(client)
+      started()
+      show_messages(client)
+    end,
+    on_exit = started,
+  })
+  vim.lsp.enable(NAME)
+
+  vim.api.nvim_create_user_command("LastcallDeadlines", M.deadlines, { desc = "List deprecated calls by deadline" })
+  vim.api.nvim_create_autocmd("BufWritePre", {
+    group = vim.api.nvim_create_augroup(NAME, {}),
+    callback = function(event)
+      if M.options.fix_on_save then
+        fix_before_write(event.buf)
+      end
+    end,
+  })
+end
+
+return M

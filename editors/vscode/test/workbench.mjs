@@ -1,0 +1,144 @@
+// A real VS Code (code-server on the loopback address) with the built package installed, driven through Chromium.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+import { chromium } from "playwright-core";
+
+const PATIENCE = Number(process.env.PATIENCE_SECONDS ?? 120) * 1000;
+const { CODE_SERVER, VSIX, SCREENSHOTS } = process.env;
+const SETTINGS = {
+  "chat.disableAIFeatures": true,
+  "files.autoSave": "off",
+  "git.enabled": false,
+  "json.schemaDownload.enable": false,
+  "security.workspace.trust.startupPrompt": "never",
+  "telemetry.telemetryLevel": "off",
+  "typescript.disableAutomaticTypeAcquisition": true,
+  // The SDK is not installed, and the only squiggles should be ours.
+  "typescript.validate.enable": false,
+  "update.mode": "none",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.startupEditor": "none",
+};
+
+/** Tries `check` until it stops throwing. */
+export async function eventually(check) {
+  for (const deadline = Date.now() + PATIENCE; ; await pause(200)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+function onPath(name) {
+  return execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim();
+}
+
+export class Workbench {
+  home = fs.mkdtempSync(path.join(os.tmpdir(), "lastcall-"));
+
+  write(name, text) {
+    const file = path.join(this.home, name);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, typeof text === "string" ? text : JSON.stringify(text, null, 2));
+    return file;
+  }
+
+  read(name) {
+    return fs.readFileSync(path.join(this.home, name), "utf8");
+  }
+
+  async start(settings, machineSettings) {
+    this.write("data/User/settings.json", { ...SETTINGS, ...settings });
+    this.write("data/Machine/settings.json", machineSettings);
+    // All that VS Code's own start-up scripts need, and no Python.
+    const bin = path.join(this.home, "bin");
+    fs.mkdirSync(bin);
+    for (const name of ["sh", "bash", "env", "dirname", "readlink", "uname"]) fs.symlinkSync(onPath(name), path.join(bin, name));
+    fs.symlinkSync(path.join(path.dirname(CODE_SERVER), "node"), path.join(bin, "node"));
+    // With no shell to ask, VS Code cannot take a fuller PATH from a login profile.
+    const env = { HOME: this.home, PATH: bin, SHELL: "/bin/false", EXTENSIONS_GALLERY: "{}" };
+    const places = [
+      ["--config", this.write("config.yaml", "auth: none\n")],
+      ["--user-data-dir", path.join(this.home, "data")],
+      ["--extensions-dir", path.join(this.home, "extensions")],
+    ].flat();
+    execFileSync(CODE_SERVER, [...places, "--install-extension", VSIX], { env });
+    const offline = ["--disable-telemetry", "--disable-update-check", "--disable-proxy"];
+    this.server = spawn(CODE_SERVER, [...places, ...offline, "--bind-addr", "127.0.0.1:0"], { env, detached: true });
+    let output = "";
+    for (const stream of [this.server.stdout, this.server.stderr]) stream.on("data", (data) => (output += data));
+    this.url = await eventually(() => output.match(/http:\/\/127\.0\.0\.1:\d+/)[0]);
+    this.browser = await chromium.launch({
+      executablePath: onPath("chromium"),
+      args: ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+    });
+    this.page = await this.browser.newPage({ viewport: { width: 1280, height: 760 } });
+    this.page.setDefaultTimeout(PATIENCE);
+  }
+
+  async stop() {
+    await this.browser?.close();
+    if (this.server?.exitCode === null) {
+      process.kill(-this.server.pid, "SIGKILL");
+      await once(this.server, "exit");
+    }
+    fs.rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  /** The environment of each process that runs from the installed extension. */
+  serverEnvironments() {
+    return fs.readdirSync("/proc").flatMap((id) => {
+      try {
+        const isOurs = fs.readlinkSync(`/proc/${id}/exe`).startsWith(path.join(this.home, "extensions"));
+        return isOurs ? [fs.readFileSync(`/proc/${id}/environ`, "utf8").split("\0")] : [];
+      } catch {
+        return [];
+      }
+    });
+  }
+
+  async openFolder(name) {
+    await this.page.goto(`${this.url}/?folder=${path.join(this.home, name)}`);
+  }
+
+  /** Through the Explorer: a file that is opened by URL gets no squiggles. */
+  async openFile(name) {
+    await this.page.locator(".explorer-folders-view").getByRole("treeitem", { name, exact: true }).dblclick();
+    await this.page.locator(`.editor-instance .monaco-editor[data-uri$="/${name}"] .view-line`).first().waitFor();
+  }
+
+  /** A command's full title, then the label to pick from any list that it shows. */
+  async run(title, choice) {
+    await this.page.keyboard.press("F1");
+    await this.page.locator(".quick-input-box input").fill(`>${title}`);
+    for (const label of [title, choice].filter(Boolean)) {
+      await this.page.locator(".quick-input-list .label-name").getByText(label, { exact: true }).first().click();
+    }
+  }
+
+  squiggles() {
+    return this.page.locator(".editor-instance").locator(".squiggly-error, .squiggly-warning");
+  }
+
+  async clickOn(locator) {
+    await eventually(async () => {
+      const { x, y, width, height } = await locator.boundingBox();
+      await this.page.mouse.click(x + width / 2, y + height / 2);
+    });
+  }
+
+  async editorText() {
+    const lines = await this.page.locator(".editor-instance .view-line").allInnerTexts();
+    return lines.join("\n").replaceAll("\u00a0", " ");
+  }
+
+  async screenshot(name) {
+    await this.page.screenshot({ path: path.join(SCREENSHOTS, `${name}.png`), animations: "disabled" });
+  }
+}

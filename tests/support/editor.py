@@ -11,8 +11,26 @@ from support.project import TODAY, code
 FIX_ALL = "source.fixAll.lastcall"
 VERSIONED_EDITS = {"workspace": {"workspaceEdit": {"documentChanges": True}}}
 
+LAZY = {"textDocument": {"codeAction": {"dataSupport": True, "resolveSupport": {"properties": ["edit"]}}}}
+SERVER = [sys.executable, "-P", "-m", "lastcall"]
+
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
-_PATIENCE_SECONDS = 60
+_PATIENCE_SECONDS = 20
+
+
+def speaking(encoding):
+    return VERSIONED_EDITS | {"general": {"positionEncodings": [encoding]}}
+
+
+async def eventually(condition):
+    async with asyncio.timeout(_PATIENCE_SECONDS):
+        while not (result := condition()):
+            await asyncio.sleep(0.005)
+    return result
+
+
+def codes(diagnostics):
+    return [found.code for found in diagnostics]
 
 
 class Editor:
@@ -25,17 +43,29 @@ class Editor:
         self.texts = {}
         self.versions = {}
         self.published = {}
+        self.registrations = []
+        self.announcements = []
 
     @classmethod
-    async def start(cls, root, capabilities=VERSIONED_EDITS, settings=None, arguments=("--today", TODAY), command=None):
-        command = command or [sys.executable, "-P", "-m", "lastcall"]
-        client = await ClientServerConfig(server_command=[*command, "serve", *arguments]).start()
+    async def start(
+        cls,
+        root,
+        capabilities=VERSIONED_EDITS,
+        settings=None,
+        arguments=("--today", TODAY),
+        command=None,
+        folders=("",),
+    ):
+        """`folders` are the workspace folders, relative to `root`."""
+        client = await ClientServerConfig(server_command=[*(command or SERVER), "serve", *arguments]).start()
         editor = cls(client, root)
+        client.protocol.fm.features[types.CLIENT_REGISTER_CAPABILITY] = editor.registrations.append
+        client.protocol.fm.features["lastcall/deadlinesChanged"] = editor.announcements.append
         client.protocol.fm.features[types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS] = editor._on_published
         editor.initialized = await client.initialize_session(
             types.InitializeParams(
                 capabilities=converters.get_converter().structure(capabilities, types.ClientCapabilities),
-                workspace_folders=[types.WorkspaceFolder(root.as_uri(), root.name)],
+                workspace_folders=[editor.folder(name) for name in folders],
                 initialization_options=settings,
             )
         )
@@ -48,6 +78,20 @@ class Editor:
 
     def uri(self, name):
         return name if ":" in name else (self.root / name).as_uri()
+
+    def folder(self, name):
+        return types.WorkspaceFolder(self.uri(name), name)
+
+    def configure(self, **settings):
+        self.client.workspace_did_change_configuration(types.DidChangeConfigurationParams({"lastcall": settings}))
+
+    def report_change(self, name):
+        """As an editor does that watches files."""
+        event = types.FileEvent(self.uri(name), types.FileChangeType.Changed)
+        self.client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([event]))
+
+    async def ask(self, method, **params):
+        return await asyncio.wait_for(self.client.protocol.send_request_async(method, params), _PATIENCE_SECONDS)
 
     def open(self, name, text=None, language=""):
         """Opens `text` as an unsaved buffer, or else the file on disk."""
@@ -83,23 +127,27 @@ class Editor:
 
     async def diagnostics(self, name, until=lambda found: True):
         """The first diagnostics that are pushed for the current version and satisfy `until`."""
-        async with asyncio.timeout(_PATIENCE_SECONDS):
-            while True:
-                latest = self.published.get(self.uri(name))
-                if latest and latest.version == self.versions.get(name) and until(latest.diagnostics):
-                    return list(latest.diagnostics)
-                await asyncio.sleep(0.005)
+
+        def arrived():
+            latest = self.published.get(self.uri(name))
+            return latest and latest.version == self.versions.get(name) and until(latest.diagnostics) and latest
+
+        return list((await eventually(arrived)).diagnostics)
+
+    async def pull(self, name):
+        report = await self.client.text_document_diagnostic_async(types.DocumentDiagnosticParams(self.document(name)))
+        return list(report.items)
 
     async def hover(self, name, word):
         position = self.position(name, self.texts[name].rindex(word) + 1)
         result = await self.client.text_document_hover_async(types.HoverParams(self.document(name), position))
         return result.contents.value if result else None
 
-    async def actions(self, name, word=None, only=None):
+    async def actions(self, name, word=None, only=None, trigger=None):
         """The actions at the last `word`, or for the whole text."""
         start = self.texts[name].rindex(word) if word else 0
         where = types.Range(self.position(name, start), self.position(name, start if word else len(self.texts[name])))
-        params = types.CodeActionParams(self.document(name), where, types.CodeActionContext([], only))
+        params = types.CodeActionParams(self.document(name), where, types.CodeActionContext([], only, trigger))
         return await self.client.text_document_code_action_async(params) or []
 
     async def fix_all(self, name):

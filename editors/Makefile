@@ -10,7 +10,7 @@ MODULES := vscode/node_modules/.package-lock.json
 .PHONY: vsix server lint test-editors test-neovim test-vscode chromium
 
 $(MODULES): vscode/package-lock.json
-	cd vscode && npm ci --ignore-scripts --no-audit --no-fund
+	cd vscode && npm ci --ignore-scripts --no-audit --no-fund --loglevel error
 
 $(FREEZER)/.ready: vscode/freeze/requirements.txt
 	$(ROOT)/.venv/bin/python -m venv $(FREEZER)
@@ -21,7 +21,7 @@ server: $(FREEZER)/.ready
 	$(FREEZER)/bin/pip install --quiet --constraint $(ROOT)/requirements.lock $(ROOT)
 	$(FREEZER)/bin/pyinstaller --noconfirm --clean --log-level ERROR --name lastcall \
 		--distpath vscode/server --workpath $(CACHE)/build --specpath $(CACHE)/build \
-		--collect-all lastcall --collect-binaries libcst --hidden-import libcst.native \
+		--additional-hooks-dir vscode/freeze --hidden-import lastcall \
 		--exclude-module tkinter --exclude-module setuptools vscode/freeze/launcher.py
 
 vsix: server $(MODULES)
@@ -38,7 +38,7 @@ $(TOOLS)/.ready:
 	touch $@
 
 chromium:
-	command -v chromium || { apt-get update -qq && apt-get install -qq --no-install-recommends chromium fonts-dejavu-core; }
+	command -v chromium || { apt-get update -qq && apt-get install -qq --no-install-recommends chromium fonts-dejavu-core >/dev/null; }
 
 test-neovim: $(TOOLS)/.ready
 	cd $(ROOT) && PATH="$(TOOLS)/bin:$$PATH" .venv/bin/pytest -q -m editors tests/editors

@@ -26,10 +26,10 @@ async def test_only_the_protocols_line_ends_end_a_line(neko, editor):
     for number, odd in enumerate("\f\v\x1c\x85\u2028\u2029"):
         name, head = f"m{number}.py", f'x = "a{odd}b"  # c{odd}d\n'
         editor.open(name, f"{head}{IMPORT}\n")
-        editor.replace(name, "Ok", "Err")
+        editor.replace(name, "Ok", "Result")
         [found] = await editor.diagnostics(name)
-        assert (found.range.start.line, editor.underlined(name, found)) == (1, "Err")
-        assert await editor.fix_all(name) == f"{head}from plugin.sdk.plugin import Err\n"
+        assert (found.range.start.line, editor.underlined(name, found)) == (1, "Result")
+        assert await editor.fix_all(name) == f"{head}from plugin.sdk.plugin import Result\n"
 
 
 async def test_an_edit_is_small_and_names_its_version(openclaw, editor):

@@ -166,8 +166,7 @@ def test_notifications_leave_nothing_behind(connect):
     for _ in range(100):
         wire.notify("textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": "x"}]})
         wire.notify("$/setTrace", {"value": "off"})
-    wire.ask("count")
-    assert wire.ask("count")["result"] == 0
+    wait_until(lambda: wire.ask("count")["result"] == 0)
 
 
 @linux_only

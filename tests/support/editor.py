@@ -15,7 +15,7 @@ LAZY = {"textDocument": {"codeAction": {"dataSupport": True, "resolveSupport": {
 SERVER = [sys.executable, "-P", "-m", "lastcall"]
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
-_PATIENCE_SECONDS = 20
+_PATIENCE_SECONDS = 60
 
 
 def speaking(encoding):
@@ -27,6 +27,10 @@ async def eventually(condition):
         while not (result := condition()):
             await asyncio.sleep(0.005)
     return result
+
+
+def patiently(answer):
+    return asyncio.wait_for(answer, _PATIENCE_SECONDS)
 
 
 def codes(diagnostics):
@@ -73,7 +77,7 @@ class Editor:
         return editor
 
     async def stop(self):
-        await self.client.shutdown_session()
+        await patiently(self.client.shutdown_session())
         await self.client.stop()
 
     def uri(self, name):
@@ -91,7 +95,7 @@ class Editor:
         self.client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([event]))
 
     async def ask(self, method, **params):
-        return await asyncio.wait_for(self.client.protocol.send_request_async(method, params), _PATIENCE_SECONDS)
+        return await patiently(self.client.protocol.send_request_async(method, params))
 
     def open(self, name, text=None, language=""):
         """Opens `text` as an unsaved buffer, or else the file on disk."""

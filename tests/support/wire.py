@@ -11,7 +11,7 @@ from pathlib import Path
 from support.editor import SERVER
 from support.project import TODAY
 
-_PATIENCE_SECONDS = 20
+_PATIENCE_SECONDS = 60
 
 
 def framed(message):

@@ -9,7 +9,7 @@ from msgspec import Struct
 from pygls.exceptions import JsonRpcException
 
 from lastcall.engine.analysis import Analysis, Finding
-from lastcall.engine.fixall import Wanted, all_fixes, fix_all, fixes_on_save, safe_fixes
+from lastcall.engine.fixall import Wanted, all_fixes, fix_all, fixes_on_save, is_far_reaching, safe_fixes
 from lastcall.engine.ignores import comment_above, ignoring
 from lastcall.lsp.marks import Json, extent_of, finding_mark, range_of
 from lastcall.lsp.protocol import checked
@@ -145,10 +145,6 @@ class Actions:
         return fix.changes if isinstance(fix, Fix) else fix
 
 
-def is_far_reaching(finding: Finding) -> bool:
-    return False
-
-
 def outdated_error() -> JsonRpcException:
     message = "A document changed after the fix was asked for. Ask for it again."
     return JsonRpcException(message, types.LSPErrorCodes.ContentModified.value)
@@ -166,9 +162,8 @@ def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:
 def _may_run_on_save(analysis: Analysis, finding: Finding) -> bool:
     """Without working out the fix."""
     rule = finding.rule
-    return (
-        rule.fix == "safe" and rule.has_change and finding.evidence == "proven" and analysis.policy.runs_on_save(rule)
-    )
+    may_be_safe = rule.fix == "safe" and rule.has_change and finding.evidence == "proven"
+    return may_be_safe and analysis.policy.runs_on_save(rule) and not is_far_reaching(finding)
 
 
 def _one_rule(code: str, review: bool) -> Wanted:

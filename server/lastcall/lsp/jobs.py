@@ -109,7 +109,8 @@ def scan(job: Job, encoding: Encoding, memory: bytes) -> Iterator[Progress | Che
 
     last: _Memory = pickle.loads(memory) if memory else _Memory()
     new = _Memory((job.options, paths), files.other)
-    if last.premises == new.premises and files.are_unchanged(last.manifests | files.other):
+    has_new_manifest = not files.other.keys() <= last.manifests.keys()
+    if last.premises == new.premises and files.are_unchanged(last.manifests) and not has_new_manifest:
         files.other.update(last.manifests)
     else:
         last.results.clear()

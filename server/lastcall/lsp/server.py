@@ -3,9 +3,10 @@
 import asyncio
 import gc
 import logging
+import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -58,6 +59,11 @@ class Server(LanguageServer):
         """pygls would show a popup."""
         if getattr(error, "code", None) == types.ErrorCodes.InternalError:
             log.error("%s", error, exc_info=True)
+
+    def end(self, status: int) -> NoReturn:
+        """At once: asyncio's own clean-up hangs on a child that is being started. A child ends with its input."""
+        self.session.workspace.shut_down()
+        os._exit(status)
 
     def apply_settings(self, data: object) -> None:
         given = section_of(data)
@@ -118,7 +124,7 @@ class Server(LanguageServer):
         self.diagnostics.outdated([opened])
 
 
-def serve(options: Options) -> int:
+def serve(options: Options) -> NoReturn:
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
     # pygls logs what is routine here, such as a late cancellation or a refused request, as a fault.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
@@ -129,27 +135,18 @@ def serve(options: Options) -> int:
         add(server)
     # What is loaded by now stays for good, and a collection that went through it would stall a keystroke.
     gc.freeze()
-    try:
-        return asyncio.run(_run(server))
-    finally:
-        server.session.workspace.shut_down()
+    asyncio.run(_run(server))
 
 
-async def _run(server: Server) -> int:
-    status: asyncio.Future[int] = asyncio.get_running_loop().create_future()
-
-    def end(code: int) -> None:
-        if not status.done():
-            status.set_result(code)
-
-    server.protocol.on_exit = end
+async def _run(server: Server) -> NoReturn:
+    server.protocol.on_exit = server.end
     transport.listen(server.protocol.receive)
-    while not (await asyncio.wait([status], timeout=_WATCH_SECONDS))[0]:
+    while True:
+        await asyncio.sleep(_WATCH_SECONDS)
+        if server.editor_process and not transport.is_running(server.editor_process):
+            server.end(1)
         if server.session.documents or server.session.folders:
             server.catch_up()
-        if server.editor_process and not transport.is_running(server.editor_process):
-            end(1)
-    return status.result()
 
 
 def _add_life_cycle(server: Server) -> None:

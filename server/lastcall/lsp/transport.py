@@ -18,12 +18,10 @@ def listen(on_message: Callable[[bytes], None]) -> None:
     loop, stream = asyncio.get_running_loop(), claim_stdin()
 
     def read() -> None:
-        # RuntimeError: the loop has closed.
-        with suppress(RuntimeError):
-            with suppress(OSError):
-                for body in _bodies(stream):
-                    loop.call_soon_threadsafe(on_message, body)
-            loop.call_soon_threadsafe(on_message, b'{"method": "exit"}')
+        with suppress(OSError):
+            for body in _bodies(stream):
+                loop.call_soon_threadsafe(on_message, body)
+        loop.call_soon_threadsafe(on_message, b'{"method": "exit"}')
 
     threading.Thread(target=read, name="stdin", daemon=True).start()
 

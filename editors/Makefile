@@ -38,7 +38,8 @@ $(TOOLS)/.ready:
 	touch $@
 
 chromium:
-	command -v chromium || { apt-get update -qq && apt-get install -qq --no-install-recommends chromium fonts-dejavu-core >/dev/null; }
+	command -v chromium || { apt-get update -qq && apt-get install -qq --no-install-recommends \
+		chromium fonts-dejavu-core fonts-noto-color-emoji fonts-wqy-microhei >/dev/null; }
 
 test-neovim: $(TOOLS)/.ready
 	cd $(ROOT) && PATH="$(TOOLS)/bin:$$PATH" .venv/bin/pytest -q -m editors tests/editors

@@ -15,7 +15,7 @@ LAZY = {"textDocument": {"codeAction": {"dataSupport": True, "resolveSupport": {
 SERVER = [sys.executable, "-P", "-m", "lastcall"]
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
-_PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 60
 
 
 def speaking(encoding):
@@ -23,14 +23,14 @@ def speaking(encoding):
 
 
 async def eventually(condition):
-    async with asyncio.timeout(_PATIENCE_SECONDS):
+    async with asyncio.timeout(PATIENCE_SECONDS):
         while not (result := condition()):
             await asyncio.sleep(0.005)
     return result
 
 
 def patiently(answer):
-    return asyncio.wait_for(answer, _PATIENCE_SECONDS)
+    return asyncio.wait_for(answer, PATIENCE_SECONDS)
 
 
 def codes(diagnostics):

@@ -8,10 +8,8 @@ import threading
 import time
 from pathlib import Path
 
-from support.editor import SERVER
+from support.editor import PATIENCE_SECONDS, SERVER
 from support.project import TODAY
-
-_PATIENCE_SECONDS = 60
 
 
 def framed(message):
@@ -25,7 +23,7 @@ def server_after(python):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + PATIENCE_SECONDS
     while not (result := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.01)
@@ -97,14 +95,14 @@ class Wire:
 
     def next(self, is_wanted):
         while not (wanted := [message for message in self.others if is_wanted(message)]):
-            message = self._messages.get(timeout=_PATIENCE_SECONDS)
+            message = self._messages.get(timeout=PATIENCE_SECONDS)
             assert isinstance(message, dict), f"stdout carried {message!r}"
             self.others.append(message)
         self.others.remove(wanted[0])
         return wanted[0]
 
     def status(self):
-        return self.process.wait(_PATIENCE_SECONDS)
+        return self.process.wait(PATIENCE_SECONDS)
 
     def _read(self):
         with self.process.stdout as stream:

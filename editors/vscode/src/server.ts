@@ -2,13 +2,32 @@ import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
-import { LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
+import {
+  LanguageClient,
+  LSPErrorCodes,
+  ResolveCodeActionSignature,
+  ResponseError,
+  RevealOutputChannelOn,
+  State,
+} from "vscode-languageclient/node";
 
 const LANGUAGES = ["python", "typescript", "typescriptreact", "javascript", "javascriptreact"];
 export const DOCUMENTS = [
   ...["file", "untitled"].flatMap((scheme) => LANGUAGES.map((language) => ({ scheme, language }))),
   { scheme: "file", pattern: "**/*.{json,toml}" },
 ];
+
+/** A fix that is worked out only when it is chosen may turn out to be refused, and VS Code would say nothing. */
+async function showingRefusal(action: vscode.CodeAction, token: vscode.CancellationToken, next: ResolveCodeActionSignature) {
+  try {
+    return await next(action, token);
+  } catch (error) {
+    if (!(error instanceof ResponseError) || error.code !== LSPErrorCodes.RequestFailed) throw error;
+    // A notification renders links, and the reason may quote a project's own pack.
+    void vscode.window.showWarningMessage(`Lastcall changed nothing. ${error.message.replaceAll("](", "] (")}`);
+    return action;
+  }
+}
 
 /** Finds, starts and restarts the language server. */
 export class Server {
@@ -53,6 +72,7 @@ export class Server {
         // In force before the first save can happen.
         initializationOptions: () => vscode.workspace.getConfiguration().get("lastcall"),
         synchronize: { configurationSection: "lastcall" },
+        middleware: { resolveCodeAction: showingRefusal },
       });
       client.onDidChangeState(({ newState }) => {
         if (newState === State.Running) void client.start().then(() => this.started.fire(client));

@@ -13,8 +13,8 @@ from lastcall.engine.analysis import Analysis, Finding
 from lastcall.engine.fixall import all_fixes, fix_all, safe_fixes
 from lastcall.languages import CODE_TYPES, open_document
 from lastcall.languages.document import Document
-from lastcall.lsp.marks import Mark, finding_mark, mistake_marks, problem_marks
-from lastcall.model import Change, Fix, Problem
+from lastcall.lsp.marks import Mark, failure_to_check, finding_mark, mistake_marks, problem_marks
+from lastcall.model import Change, Fix
 from lastcall.text import Encoding, Text
 from lastcall.workspace.files import Files
 from lastcall.workspace.plugins import plugin_root
@@ -74,12 +74,12 @@ class WatchedFiles(Files):
         return super().document(path)
 
     def are_unchanged(self, stamps: Stamps) -> bool:
-        return all(self._stamp(path) == stamp for path, stamp in stamps.items())
+        return all(self.stamp(path) == stamp for path, stamp in stamps.items())
 
     def _note(self, path: Path) -> None:
-        (self.code if path.suffix in CODE_TYPES else self.other)[path] = self._stamp(path)
+        (self.code if path.suffix in CODE_TYPES else self.other)[path] = self.stamp(path)
 
-    def _stamp(self, path: Path) -> object:
+    def stamp(self, path: Path) -> object:
         if path not in self._stamps:
             try:
                 status = path.stat()
@@ -89,13 +89,21 @@ class WatchedFiles(Files):
         return self._stamps[path]
 
 
+class _Result(NamedTuple):
+    """A file's marks, with the code that they rest on. What an inquiry reads counts only once it is saved."""
+
+    read: Stamps
+    inquired: Stamps
+    marks: list[Mark]
+
+
 @dataclass
 class _Memory:
-    """`premises` and `manifests` bear on every file; `results` has the code that each file's marks were made from."""
+    """`premises` and `manifests` bear on every file."""
 
     premises: object = None
     manifests: Stamps = field(default_factory=dict)
-    results: dict[Path, tuple[Stamps, list[Mark]]] = field(default_factory=dict)
+    results: dict[Path, _Result] = field(default_factory=dict)
 
 
 def scan(job: Job, encoding: Encoding, memory: bytes) -> Iterator[Progress | Checked | Scanned]:
@@ -119,10 +127,10 @@ def scan(job: Job, encoding: Encoding, memory: bytes) -> Iterator[Progress | Che
     try:
         for done, path in enumerate(paths):
             result = last.results.get(path)
-            if result is None or not files.are_unchanged(result[0]):
+            if result is None or not files.are_unchanged(result.read | result.inquired):
                 result = _checked(workspace, files, path, paths, encoding, path.parent in plugin_folders)
             new.results[path] = result
-            if marks := result[1] + mistakes.pop(path, []):
+            if marks := result.marks + mistakes.pop(path, []):
                 yield Checked(path, marks)
             if time.monotonic() - reported > _REPORT_SECONDS:
                 reported = time.monotonic()
@@ -130,7 +138,7 @@ def scan(job: Job, encoding: Encoding, memory: bytes) -> Iterator[Progress | Che
     finally:
         workspace.shut_down()
     yield from (Checked(path, marks) for path, marks in mistakes.items())
-    evidence = {os.fspath(read) for path, (stamps, _) in new.results.items() for read in stamps if read != path}
+    evidence = {os.fspath(read) for path, result in new.results.items() for read in result.read if read != path}
     evidence |= {os.fspath(path) for path, stamp in files.other.items() if stamp}
     yield Scanned(pickle.dumps(new), evidence, bool(plugin_folders))
 
@@ -145,7 +153,7 @@ def fix(job: Job, review: bool) -> Iterator[Change]:
 
     try:
         paths = workspace.discover(filter(Path.is_dir, job.folders), [])
-        analyses = (_settled(workspace, path, [])[0] for path in paths)
+        analyses = (readable(workspace, path, []) for path in paths)
         paths = [analysis.document.path for analysis in analyses if analysis and analysis.findings]
         yield from fix_all(workspace.fork(), paths, wanted).changes
     finally:
@@ -154,27 +162,21 @@ def fix(job: Job, review: bool) -> Iterator[Change]:
 
 def _checked(
     workspace: Workspace, files: WatchedFiles, path: Path, paths: list[Path], encoding: Encoding, in_plugin: bool
-) -> tuple[Stamps, list[Mark]]:
-    files.code = {}
-    problems: list[Problem] = []
-    analysis, inquired = _settled(workspace, path, problems)
-    # An inquiry reads files of its own choice.
-    for other in (other for other in paths if other.suffix == path.suffix) if inquired else ():
-        files.exists(other)
+) -> _Result:
+    files.code, inquired = {}, {}
+    try:
+        analysis = workspace.analyse(path)
+        while inquiry := workspace.inquiry(path):
+            # An inquiry reads files of its own choice.
+            inquired = {other: files.stamp(other) for other in paths if other.suffix == path.suffix}
+            analysis = workspace.analyse(path) if inquiry() else analysis
+        problems = analysis.problems if analysis else []
+    except Exception as error:
+        analysis, problems = None, [failure_to_check(path, error)]
     marks = [finding_mark(found, analysis.document.text, encoding) for found in analysis.findings] if analysis else []
     # Outside a plugin, nobody wants to hear that some file cannot be read.
-    return files.code, marks + problem_marks(problems if in_plugin else [], None, "warning", encoding)
-
-
-def _settled(workspace: Workspace, path: Path, problems: list[Problem]) -> tuple[Analysis | None, bool]:
-    """The analysis with all the evidence there is, and whether that took an inquiry."""
-    try:
-        analysis = readable(workspace, path, problems)
-        inquiry = workspace.inquiry(path) if analysis else None
-        return (workspace.analyse(path) if inquiry and inquiry() else analysis), inquiry is not None
-    except Exception as error:
-        problems.append(Problem(path, f"Not checked, because of a bug in Lastcall: {error!r}."))
-        return None, False
+    marks += problem_marks(problems if in_plugin else [], None, "warning", encoding)
+    return _Result(files.code, inquired, marks)
 
 
 def _is_in_plugin(workspace: Workspace, folder: Path) -> bool:

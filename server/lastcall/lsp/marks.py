@@ -1,5 +1,6 @@
 """Diagnostics as plain data: cheap to compare, to pass between processes and to send."""
 
+import logging
 from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 
 from lastcall.engine.analysis import Finding
 from lastcall.languages.document import Document
-from lastcall.model import Problem, Severity, Status
+from lastcall.model import LastcallError, Problem, Severity, Status
 from lastcall.report.problems import problem_span
 from lastcall.text import Encoding, Span, Text
 from lastcall.workspace.workspace import Workspace
@@ -16,6 +17,8 @@ SOURCE = "lastcall"
 
 _SEVERITIES = {"error": 1, "warning": 2, "info": 3, "hint": 4}
 _DEPRECATED_TAG = 2
+
+log = logging.getLogger(__name__)
 
 Json = dict[str, Any]
 # The first line and column, then the last, in the encoding agreed with the client.
@@ -56,6 +59,13 @@ def finding_mark(finding: Finding, text: Text, encoding: Encoding) -> Mark:
     return Mark(
         extent, finding.message, finding.severity, finding.status, rule.code, finding.symbol, rule.removed_after, link
     )
+
+
+def failure_to_check(path: Path, error: Exception) -> Problem:
+    if isinstance(error, LastcallError):
+        return Problem(path, f"Not checked. {error}")
+    log.error("%s was not checked", path, exc_info=error)
+    return Problem(path, f"Not checked, because of a bug in Lastcall: {error!r}.")
 
 
 def problem_marks(

@@ -1,6 +1,5 @@
 """The server's state: the workspace folders, the open documents, and their latest analyses."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,8 +12,8 @@ from lastcall.engine.analysis import Analysis
 from lastcall.languages import open_document
 from lastcall.languages.document import Document
 from lastcall.lsp.jobs import Job
-from lastcall.lsp.marks import Mark, finding_mark, mistake_marks, problem_marks
-from lastcall.model import LastcallError, Problem
+from lastcall.lsp.marks import Mark, failure_to_check, finding_mark, mistake_marks, problem_marks
+from lastcall.model import LastcallError
 from lastcall.packs.ruleset import RuleSet
 from lastcall.text import Edit, Encoding, Span, Text
 from lastcall.workspace.disk import read_text
@@ -27,8 +26,6 @@ _SUFFIXES = {
     "javascript": ".js",
     "javascriptreact": ".jsx",
 }
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(eq=False)
@@ -165,8 +162,7 @@ class Session:
             analysis = self.workspace.analyse(opened.path)
             problems = analysis.problems if analysis else []
         except Exception as error:
-            log.exception("%s was not checked", opened.uri)
-            analysis, problems = None, [Problem(opened.path, f"Not checked, because of a bug in Lastcall: {error!r}.")]
+            analysis, problems = None, [failure_to_check(opened.path, error)]
         marks = [finding_mark(finding, document.text, encoding) for finding in analysis.findings] if analysis else []
         marks += problem_marks(problems, document, "warning", encoding)
         if opened.path.suffix == ".toml":

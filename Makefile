@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 CORPUS ?= $(or $(TMPDIR),/tmp)/lastcall-corpus
 
-.PHONY: demo test lint test-install test-node test-releases test-editors vsix docs corpus accuracy bench lock
+.PHONY: demo test lint test-install test-node test-releases test-editors vsix docs catalogue corpus accuracy bench lock
 
 $(READY): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
@@ -34,6 +34,9 @@ test-editors vsix: $(READY)
 docs: $(READY)
 	$(BIN)/lastcall rules --format markdown > docs/rules.md
 	for kind in pack rules settings; do $(BIN)/lastcall pack schema $$kind > docs/schemas/$$kind.json; done
+
+catalogue: $(READY)
+	PYTHONPATH=tests $(BIN)/python -m catalogue.refresh
 
 # The labelled plugins. Needs git and npm. Their code is only read.
 corpus: $(READY)

@@ -9,6 +9,7 @@ import sys
 import jsonschema
 import pytest
 
+from lastcall.cli import batch
 from support.node import unpacked
 from support.project import REPOSITORY, SDK, in_register
 
@@ -191,3 +192,26 @@ def test_the_examples_migrate_completely(project):
     assert {found["path"].partition("/")[0] for found in project.findings()} == {"openclaw-standup", "neko-reminder"}
     assert project.run("fix", "--review").status == 0
     assert project.findings() == []
+
+
+def test_many_files_give_the_same_report_on_several_cores(openclaw, monkeypatch):
+    for number in range(2 * batch.FILES_PER_PROCESS):
+        openclaw.write(f"src/{number}.ts", in_register('api.on("deactivate", stop);' * (number % 3)))
+    openclaw.write("src/latin1.ts", b"// \xe9\n")
+    outcomes = []
+    for cores in (1, 2):
+        monkeypatch.setattr(os, "cpu_count", lambda cores=cores: cores)
+        outcomes.append(openclaw.run("check"))
+    assert outcomes[0] == outcomes[1]
+    assert "199 errors in 133 files" in outcomes[1].out
+    assert "src/latin1.ts: Not checked" in outcomes[1].err
+    assert openclaw.run("fix").out.endswith("No findings are left.\n")
+
+
+def test_a_long_run_shows_its_progress_in_a_terminal_only(openclaw, monkeypatch):
+    monkeypatch.setattr("lastcall.cli.run._PROGRESS_AFTER_SECONDS", -1)
+    assert openclaw.run("check").err == ""
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    outcome = openclaw.run("check")
+    assert ("Checking" in outcome.err, outcome.out) == (True, "No findings in 2 files.\n")

@@ -5,22 +5,17 @@ from argparse import Namespace
 
 from lastcall.cli import formats
 from lastcall.cli.run import Run
-from lastcall.report.records import Record, is_failing
+from lastcall.report.records import is_failing
 
 
 def run(args: Namespace) -> int:
     job = Run(args)
-    records: list[Record] = []
-    lines: list[str] = []
-    for analysis in job.analyses():
-        found = job.records(analysis)
-        records += found
-        text = analysis.document.text
-        lines += [text[text.line_span(each.line - 1)] for each in found] if args.format == "text" else []
+    reports = job.check(job.paths)
+    records = [found for report in reports for found in report.records]
     if args.format == "text":
         from lastcall.cli.terminal import print_findings
 
-        print_findings(records, lines, len(job.paths))
+        print_findings(records, [line for report in reports for line in report.lines], len(job.paths))
     elif args.format == "sarif":
         sys.stdout.write(formats.sarif(records, job.rules))
     else:

@@ -1,15 +1,31 @@
 """`lastcall fix`."""
 
 from argparse import Namespace
+from pathlib import Path
 
 from lastcall.cli import terminal
 from lastcall.cli.run import Run, counted
 from lastcall.engine.analysis import Analysis, Finding
 from lastcall.engine.fixall import all_fixes, fix_all, safe_fixes
+from lastcall.languages.document import Document
 from lastcall.model import Change, Fix, LastcallError, Problem
 from lastcall.report.diffs import patch
 from lastcall.report.records import is_failing, shown_path
 from lastcall.workspace.disk import check_writable, write_change
+from lastcall.workspace.workspace import Workspace, readable
+
+
+class _Scratch:
+    """A copy of the workspace that waits for all the evidence, as `check` does."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._copy = workspace.fork()
+
+    def analyse(self, path: Path) -> Analysis | None:
+        return readable(self._copy, path, [])
+
+    def put(self, document: Document) -> None:
+        self._copy.put(document)
 
 
 def run(args: Namespace) -> int:
@@ -24,8 +40,8 @@ def run(args: Namespace) -> int:
         fix = analysis.fix(finding)
         return isinstance(fix, Fix) and all([_may_change(job, change, args.diff) for change in fix.changes])  # noqa: C419
 
-    paths = [analysis.document.path for analysis in job.analyses() if analysis.findings]
-    fixed = fix_all(job.workspace.fork(), paths, wanted)
+    reports = job.check(job.paths)
+    fixed = fix_all(_Scratch(job.workspace), [report.path for report in reports], wanted)
     changes = sorted(fixed.changes, key=lambda change: change.path)
     if args.diff:
         for change in changes:
@@ -33,9 +49,10 @@ def run(args: Namespace) -> int:
     else:
         changes = [change for change in changes if _written(job, change)]
         job.workspace.refresh()
+        touched = {change.path for change in changes} & {*job.paths}
+        reports = job.check(sorted(touched | {report.path for report in reports}))
 
-    job.paths = sorted({*paths, *(change.path for change in changes if change.path in job.paths)})
-    remaining = [found for analysis in job.analyses() for found in job.records(analysis)]
+    remaining = [found for report in reports for found in report.records]
     out = terminal.console(stderr=args.diff)
     out.print(f"{'Would change' if args.diff else 'Changed'} {counted(len(changes), 'file')}.")
     if not args.diff:

@@ -7,17 +7,17 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from lastcall.cli.batch import Report, reports
 from lastcall.cli.main import FAILED
-from lastcall.engine.analysis import Analysis
 from lastcall.languages import DOCUMENT_TYPES
 from lastcall.model import LastcallError, Problem
 from lastcall.packs.ruleset import RuleSet
 from lastcall.report.markdown import printable
 from lastcall.report.problems import problem_span
-from lastcall.report.records import Record, record, shown_path
+from lastcall.report.records import shown_path
 from lastcall.workspace.files import Files
 from lastcall.workspace.settings import Options, Settings, mistakes
-from lastcall.workspace.workspace import Workspace, readable
+from lastcall.workspace.workspace import Workspace
 
 _PROGRESS_AFTER_SECONDS = 1.0
 
@@ -44,16 +44,11 @@ class Run:
         for key, message in mistakes(settings, self.rules):
             raise LastcallError(f"--{key[0]}: {message}")
 
-    def analyses(self) -> Iterator[Analysis]:
-        for path in _with_progress(self.paths):
-            if analysis := readable(self.workspace, path, self.problems):
-                yield analysis
-
-    def records(self, analysis: Analysis) -> list[Record]:
-        path = shown_path(analysis.document.path) if analysis.findings else ""
-        found = [record(analysis, finding, path) for finding in analysis.findings]
-        self.problems += analysis.problems
-        return found
+    def check(self, paths: Sequence[Path]) -> list[Report]:
+        """The reports that have findings."""
+        found = list(_with_progress(reports(self.workspace, paths), len(paths)))
+        self.problems += [problem for report in found for problem in report.problems]
+        return [report for report in found if report.records]
 
     def finish(self, status: int) -> int:
         """Print what went wrong, if anything did, and give the exit status."""
@@ -76,14 +71,13 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
 
 
-def _with_progress(paths: Sequence[Path]) -> Iterator[Path]:
+def _with_progress(pending: Iterator[Report], total: int) -> Iterator[Report]:
     started = time.monotonic()
-    for done, path in enumerate(paths):
+    for done, report in enumerate(pending, 1):
+        yield report
         if time.monotonic() - started > _PROGRESS_AFTER_SECONDS and sys.stderr.isatty():
             from rich.console import Console
             from rich.progress import track
 
-            rest, console = paths[done:], Console(stderr=True)
-            yield from track(rest, "Checking", total=len(paths), completed=done, transient=True, console=console)
-            return
-        yield path
+            console = Console(stderr=True)
+            yield from track(pending, "Checking", total=total, completed=done, transient=True, console=console)

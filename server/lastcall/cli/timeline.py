@@ -22,7 +22,7 @@ _COLOURS = {"removed": "red", "misuse": "red", "overdue": "red", "scheduled": "y
 
 def run(args: Namespace) -> int:
     job = Run(args)
-    records = [found for analysis in job.analyses() for found in job.records(analysis)]
+    records = [found for report in job.check(job.paths) for found in report.records]
     deadlines = by_deadline(found for found in records if found.severity != "hint")
     if not deadlines:
         print(f"Nothing is due in {counted(len(job.paths), 'file')}.")

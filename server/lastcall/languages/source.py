@@ -45,11 +45,11 @@ class Source(Document):
         return b" " + self.text.data.translate(_ONLY_WORDS) + b" "
 
     @cached_property
-    def _words(self) -> frozenset[bytes]:
-        return frozenset(self._spaced.split())
+    def _words(self) -> frozenset[str]:
+        return frozenset(self._spaced.decode("ascii").split())
 
     def has_word(self, word: str) -> bool:
-        return encode(word) in (self._words if word.isascii() else self.text.data)
+        return word in self._words if word.isascii() else encode(word) in self.text.data
 
     def offsets(self, word: str, span: Span | None = None) -> Iterator[int]:
         needle, haystack = encode(word), self.text.data

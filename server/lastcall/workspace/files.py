@@ -31,6 +31,7 @@ class Disk:
     def __init__(self) -> None:
         self._stamps: dict[Path, _Stamp] = {}
         self._listings: dict[Path, frozenset[str]] = {}
+        self._chains: dict[Path, list[Path]] = {}
         self._documents: OrderedDict[Path, Document] = OrderedDict()
         self._size = 0
 
@@ -42,6 +43,19 @@ class Disk:
             except (OSError, ValueError):
                 self._listings[folder] = frozenset()
         return self._listings[folder]
+
+    def folders(self, folder: Path) -> list[Path]:
+        """`folder` and those above it, up to the top of its repository or installed package."""
+        if folder not in self._chains:
+            found = []
+            for candidate in (folder, *folder.parents) if folder.is_absolute() else ():
+                if candidate.name in ("node_modules", "site-packages"):
+                    break
+                found.append(candidate)
+                if ".git" in self.names(candidate):
+                    break
+            self._chains[folder] = found
+        return self._chains[folder]
 
     def text(self, path: Path) -> Text:
         self._stamps.setdefault(path, _stamp(path))
@@ -65,6 +79,7 @@ class Disk:
         for path in [path for path, stamp in self._stamps.items() if _stamp(path) != stamp]:
             del self._stamps[path]
             self._forget(path)
+            self._chains.clear()
             listing = self._listings.pop(path, None)
             # Saving through a temporary file touches the folder and changes nothing in its listing.
             if listing is None or listing != self.names(path):
@@ -109,15 +124,7 @@ class Files:
             return None
 
     def folders(self, folder: Path) -> list[Path]:
-        """`folder` and those above it, up to the top of its repository or installed package."""
-        found = []
-        for candidate in (folder, *folder.parents) if folder.is_absolute() else ():
-            if candidate.name in ("node_modules", "site-packages"):
-                break
-            found.append(candidate)
-            if ".git" in self.disk.names(candidate):
-                break
-        return found
+        return self.disk.folders(folder)
 
     def nearest(self, folder: Path, *names: str) -> Path | None:
         candidates = (above / name for above in self.folders(folder) for name in names)

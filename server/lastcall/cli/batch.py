@@ -21,11 +21,17 @@ _FILES_PER_TASK = 16
 _child_workspace: Workspace
 
 
+class Detail(NamedTuple):
+    """What the text format shows beside a record."""
+
+    line: str
+    reasons: tuple[str, ...]
+
+
 class Report(NamedTuple):
     path: Path
     records: list[Record]
-    # The line that each record starts on.
-    lines: list[str]
+    details: list[Detail]
     problems: list[Problem]
 
 
@@ -54,8 +60,9 @@ def _report(workspace: Workspace, path: Path) -> Report:
     text, shown = analysis.document.text, shown_path(path)
     records = [record(analysis, finding, shown) for finding in analysis.findings]
     lines = {number: text[text.line_span(number - 1)] for number in {found.line for found in records}}
+    details = [Detail(lines[r.line], analysis.reasons(f)) for r, f in zip(records, analysis.findings, strict=True)]
     # Working out the fixes may have added problems.
-    return Report(path, records, [lines[found.line] for found in records], problems + analysis.problems)
+    return Report(path, records, details, problems + analysis.problems)
 
 
 def _start(options: Options) -> None:

@@ -15,7 +15,7 @@ def run(args: Namespace) -> int:
     if args.format == "text":
         from lastcall.cli.terminal import print_findings
 
-        print_findings(records, [line for report in reports for line in report.lines], len(job.paths))
+        print_findings(records, [detail for report in reports for detail in report.details], len(job.paths))
     elif args.format == "sarif":
         sys.stdout.write(formats.sarif(records, job.rules))
     else:

@@ -18,7 +18,7 @@ from lastcall.workspace.packs import read_pack
 def run(args: Namespace) -> int:
     folder, files = Path(os.path.abspath(args.folder)), Files()  # noqa: PTH100
     if not folder.is_dir():
-        raise LastcallError(f"{args.folder}: No such folder.")
+        raise LastcallError(f"{args.folder}: No such folder. Name the folder that holds pack.toml.")
     pack, problems = read_pack(files, folder, folder)
     print_problems(problems, files)
     if pack is None:

@@ -7,6 +7,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from lastcall.cli.batch import Detail
 from lastcall.cli.run import counted
 from lastcall.report.markdown import printable
 from lastcall.report.records import Record
@@ -30,10 +31,10 @@ def one_line(text: str) -> str:
     return printable(text.replace("\n", "\ufffd"))
 
 
-def print_findings(records: Sequence[Record], lines: Sequence[str], files: int) -> None:
+def print_findings(records: Sequence[Record], details: Sequence[Detail], files: int) -> None:
     out = console()
-    for found, line in zip(records, lines, strict=True):
-        out.print(_finding(found, line), soft_wrap=True)
+    for found, detail in zip(records, details, strict=True):
+        out.print(_finding(found, *detail), soft_wrap=True)
     out.print(summary(records, files), soft_wrap=True)
 
 
@@ -61,7 +62,7 @@ def print_patch(patch: str) -> None:
         out.print(Text(printable(line.removesuffix("\r")), _DIFF_COLOURS.get(line[:1], "")), soft_wrap=True)
 
 
-def _finding(found: Record, line: str) -> Text:
+def _finding(found: Record, line: str, reasons: Sequence[str]) -> Text:
     start = found.column - 1
     end = found.end_column - 1 if found.end_line == found.line else len(line)
     before, marked, after = line[:start].lstrip(), line[start:end][: 2 * _EXCERPT_MARGIN], line[end:].rstrip()
@@ -79,4 +80,5 @@ def _finding(found: Record, line: str) -> Text:
         (f"  {gutter} | ", "dim"),
         (" " * cell_len(before) + "^" * max(cell_len(marked), 1), colour),
         (f" {', '.join(notes)}\n", "dim"),
+        *((f"  {gutter} = {one_line(reason)}\n", "dim") for reason in reasons),
     )

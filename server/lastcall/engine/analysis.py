@@ -78,6 +78,11 @@ class Analysis:
         fix = self.fix(finding)
         return fix.grade if isinstance(fix, Fix) else None
 
+    def reasons(self, finding: Finding) -> tuple[str, ...]:
+        """Why the fix needs review, or is withheld."""
+        fix = self.fix(finding)
+        return fix.review_reasons if isinstance(fix, Fix) else (fix.reason,) if fix else ()
+
     def draft(self, finding: Finding) -> Draft | None:
         outcome = self._outcome(finding)
         return outcome[0] if isinstance(outcome, tuple) else None

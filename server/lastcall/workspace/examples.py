@@ -6,6 +6,7 @@ from difflib import unified_diff
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from lastcall.engine.analysis import Analysis
 from lastcall.engine.fixall import all_fixes, fix_all
 from lastcall.languages import open_document
 from lastcall.languages.document import Document
@@ -62,32 +63,31 @@ def _tried(rule: Rule, example: Example) -> Failure | None:
     if analysis is None or analysis.problems:
         return Failure("wrong", analysis.problems[0].message if analysis else "The file was not checked.")
     if example.before is None:
-        lines = [str(before.text.line_of(finding.span.start) + 1) for finding in analysis.findings]
+        lines = dict.fromkeys(str(before.text.line_of(finding.span.start) + 1) for finding in analysis.findings)
         return Failure("noisy", f"The rule reports line {', '.join(lines)}.", _quoted(written)) if lines else None
     if not analysis.findings:
         return Failure("missed", "The rule reports nothing.", _quoted(written))
     grades = {analysis.grade(finding) for finding in analysis.findings} - {None}
     if example.grade and grades != {example.grade}:
-        return Failure(
-            "wrong",
-            f"The fix should be {example.grade}, but is {' and '.join(sorted(map(str, grades))) or 'missing'}.",
-        )
+        got = " and ".join(sorted(map(str, grades))) or "missing"
+        return Failure("wrong", f"The fix should be {example.grade}, but is {got}.", _reasons(analysis))
     fix_all(workspace, [path], all_fixes)
     after = workspace.files.buffers[path]
     if example.after is not None and str(after.text) != example.after:
-        lines = list(
-            unified_diff(example.after.splitlines(), str(after.text).splitlines(), "expected", "got", lineterm="")
-        )
-        return Failure("wrong", "The fix gives other text.", "".join(f"{line}\n" for line in lines))
+        diff = unified_diff(example.after.split("\n"), str(after.text).split("\n"), "expected", "got", lineterm="")
+        detail = _reasons(analysis) if after is before else "".join(f"{line}\n" for line in diff)
+        return Failure("wrong", "The fix gives other text.", detail)
     if _comments(before) - _comments(after):
         return Failure("wrong", "The fix loses a comment.")
     if after.error_count > before.error_count:
         return Failure("wrong", "The fixed text does not parse.")
-    return (
-        Failure("wrong", "A second run changes the text again.")
-        if fix_all(workspace, [path], all_fixes).changes
-        else None
-    )
+    is_stable = not fix_all(workspace, [path], all_fixes).changes
+    return None if is_stable else Failure("wrong", "A second run changes the text again.")
+
+
+def _reasons(analysis: Analysis) -> str:
+    reasons = (reason for finding in analysis.findings for reason in analysis.reasons(finding))
+    return "".join(f"  {reason}\n" for reason in dict.fromkeys(reasons))
 
 
 def _comments(document: Document) -> Counter[str]:

@@ -6,9 +6,12 @@ from collections import Counter
 from tree_sitter import Node
 
 from lastcall.engine.changes.renames import bring_in
+from lastcall.engine.changes.uses import at_every_use
 from lastcall.engine.context import Match
 from lastcall.engine.drafts import Draft
-from lastcall.languages.document import parts, replacement
+from lastcall.engine.fallbacks import tests_of_old_name
+from lastcall.languages.document import descendants, parts, replacement
+from lastcall.languages.source import Source
 from lastcall.model import Withheld
 from lastcall.packs.schema import listed
 from lastcall.text import Text
@@ -22,6 +25,8 @@ _STANDS_ALONE = frozenset(
 
 def from_template(match: Match, template: str) -> Draft | Withheld:
     source, reference, call = match.source, match.reference, match.call
+    if reference.role == "import":
+        return at_every_use(match, lambda use: from_template(use, template))
     if reference.role not in ("member", "name") or match.relayed or (call and call.indirect):
         return Withheld(f"The fix is offered where `{match.name}` is used directly.")
     if call and call.has_unpacked:
@@ -34,7 +39,12 @@ def from_template(match: Match, template: str) -> Draft | Withheld:
     if set(wanted) != set(values) or source.is_assigned(whole) or (call is None and "(" in template and not wanted):
         return Withheld("This use does not have the arguments that the rule's rewrite expects.")
 
+    if refusal := _unfit(match, template, whole):
+        return refusal
+
     draft = Draft(f"Rewrite {match.name}")
+    if tests_of_old_name(match):
+        draft.review(f"A condition around this use tests for `{match.name}`.")
     draft.repeated += [values[name] for name, count in Counter(wanted).items() if count > 1]
     draft.reordered += values.values() if list(dict.fromkeys(wanted)) != list(values) else []
     draft.dropped += [reference.receiver] if reference.receiver and "receiver" not in wanted else []
@@ -61,8 +71,27 @@ def from_template(match: Match, template: str) -> Draft | Withheld:
     return draft.edit(source, replacement(whole, text))
 
 
+def _unfit(match: Match, template: str, at: Node) -> Withheld | None:
+    """A name that the template neither imports nor takes from the old import must mean the global one."""
+    snippet = _parsed(match, _PLACEHOLDER.sub("(0)", template))
+    if snippet.root.has_error:
+        return Withheld("The rule's template does not parse.")
+    known = {symbol.partition("#")[2] for symbol in listed(match.rule.imports)}
+    for node in descendants(snippet.root):
+        name = snippet.string(node)
+        if node.type == "identifier" and name not in known and snippet.reads_variable(node):
+            variable = None if snippet.variable(node) else match.source.variable(at, name)
+            if variable and not (match.item and any(each.item == match.item for each in variable.bindings)):
+                return Withheld(f"The rewrite uses `{name}`, which means something else here.")
+    return None
+
+
+def _parsed(match: Match, expression: str) -> Source:
+    return type(match.source)(match.source.path, Text.of(f"({expression})"))
+
+
 def _is_primary(match: Match, text: str) -> bool:
-    snippet = type(match.source)(match.source.path, Text.of(f"({text})"))
+    snippet = _parsed(match, text)
     node: Node = snippet.root
     for _ in ("statement", "parentheses", "expression"):
         node = next(iter(parts(node)), node)

@@ -41,7 +41,7 @@ def refusal(project, files, name):
         ("api.registerProvider({ isConfigured: read });", "add `isConfiguredAsync`"),
         ("api.registerProvider({ resolveThinkingProfile() { return read(1); } });", "thinking profile"),
         ("api.registerProvider({ resolveExternalAuthProfiles: () => [read(1)] });", "list of profiles"),
-        ("api.registerSessionExtension({ project: () => read(1) });", "`project`"),
+        ("api.session.state.registerSessionExtension({ project: () => read(1) });", "`project`"),
         ("api.registerMemoryCapability({ promptBuilder: () => [read(1)] });", "registerMemoryPromptPreparation"),
         ("api.registerMemoryCapability({ flushPlanResolver: () => read(1) });", "flush plan"),
         (

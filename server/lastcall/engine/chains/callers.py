@@ -1,21 +1,16 @@
-"""Finds every call of a function by following its value forward. Whatever cannot be followed blocks the chain.
-
-A carrier is an expression from which some steps lead to the function: none for its own name, `.read` for an
-object that has it as a method, `new` and `.read` for that object's class.
-"""
+"""Finds every call of a function by following its value forward. Whatever cannot be followed blocks the chain."""
 
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from tree_sitter import Node
 
 from lastcall.engine.chains.blockers import BY_HAND, BlockedError, SynchronousError
+from lastcall.engine.chains.carriers import AWAIT, CALL, DEFAULT, MAX_STEPS, NEW, Carrier, Steps
+from lastcall.engine.chains.contracts import Contracts
 from lastcall.engine.chains.importers import Importers
-from lastcall.engine.chains.slots import consequence_in, depends_on_first_argument, is_awaited_slot
 from lastcall.engine.context import Context
-from lastcall.engine.values import Value, both
 from lastcall.languages import document
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Call, Exported, Passed, Returned
@@ -24,11 +19,8 @@ from lastcall.languages.typescript.effects import method_of
 from lastcall.languages.typescript.loading import member_mentions
 from lastcall.languages.typescript.nodes import CLASSES, unwrapped
 
-MAX_STEPS = 8
 MAX_CARRIERS = 5000
 
-Steps = tuple[str, ...]
-_CALL, _NEW, _AWAIT, _DEFAULT = "()", "new", "await", ".default"
 _UNRESOLVED = "may be called on a value that cannot be resolved"
 _REDECLARED = "is declared or assigned more than once"
 _ARRAY_CALLBACKS = {
@@ -41,24 +33,6 @@ _ARRAY_CALLBACKS = {
         ("flatMap", "forEach", "reduce", "reduceRight"), "is the callback of `{}`, which does not wait for it"
     ),
 }
-
-
-class Carrier(NamedTuple):
-    source: Source
-    node: Node
-    steps: Steps = ()
-    # The SDK's type for it allows a promise, so code that cannot be followed has to expect one.
-    is_promised: bool = False
-
-    def at(self, node: Node, *before: str) -> "Carrier":
-        return self._replace(node=node, steps=(*before, *self.steps))
-
-    def after(self, node: Node) -> "Carrier":
-        """`node` has taken the first step."""
-        return self._replace(node=node, steps=self.steps[1:])
-
-    def starts(self, step: str) -> bool:
-        return self.steps[:1] == (step,)
 
 
 @dataclass
@@ -79,11 +53,11 @@ def callers_of(context: Context, importers: Importers, source: Source, function:
 class _Search:
     def __init__(self, context: Context, importers: Importers, function: Node, is_stored: bool = False) -> None:
         self._is_stored = is_stored
-        self._pack = context.pack
         self._resolver = context.resolver
         self._context = context
         self._importers = importers
         self._function = function
+        self._contracts = Contracts(context, function)
         self._found = Callers()
         self._pending: deque[Carrier] = deque()
         self._seen: set[Carrier] = set()
@@ -100,7 +74,9 @@ class _Search:
             for each in uses.uses(carrier.source, carrier.node):
                 self._follow(carrier, each)
         found = self._found
-        for (source, _), node in self._exports.items() if not (found.calls or found.maps or found.is_hosted) else ():
+        found.is_hosted |= self._contracts.is_hosted
+        if self._exports and not (found.calls or found.maps or found.is_hosted):
+            (source, _), node = next(iter(self._exports.items()))
             why = "is exported but never called in the plugin, so its callers are elsewhere"
             raise BlockedError(why, source, node, "exported", BY_HAND)
         return found
@@ -114,7 +90,7 @@ class _Search:
                     continue
                 if uses.is_stray_this(source, reference.receiver):
                     self._lose(carrier, _UNRESOLVED)
-                elif self._is_described_by(self._resolver.value(source, reference.expression)):
+                elif self._contracts.describes(self._resolver.value(source, reference.expression)):
                     self._add(carrier)
         return bool(self._pending)
 
@@ -133,9 +109,9 @@ class _Search:
             case uses.Looked():
                 pass
             case uses.Same(node, declared, among_others) if steps or not among_others:
-                self._spread(self._typed(carrier, declared).at(node))
+                self._spread(self._contracts.typed(carrier, declared).at(node))
             case uses.Resolved(node):
-                self._add(carrier.after(node) if carrier.starts(_AWAIT) else carrier.at(node))
+                self._add(carrier.after(node) if carrier.starts(AWAIT) else carrier.at(node))
             case uses.Accessed(node, key):
                 self._access(carrier, node, key)
             case uses.Called(call):
@@ -145,7 +121,7 @@ class _Search:
             case uses.Bound() | uses.Kept() | Returned() if self._is_stored_by(carrier, use):
                 self._store(carrier, use)
             case uses.Bound(target, declared):
-                self._bind(self._typed(carrier, declared), target)
+                self._bind(self._contracts.typed(carrier, declared), target)
             case uses.Kept():
                 self._keep(carrier, use)
             case uses.Overwritten(by):
@@ -158,9 +134,9 @@ class _Search:
             case uses.TypeOf():
                 self._lose(carrier, "lends its type to other code")
             case Returned(function) if not document.has_token(function, "*"):
-                promise = [_AWAIT] if source.is_async(function) and not carrier.starts(_AWAIT) else []
-                typed = self._typed(carrier, document.field(function, "return_type"))
-                self._add(typed.at(function, *([] if document.has_token(function, "get") else [_CALL]), *promise))
+                promise = [AWAIT] if source.is_async(function) and not carrier.starts(AWAIT) else []
+                typed = self._contracts.typed(carrier, document.field(function, "return_type"))
+                self._add(typed.at(function, *([] if document.has_token(function, "get") else [CALL]), *promise))
             case Exported(name):
                 self._export(carrier.at(carrier.node, f".{name}"))
             case _:
@@ -168,7 +144,7 @@ class _Search:
 
     def _lose(self, carrier: Carrier, why: str | None = None) -> None:
         """The value goes where it cannot be followed."""
-        self._refuse_synchronous(carrier)
+        self._contracts.refuse_synchronous(carrier)
         if not carrier.is_promised:
             lost = "belongs to a value that goes where its callers cannot be followed"
             why = why or (lost if carrier.steps else "is used as a value, so its callers cannot be found")
@@ -182,45 +158,6 @@ class _Search:
         is_exported = any(uses.is_exports_object(carrier.source, holder) for holder in holders)
         return isinstance(use, Returned) or not (is_exported or unwrapped(carrier.node) == self._function)
 
-    def _is_described_by(self, value: Value) -> bool:
-        return any(each.node == self._function for each in value.definitions + value.shapes)
-
-    # The SDK's side
-
-    def _stepped(self, value: Value, steps: Steps) -> Value:
-        for step in steps:
-            value = value if step in (_AWAIT, _NEW) else self._resolver.step(value, step)
-        return value
-
-    def _refuse_synchronous(self, carrier: Carrier, slots: Value | None = None) -> None:
-        slots = slots or self._resolver.destination(carrier.source, carrier.node)
-        if consequence := consequence_in(self._pack, self._stepped(slots, carrier.steps)):
-            raise SynchronousError(consequence, carrier.source, carrier.node)
-
-    def _is_hosted(self, carrier: Carrier, slots: Value) -> bool:
-        self._refuse_synchronous(carrier, slots)
-        is_hosted = is_awaited_slot(self._pack, self._stepped(slots, carrier.steps))
-        self._found.is_hosted |= is_hosted
-        return is_hosted
-
-    def _typed(self, carrier: Carrier, declared: Node | None) -> Carrier:
-        """A declared type has to allow a promise, or to follow the function's own."""
-        source = carrier.source
-        if declared is None or source.string(declared).lstrip(": ") in ("any", "unknown", "const"):
-            return carrier
-        value = self._resolver.value(source, declared)
-        if self._is_hosted(carrier, value):
-            return carrier._replace(is_promised=True)
-        for step in carrier.steps:
-            if step.startswith("."):
-                value = self._resolver.member(value, step[1:])
-            elif step == _CALL:
-                typed = (*value.definitions, *value.shapes)
-                value = both([self._resolver.value(each.source, each.source.returns(each.node)) for each in typed])
-        if not carrier.is_promised and not self._is_described_by(value):
-            raise BlockedError("has its type declared elsewhere", source, declared, "declared", BY_HAND)
-        return carrier
-
     # One kind of use each
 
     def _access(self, carrier: Carrier, node: Node, key: str | None) -> None:
@@ -229,9 +166,9 @@ class _Search:
             self._found.calls.append((source, call))
         elif carrier.starts(f".{key}") or (key is None and carrier.starts(f".{uses.ELEMENT}")):
             self._add(carrier.after(node))
-        elif carrier.starts(_AWAIT) and key == "then" and call and call.arguments:
+        elif carrier.starts(AWAIT) and key == "then" and call and call.arguments:
             self._receive(carrier.after(node), source, unwrapped(call.arguments[0].value), 0)
-        elif not carrier.steps or carrier.steps[0] in (_CALL, _AWAIT, f".{uses.ELEMENT}"):
+        elif not carrier.steps or carrier.steps[0] in (CALL, AWAIT, f".{uses.ELEMENT}"):
             if key not in ("length", "name"):
                 self._lose(carrier)
         elif key in (None, "prototype", uses.ELEMENT):
@@ -239,9 +176,9 @@ class _Search:
 
     def _call(self, carrier: Carrier, call: Call) -> None:
         is_new = call.node.type == "new_expression"
-        if carrier.starts(_NEW if is_new else _CALL):
+        if carrier.starts(NEW if is_new else CALL):
             self._add(carrier.after(call.node))
-        elif is_new and (not carrier.steps or carrier.starts(_CALL)):
+        elif is_new and (not carrier.steps or carrier.starts(CALL)):
             self._lose(carrier, "is used as a constructor, which cannot be async")
         elif not carrier.steps:
             self._found.calls.append((carrier.source, call))
@@ -250,12 +187,12 @@ class _Search:
         source, call, position = carrier.source, passed.call, passed.argument.position
         callee = self._resolver.value(source, call.callee)
         receiver, method = method_of(source, call)
-        if self._is_hosted(carrier, self._slots(carrier, passed, callee)):
+        name = method or source.string(call.callee)[:40]
+        if self._contracts.awaits(carrier, self._contracts.slots_of(carrier, passed, callee)):
             return
         if not carrier.steps and method == "map" and position == 0:
             self._found.maps.append((source, call))
         elif not carrier.steps:
-            name = method or source.string(call.callee)[:40]
             why = _ARRAY_CALLBACKS.get(method, "is passed as a value to `{}`, which may not wait for it")
             self._lose(carrier, why.format(name))
         elif (source.string(receiver), method) == ("Object", "freeze"):
@@ -264,20 +201,7 @@ class _Search:
             for each in callee.definitions:
                 self._receive(carrier, each.source, each.node, position)
         else:
-            name = method or source.string(call.callee)[:40]
             self._lose(carrier, f"belongs to a value that is passed to `{name}`, which may not wait for it")
-
-    def _slots(self, carrier: Carrier, passed: Passed, callee: Value) -> Value:
-        resolver, callees = self._resolver, [callee]
-        if depends_on_first_argument(self._pack, callee):
-            literal = resolver.literal(carrier.source, passed.call.arguments[0].value)
-            if literal is None:
-                why = (
-                    "is registered under a name that is only known when the plugin runs, and may have to be synchronous"
-                )
-                raise BlockedError(why, carrier.source, passed.call.node, "registered", BY_HAND)
-            callees.append(resolver.step(callee, f"[{literal.source.literal_text(literal.node)}]"))
-        return both([resolver.step(each, f"({passed.argument.position})") for each in callees])
 
     def _receive(self, carrier: Carrier, source: Source, callee: Node, position: int) -> None:
         receivers = uses.receivers(source, callee, position)
@@ -302,7 +226,7 @@ class _Search:
             if not carrier.steps and binding.node != target:
                 raise BlockedError(_REDECLARED, source, binding.node, "declared again", BY_HAND)
             if binding.node != target and binding.scope and binding.node.parent:
-                carrier = self._typed(carrier, document.field(binding.node.parent, "type"))
+                carrier = self._contracts.typed(carrier, document.field(binding.node.parent, "type"))
             exporter = uses.exporter(source, binding.node) if binding.scope else None
             if exporter == source.root:
                 self._export(carrier.at(binding.node, f".{variable.name}"))
@@ -316,22 +240,22 @@ class _Search:
         self._key = self._key or (kept.key if kept.member and not carrier.steps else None)
         for other in uses.namesakes(source, kept) if not carrier.steps else ():
             raise BlockedError(_REDECLARED, source, other, "declared again", BY_HAND)
-        holder = self._typed(carrier, document.field(kept.member, "type")).at(container, f".{kept.key}")
+        holder = self._contracts.typed(carrier, document.field(kept.member, "type")).at(container, f".{kept.key}")
         if container.type not in CLASSES:
             self._spread(holder)
         elif uses.is_private(source, kept):
             self._keep_private(holder, kept)
         else:
-            self._spread(self._checked_supertypes(holder, source, container), kept.static)
+            self._spread(self._contracts.inherited(holder, source, container), kept.static)
 
     def _spread(self, holder: Carrier, static: bool = False) -> None:
         """Follow an object literal or class from inside and from outside."""
         is_instance = holder.node.type in CLASSES and not static
-        self._add(holder.at(holder.node, _NEW) if is_instance else holder)
+        self._add(holder.at(holder.node, NEW) if is_instance else holder)
         for node in uses.selves(holder.source, holder.node, static):
             self._add(holder.at(node))
         for node in uses.selves(holder.source, holder.node, static=True) if is_instance else ():
-            self._add(holder.at(node, _NEW))
+            self._add(holder.at(node, NEW))
 
     def _keep_private(self, holder: Carrier, kept: uses.Kept) -> None:
         """Only the class can name a private member, so it does not matter where its instances go."""
@@ -351,23 +275,8 @@ class _Search:
             elif reference and is_inside:
                 self._lose(holder.after(node))
 
-    def _checked_supertypes(self, holder: Carrier, source: Source, definition: Node, depth: int = 0) -> Carrier:
-        """A base class may declare the member, and call it."""
-        name = holder.steps[0][1:]
-        for node in uses.supertypes(source, definition):
-            value = self._resolver.value(source, node)
-            if self._is_hosted(holder, value):
-                return holder._replace(is_promised=True)
-            own = value.definitions + value.shapes
-            if not own or depth > MAX_STEPS or any(each.source.mentions(each.node, [name]) for each in own):
-                why = f"{'has' if own else 'may have'} its type declared elsewhere, in `{source.string(node)[:40]}`"
-                raise BlockedError(why, source, node, "declared", BY_HAND)
-            for each in own:
-                holder = self._checked_supertypes(holder, each.source, each.node, depth + 1)
-        return holder
-
     def _inherit(self, carrier: Carrier, subclass: Node) -> None:
-        is_instance = carrier.starts(_NEW)
+        is_instance = carrier.starts(NEW)
         holder = carrier.after(subclass) if is_instance else carrier.at(subclass)
         if not holder.steps or not holder.steps[0].startswith("."):
             self._lose(carrier)
@@ -397,12 +306,12 @@ class _Search:
         if len(steps) > MAX_STEPS:
             self._lose(carrier)
             return
-        self._refuse_synchronous(carrier if is_commonjs else carrier.after(carrier.node))
+        self._contracts.refuse_synchronous(carrier if is_commonjs else carrier.after(carrier.node))
         for node in uses.exports_objects(module) if is_commonjs else ():
             self._add(carrier.at(node))
         try:
             importers = self._importers.of(
-                module, carrier.node, steps[0][1:] if steps and steps[0] != _DEFAULT else None
+                module, carrier.node, steps[0][1:] if steps and steps[0] != DEFAULT else None
             )
         except BlockedError:
             if carrier.is_promised:
@@ -410,7 +319,7 @@ class _Search:
             raise
         for source, taken in importers:
             whole = carrier._replace(source=source, node=taken.node)
-            if taken.name is None or (is_commonjs and taken.name == "default" and not whole.starts(_DEFAULT)):
+            if taken.name is None or (is_commonjs and taken.name == "default" and not whole.starts(DEFAULT)):
                 part = whole
             elif whole.starts(f".{taken.name}"):
                 part = whole.after(whole.node)
@@ -418,11 +327,11 @@ class _Search:
                 continue
             if taken.node.type == "export_statement":
                 named = [f".{taken.exported_as}"] if taken.exported_as else []
-                if named or not (part.starts(_DEFAULT) or (steps and source.export(steps[0][1:]) is not None)):
+                if named or not (part.starts(DEFAULT) or (steps and source.export(steps[0][1:]) is not None)):
                     self._export(part.at(taken.node, *named))
             elif taken.node.type == "identifier":
                 self._bind(part, taken.node)
                 if is_commonjs and taken.name is None and steps:
-                    self._bind(part.at(taken.node, _DEFAULT), taken.node)
+                    self._bind(part.at(taken.node, DEFAULT), taken.node)
             else:
-                self._add(part.at(taken.node, _AWAIT) if taken.is_promised else part)
+                self._add(part.at(taken.node, AWAIT) if taken.is_promised else part)

@@ -1,0 +1,86 @@
+"""What the host, a declared type or a base class expects of a function that is to become async."""
+
+from tree_sitter import Node
+
+from lastcall.engine.chains.blockers import BY_HAND, BlockedError, SynchronousError
+from lastcall.engine.chains.carriers import AWAIT, CALL, MAX_STEPS, NEW, Carrier, Steps
+from lastcall.engine.chains.slots import consequence_in, depends_on_first_argument, is_awaited_slot
+from lastcall.engine.context import Context
+from lastcall.engine.values import Value, both
+from lastcall.languages.source import Source
+from lastcall.languages.terms import Passed
+from lastcall.languages.typescript import uses
+
+
+class Contracts:
+    def __init__(self, context: Context, function: Node) -> None:
+        self._pack = context.pack
+        self._resolver = context.resolver
+        self._function = function
+        # Whether the host has been seen to await the function somewhere.
+        self.is_hosted = False
+
+    def describes(self, value: Value) -> bool:
+        return any(each.node == self._function for each in value.definitions + value.shapes)
+
+    def _stepped(self, value: Value, steps: Steps) -> Value:
+        for step in steps:
+            value = value if step in (AWAIT, NEW) else self._resolver.step(value, step)
+        return value
+
+    def refuse_synchronous(self, carrier: Carrier, slots: Value | None = None) -> None:
+        slots = slots or self._resolver.destination(carrier.source, carrier.node)
+        if consequence := consequence_in(self._pack, self._stepped(slots, carrier.steps)):
+            raise SynchronousError(consequence, carrier.source, carrier.node)
+
+    def awaits(self, carrier: Carrier, slots: Value) -> bool:
+        """Whether the host awaits the function in one of these places. Raises if it must not be async there."""
+        self.refuse_synchronous(carrier, slots)
+        is_hosted = is_awaited_slot(self._pack, self._stepped(slots, carrier.steps))
+        self.is_hosted |= is_hosted
+        return is_hosted
+
+    def typed(self, carrier: Carrier, declared: Node | None) -> Carrier:
+        """A declared type has to allow a promise, or to follow the function's own."""
+        source = carrier.source
+        if declared is None or source.string(declared).lstrip(": ") in ("any", "unknown", "const"):
+            return carrier
+        value = self._resolver.value(source, declared)
+        if self.awaits(carrier, value):
+            return carrier._replace(is_promised=True)
+        for step in carrier.steps:
+            if step.startswith("."):
+                value = self._resolver.member(value, step[1:])
+            elif step == CALL:
+                typed = (*value.definitions, *value.shapes)
+                value = both([self._resolver.value(each.source, each.source.returns(each.node)) for each in typed])
+        if not carrier.is_promised and not self.describes(value):
+            raise BlockedError("has its type declared elsewhere", source, declared, "declared", BY_HAND)
+        return carrier
+
+    def slots_of(self, carrier: Carrier, passed: Passed, callee: Value) -> Value:
+        resolver, callees = self._resolver, [callee]
+        if depends_on_first_argument(self._pack, callee):
+            literal = resolver.literal(carrier.source, passed.call.arguments[0].value)
+            if literal is None:
+                why = (
+                    "is registered under a name that is only known when the plugin runs, and may have to be synchronous"
+                )
+                raise BlockedError(why, carrier.source, passed.call.node, "registered", BY_HAND)
+            callees.append(resolver.step(callee, f"[{literal.source.literal_text(literal.node)}]"))
+        return both([resolver.step(each, f"({passed.argument.position})") for each in callees])
+
+    def inherited(self, holder: Carrier, source: Source, definition: Node, depth: int = 0) -> Carrier:
+        """A base class may declare the member, and call it."""
+        name = holder.steps[0][1:]
+        for node in uses.supertypes(source, definition):
+            value = self._resolver.value(source, node)
+            if self.awaits(holder, value):
+                return holder._replace(is_promised=True)
+            own = value.definitions + value.shapes
+            if not own or depth > MAX_STEPS or any(each.source.mentions(each.node, [name]) for each in own):
+                why = f"{'has' if own else 'may have'} its type declared elsewhere, in `{source.string(node)[:40]}`"
+                raise BlockedError(why, source, node, "declared", BY_HAND)
+            for each in own:
+                holder = self.inherited(holder, each.source, each.node, depth + 1)
+        return holder

@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from lastcall.languages.document import Document
 from lastcall.languages.names import ImportItem, NewItem
+from lastcall.languages.source import Source
 from lastcall.text import Edit
 
 
@@ -39,6 +40,14 @@ class Draft:
     reordered: list[Node] = field(default_factory=list)
     # Where each function starts that the fix makes async.
     made_async: set[tuple[Path, int]] = field(default_factory=set)
+
+    @property
+    def reach(self) -> str:
+        """The end of the title, if the fix makes functions async."""
+        functions = len(self.made_async)
+        files = sum(isinstance(file.document, Source) for file in self.files.values())
+        counted = f"{functions} function{'s' * (functions > 1)} async in {files} file{'s' * (files > 1)}"
+        return f" and make {counted}" if functions else ""
 
     def of(self, document: Document) -> FileDraft:
         return self.files.setdefault(document.path, FileDraft(document))

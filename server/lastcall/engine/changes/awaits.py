@@ -1,16 +1,18 @@
 """Replaces a synchronous call with its awaited twin."""
 
+from functools import partial
+
 from lastcall.engine.chains.blockers import BY_HAND, READ_FIRST
 from lastcall.engine.chains.chain import carry_await
 from lastcall.engine.chains.slots import must_stay_synchronous
 from lastcall.engine.changes.renames import move_import, respell
+from lastcall.engine.changes.uses import at_every_use
 from lastcall.engine.context import Match
 from lastcall.engine.drafts import Draft
 from lastcall.engine.fallbacks import tests_of_old_name
 from lastcall.engine.matching import matches_at
-from lastcall.languages.document import span_of, within
+from lastcall.languages.document import within
 from lastcall.languages.names import ImportItem
-from lastcall.languages.source import Source
 from lastcall.languages.typescript import awaits
 from lastcall.model import Withheld
 from lastcall.packs.routes import last_name
@@ -18,7 +20,7 @@ from lastcall.packs.routes import last_name
 
 def awaited_rename(match: Match, new: str) -> Draft | Withheld:
     if match.reference.role == "import" and match.item:
-        return _every_use(match, match.item, new)
+        return _at_import(match, match.item, new)
     draft = Draft(f"Await {last_name(new)}")
     return await_call(match, new, draft) or allow_await(match, draft) or draft
 
@@ -61,7 +63,7 @@ def allow_await(match: Match, draft: Draft) -> Withheld | None:
         for write in match.context.references_to(symbol) if source.has_word(last_name(symbol)) else []:
             if within(write.node, function) and write.name != match.name:
                 draft.review(f"The function also writes with `{write.name}`, and other work can now run in between.")
-    draft.title += _reach(draft)
+    draft.title += draft.reach
     return None
 
 
@@ -74,37 +76,13 @@ def follows_callers(match: Match) -> bool:
     return any(function is not None and not source.is_async(function) for function in functions)
 
 
-def _reach(draft: Draft) -> str:
-    functions = len(draft.made_async)
-    files = sum(isinstance(file.document, Source) for file in draft.files.values())
-    counted = f"{functions} function{'s' * (functions > 1)} async in {files} file{'s' * (files > 1)}"
-    return f" and make {counted}" if functions else ""
-
-
-def _every_use(match: Match, item: ImportItem, new: str) -> Draft | Withheld:
+def _at_import(match: Match, item: ImportItem, new: str) -> Draft | Withheld:
     source = match.source
-    uses = source.uses_of(item.local_node)
-    draft = Draft(f"Await {last_name(new)} at every use")
-    if not uses:
-        variable = source.variable(item.local_node) if item.local_node else None
-        if variable is None or source.name_is_public(variable):
-            return Withheld("The name is passed on to other files, whose calls each need an `await`.")
-        draft.title = f"Import {last_name(new)}"
-        return move_import(match, item, new, draft) or draft.review("Each future call needs an `await`.")
-    for use in uses:
-        reference = source.reference(use)
-        found = [m for m in matches_at(match.context, reference) if m.rule is match.rule] if reference else []
-        line = source.text.line_of(use.start_byte) + 1
-        change = match.context.functions.transforms.get(match.rule.transform or "")
-        if not found or found[0].fallback or source.is_broken(span_of(use)):
-            return Withheld(f"The use on line {line} cannot be changed.")
-        part = change(found[0]) if change else awaited_rename(found[0], new)
-        if isinstance(part, Withheld):
-            return Withheld(f"The use on line {line} has no fix. {part.reason}", part.places)
-        if found[0].call and found[0].call.has_unpacked:
-            part.review("A call unpacks arguments that cannot be seen here.")
-        if draft.conflicts(part):
-            return Withheld(f"The fix on line {line} overlaps with another. Apply them one at a time.")
-        draft.absorb(part)
-    draft.title += _reach(draft)
-    return draft
+    if source.uses_of(item.local_node):
+        transform = match.context.functions.transforms.get(match.rule.transform or "")
+        return at_every_use(match, transform or partial(awaited_rename, new=new))
+    variable = source.variable(item.local_node) if item.local_node else None
+    if variable is None or source.name_is_public(variable):
+        return Withheld("The name is passed on to other files, whose calls each need an `await`.")
+    draft = Draft(f"Import {last_name(new)}")
+    return move_import(match, item, new, draft) or draft.review("Each future call needs an `await`.")

@@ -71,6 +71,21 @@ def test_projects_as_people_lay_them_out(openclaw, files):
     assert migrated(openclaw, files) == {name: marked.after(text) for name, text in files.items()}
 
 
+@pytest.mark.parametrize(
+    ("function", "is_flagged"),
+    [
+        ("const g = () => send(GET(1));", True),
+        ("const g = (): string => send(GET(1));", False),
+        ("const g = () => GET(1);", False),
+    ],
+)
+def test_a_result_that_may_have_been_a_promise_is_flagged(openclaw, function, is_flagged):
+    marked.write(openclaw, {"a.ts": marked.source(f"{function}\nasync function f() {{ await withTimeout(g(), 5); }}")})
+    analysis = Workspace(Options()).analyse(openclaw.root / "a.ts")
+    reasons = analysis.fix(analysis.findings[-1]).review_reasons
+    assert any("returned a promise before" in reason for reason in reasons) == is_flagged
+
+
 def test_a_chain_is_left_to_review(openclaw):
     files = marked.plugin(PLUGINS["re-exports"])
     marked.write(openclaw, files)

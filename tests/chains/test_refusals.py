@@ -150,6 +150,19 @@ def test_what_the_host_does_not_await(openclaw, code, reason):
             "function g() { return send(read(1)); } async function f() { const p = g(); h(); await p; }",
             "may return a promise",
         ),
+        ("function g() { return send(read(1)); } async function f() { await g(); g(); }", "may return a promise"),
+        (
+            "function g() { return send(read(1)); } async function f() { const p: Promise<X> = g(); }",
+            "may return a promise",
+        ),
+        (
+            "const g = () => send(read(1)); const limit = (p: Promise<X>) => race(p); async function f() { limit(g()); }",
+            "may return a promise",
+        ),
+        (
+            "const g = () => send(read(1)); const limit = (p) => Promise.race([p, t]); async function f() { limit(g()); }",
+            "may return a promise",
+        ),
         ("namespace N { export function f() { return read(1); } }", "used as a value"),
         ("export = read;", "used as a value"),
         ("@Injectable() class A { f() { return read(1); } }", "cannot be followed"),

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from lastcall.engine.chains.blockers import BY_HAND, READ_FIRST, BlockedError, SynchronousError
 from lastcall.engine.chains.callers import callers_of
 from lastcall.engine.chains.importers import Importers
-from lastcall.engine.chains.promises import Promising, promising, side_effect
+from lastcall.engine.chains.promises import Promising, expects_promise, promising, side_effect, takes_for_promise
 from lastcall.engine.chains.slots import must_stay_synchronous
 from lastcall.engine.context import Context, Match
 from lastcall.engine.drafts import Draft
@@ -77,6 +77,8 @@ class _Chain:
         self._links: dict[Node, Link] = {}
         self._pending: deque[Link] = deque()
         self._awaited: dict[Source, dict[Node, Awaited]] = defaultdict(dict)
+        # Calls that are known to give no promise before the fix.
+        self._plain_calls = {match.call.node} if match.call else set()
 
     def drafted(self) -> Draft:
         self._reach(self._match.source, self._match.reference.node, None)
@@ -123,7 +125,7 @@ class _Chain:
             raise BlockedError(why or f"is one of over {MAX_FUNCTIONS} functions to change", source, function, "")
         self._draft.edit(source, *functions.making_async(source, function))
         self._draft.made_async.add((source.path, function.start_byte))
-        promises = promising(context.resolver, source, function)
+        promises = promising(context.resolver, source, function, self._plain_calls)
         if promises == "always":
             self._draft.review(f"{_capitalised(link.name)} returns a promise already, so its callers are left alone.")
             return
@@ -131,9 +133,13 @@ class _Chain:
         callers = callers_of(context, importers, source, function)
         for where, result in callers.result_types:
             self._draft.edit(where, insertion(result.start_byte, "Awaited<"), insertion(result.end_byte, ">"))
+        if promises == "perhaps" and any(takes_for_promise(*caller) for caller in callers.calls):
+            promises = "sometimes"
         for where, call in callers.calls:
-            if not _expects_promise(where, call, promises):
+            if not expects_promise(context.resolver, where, call, promises):
                 self._await(where, Awaited(call), link)
+                if promises == "perhaps" and effects.is_let_go(call.node):
+                    self._draft.review(f"If {link.name} returned a promise before, its callers now wait for that.")
         for where, call in callers.maps:
             self._check_map(where, call, link, promises)
             if effects.gatherer(where, call.node) != "all":
@@ -164,17 +170,6 @@ class _Chain:
         if effect := next(written, None) or side_effect(resolver, run):
             why = "is the callback of `map` and has a side effect, which `Promise.all` would put in another order"
             raise BlockedError(why, *effect, "the side effect", "Turn the `map` into a `for...of` loop.")
-
-
-def _expects_promise(source: Source, call: Call, promises: Promising) -> bool:
-    """Whether a call takes the result for a promise already. Raises where an `await` might undo that."""
-    if awaits.is_awaited(call) or effects.is_chained_as_promise(source, call.node):
-        return True
-    is_doubtful = promises == "sometimes" and not effects.is_returned(call.node)
-    if is_doubtful or effects.is_held_as_promise(source, call.node):
-        why = "may return a promise already, and a caller does not wait for it at once"
-        raise BlockedError(why, source, call.node, "called", BY_HAND)
-    return False
 
 
 def _refusal(link: Link, blocker: BlockedError) -> _RefusedError:

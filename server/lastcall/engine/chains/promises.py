@@ -4,36 +4,65 @@ from typing import Literal
 
 from tree_sitter import Node
 
+from lastcall.engine.chains.blockers import BY_HAND, BlockedError
 from lastcall.engine.resolver import Resolver
 from lastcall.engine.values import Definition
 from lastcall.languages.source import Source
-from lastcall.languages.terms import Call
-from lastcall.languages.typescript import effects, functions
-from lastcall.languages.typescript.nodes import call_of
+from lastcall.languages.terms import Call, Passed
+from lastcall.languages.typescript import awaits, effects, functions, uses
+from lastcall.languages.typescript.nodes import call_of, wrapped
 
 MAX_FUNCTIONS = 40
 
-Promising = Literal["always", "sometimes", "not that is known"]
+# A function that returns what unseen code gives it does so "perhaps".
+Promising = Literal["always", "sometimes", "perhaps", "not that is known"]
 
 
-def promising(resolver: Resolver, source: Source, function: Node, seen: set[Node] | None = None) -> Promising:
-    declared = functions.declared_result(source, function)
-    written = source.text[declared] if declared else ""
-    if source.is_async(function) or functions.is_promise_type(written):
-        return "always"
-    seen = set() if seen is None else seen
-    if function in seen or len(seen) > MAX_FUNCTIONS:
-        return "not that is known"
-    seen.add(function)
-    kinds: set[Promising] = {"sometimes"} if "Promise" in written else set()
-    for result in effects.results(source, function):
+def promising(resolver: Resolver, source: Source, function: Node, plain_calls: set[Node]) -> Promising:
+    seen: set[Node] = set()
+
+    def of_function(source: Source, function: Node) -> Promising:
+        declared = functions.declared_result(source, function)
+        written = source.text[declared] if declared else ""
+        if source.is_async(function) or functions.is_promise_type(written):
+            return "always"
+        if function in seen or len(seen) > MAX_FUNCTIONS:
+            return "not that is known"
+        seen.add(function)
+        kinds = {kind for result in effects.results(source, function) for kind in of_result(source, result)}
+        if kinds == {"always"} and "Promise" not in written:
+            return "always"
+        if "Promise" in written or kinds & {"always", "sometimes"}:
+            return "sometimes"
+        return "perhaps" if "perhaps" in kinds and not functions.is_primitive_type(written) else "not that is known"
+
+    def of_result(source: Source, result: Node | None) -> list[Promising]:
         call = call_of(result) if result else None
-        if result and effects.makes_promise(source, result):
-            kinds.add("always")
-        else:
-            called = _functions_called(resolver, source, call) if call else []
-            kinds |= {promising(resolver, each.source, each.node, seen) for each in called} or {"not that is known"}
-    return "sometimes" if len(kinds) > 1 else kinds.pop() if kinds else "not that is known"
+        if call is None or call.node in plain_calls:
+            return ["not that is known"]
+        if effects.makes_promise(source, call.node):
+            return ["always"]
+        if call.node.type == "new_expression":
+            return ["not that is known"]
+        called = _functions_called(resolver, source, call)
+        return [of_function(each.source, each.node) for each in called] or ["perhaps"]
+
+    return of_function(source, function)
+
+
+def takes_for_promise(source: Source, call: Call) -> bool:
+    return awaits.is_awaited(call) or effects.is_chained_as_promise(source, call.node)
+
+
+def expects_promise(resolver: Resolver, source: Source, call: Call, promises: Promising) -> bool:
+    """Whether a call needs no `await`. Raises where one might undo what the caller does with a promise."""
+    if takes_for_promise(source, call):
+        return True
+    is_doubtful = promises == "sometimes" and not effects.is_returned(call.node)
+    if is_doubtful or effects.is_held_as_promise(source, call.node) or _is_passed_as_promise(resolver, source, call):
+        why = "may return a promise already, and a caller does not wait for it at once"
+        raise BlockedError(why, source, call.node, "called", BY_HAND)
+    return False
 
 
 def side_effect(resolver: Resolver, functions: list[tuple[Source, Node]]) -> tuple[Source, Node] | None:
@@ -48,6 +77,18 @@ def side_effect(resolver: Resolver, functions: list[tuple[Source, Node]]) -> tup
                 return source, call.node
             pending += [each for each in called if each not in pending]
     return None
+
+
+def _is_passed_as_promise(resolver: Resolver, source: Source, call: Call) -> bool:
+    """As to a `withTimeout` of the plugin's own."""
+    for use in uses.uses(source, wrapped(call.node)):
+        if isinstance(use, Passed) and use.argument.position is not None:
+            for callee in _functions_called(resolver, source, use.call):
+                receivers = uses.receivers(callee.source, callee.node, use.argument.position) or ()
+                bound = (each for each in receivers if isinstance(each, uses.Bound))
+                if any(effects.holds_promise(callee.source, each.target, each.type) for each in bound):
+                    return True
+    return False
 
 
 def _functions_called(resolver: Resolver, source: Source, call: Call) -> list[Definition]:

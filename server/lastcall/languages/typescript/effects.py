@@ -54,9 +54,22 @@ def is_held_as_promise(source: Source, node: Node) -> bool:
     """Whether a call's result is let go with `void`, or kept to be awaited later."""
     parent = wrapped(node).parent
     if parent is not None and parent.type == "variable_declarator":
-        uses = source.uses_of(field(parent, "name"))
-        return any(_is_awaited(use) or is_chained_as_promise(source, use) or _is_gathered(source, use) for use in uses)
+        return holds_promise(source, field(parent, "name"), field(parent, "type"))
     return parent is not None and (operator(parent) == "void" or _is_gathered(source, node))
+
+
+def holds_promise(source: Source, name: Node | None, declared: Node | None) -> bool:
+    """Whether a variable or parameter is declared or used as a promise."""
+    if source.string(declared).lstrip(": ").startswith("Promise"):
+        return True
+    uses = source.uses_of(name)
+    return any(_is_awaited(use) or is_chained_as_promise(source, use) or _is_gathered(source, use) for use in uses)
+
+
+def is_let_go(node: Node) -> bool:
+    """Whether a result is dropped or passed on, as a promise might be."""
+    parent = wrapped(node).parent
+    return parent is not None and parent.type in ("arguments", "expression_statement")
 
 
 def gatherer(source: Source, node: Node) -> str | None:

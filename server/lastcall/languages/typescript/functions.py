@@ -15,6 +15,7 @@ from lastcall.text import Edit, Span, insertion
 _RETURNS_TAG = re.compile(rb"@returns?\s*\{")
 _TYPE_TAG = re.compile(rb"@(type|overload|satisfies)\b")
 _NARROWS = re.compile(r"asserts\s|[\w$]+\s+is\s|never$")
+_PRIMITIVES = frozenset({"bigint", "boolean", "null", "number", "string", "undefined", "void"})
 # The language calls these by itself, and never awaits them.
 _IMPLICIT = frozenset({"next", "return", "then", "throw", "toJSON", "toString", "valueOf"})
 
@@ -65,6 +66,10 @@ def is_promise_type(written: str) -> bool:
     written = written.replace("=>", "")
     depths = list(accumulate((character == "<") - (character == ">") for character in written))
     return written == "Promise" or (written.startswith("Promise<") and 0 not in depths[len("Promise") : -1])
+
+
+def is_primitive_type(written: str) -> bool:
+    return {name.strip() for name in written.split("|")} <= _PRIMITIVES
 
 
 def making_async(source: Source, function: Node) -> list[Edit]:

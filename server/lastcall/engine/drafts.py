@@ -1,5 +1,6 @@
 """A fix before it is graded: what a change wants done, with its import lines still to be planned."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -77,13 +78,18 @@ class Draft:
     def conflicts(self, other: "Draft") -> bool:
         """Edits that both make are no conflict, unless they open brackets that each closes in a place of its own."""
         for path in self.files.keys() & other.files.keys():
-            mine, theirs = set(self.files[path].edits), set(other.files[path].edits)
-            added = theirs - mine
-            if any(edit.conflicts(known) for edit in added for known in mine):
+            mine, theirs = sorted(self.files[path].edits), set(other.files[path].edits)
+            added = theirs.difference(mine)
+            if any(edit.conflicts(known) for edit in added for known in _neighbours(mine, edit)):
                 return True
             if len(added) < len(theirs) and _open_brackets(added):
                 return True
         return False
+
+
+def _neighbours(ordered: list[Edit], edit: Edit) -> list[Edit]:
+    after = bisect_left(ordered, edit.start, key=lambda each: each.start)
+    return ordered[max(after - 1, 0) : after + 1]
 
 
 def _open_brackets(edits: set[Edit]) -> int:

@@ -24,7 +24,8 @@ def run(args: Namespace) -> int:
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         task = progress.add_task("Reading releases", total=len(releases))
         drafted = catalogue_of(releases, lambda _: progress.advance(task))
-    text = msgspec.json.format(msgspec.json.encode(drafted), indent=1) + b"\n"
+    # One name to a line keeps a diff readable. A tab for their indentation keeps the file small.
+    text = msgspec.json.format(msgspec.json.encode(drafted), indent=1).replace(b"\n      ", b"\n\t") + b"\n"
     # Reading it back refuses what a pack could not load, before anything is overwritten.
     catalogue = Catalogue(lambda: text).data
     try:

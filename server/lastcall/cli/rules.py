@@ -13,7 +13,7 @@ from lastcall.cli.run import print_problems
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.ruleset import RuleSet
 from lastcall.report import markdown
-from lastcall.report.pages import fix_label, life_cycle, rule_page
+from lastcall.report.pages import fix_label, last_check, life_cycle, rule_page
 from lastcall.workspace.settings import Options
 from lastcall.workspace.workspace import Workspace
 
@@ -38,9 +38,7 @@ def _cases(rules: RuleSet, pack: Pack) -> list[list[Rule]]:
 
 
 def _heading(pack: Pack) -> str:
-    spec = pack.spec
-    against = f" against {spec.checked_against}" if spec.checked_against else ""
-    return pack.title + (f" (checked {spec.checked}{against})" if spec.checked else "")
+    return pack.title + (f" (checked {checked})" if (checked := last_check(pack)) else "")
 
 
 def _table(rules: list[list[Rule]], today: date) -> Table:

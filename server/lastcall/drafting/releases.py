@@ -111,4 +111,5 @@ def _target(conditions: Any, wanted: tuple[str, ...]) -> str:
         conditions = [target for condition, target in conditions.items() if condition in wanted]
     if isinstance(conditions, list):
         return next(filter(None, (_target(option, wanted) for option in conditions)), "")
-    return conditions if isinstance(conditions, str) else ""
+    # Node refuses a target that leaves the package.
+    return conditions if isinstance(conditions, str) and ".." not in conditions.split("/") else ""

@@ -4,7 +4,8 @@ A rule with the `catalogue` key lends its id and its texts. What the pack's othe
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from string import Template
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 
 from lastcall.engine.context import Context
 from lastcall.engine.hosts import is_older, is_version
+from lastcall.languages.manifest.base import Manifest
 from lastcall.packs.catalogue import Catalogue, Export, Group, deciding_key
 from lastcall.packs.routes import last_name, module_route
 from lastcall.packs.rules import Rule
@@ -21,11 +23,21 @@ from lastcall.packs.schema import listed
 _LIVE, _DEPRECATED, _GONE = range(3)
 
 
-class Installed(NamedTuple):
+@dataclass
+class Installed:
     """A host that is newer than the catalogue. `subpaths` are the keys of its exports map, true if they load."""
 
     version: str
     subpaths: dict[str, bool]
+    catalogue: Catalogue
+
+    def lacks(self, module: str) -> bool:
+        key = deciding_key(self.subpaths, "." + module.removeprefix(self.catalogue.data.package))
+        return bool(self.subpaths) and (key is None or not self.subpaths[key])
+
+    @cached_property
+    def lost(self) -> frozenset[str]:
+        return frozenset(filter(self.lacks, self.catalogue.data.modules))
 
 
 class Hosts(NamedTuple):
@@ -44,21 +56,23 @@ class Home(NamedTuple):
 
 def newer_installed(context: Context) -> Installed | None:
     catalogue, manifest = context.pack.catalogue, context.project.installed(context.pack)
-    entry = manifest.get("version") if manifest else None
+    return _if_newer(manifest, catalogue) if catalogue and manifest else None
+
+
+@lru_cache(maxsize=4)
+def _if_newer(manifest: Manifest, catalogue: Catalogue) -> Installed | None:
+    entry, exports = manifest.get("version"), manifest.get("exports")
     version = entry.text if entry else None
-    if not (catalogue and manifest and version and is_version(version) and is_older(catalogue.newest, version)):
+    if not (version and is_version(version) and is_older(catalogue.newest, version)):
         return None
-    exports = manifest.get("exports")
-    entries = (exports.children or {}).items() if exports else ()
-    return Installed(
-        version, {k: bool(e.children or e.text) for k, e in entries if isinstance(k, str) and k[:1] == "."}
-    )
+    targets = (exports.children or {}).items() if exports else ()
+    subpaths = {str(key): bool(to.children or to.text) for key, to in targets if str(key).startswith(".")}
+    return Installed(version, subpaths, catalogue)
 
 
-def hosts_of(context: Context, catalogue: Catalogue) -> Hosts:
+def hosts_of(context: Context) -> Hosts:
     floor, installed = context.project.floor(context.pack), newer_installed(context)
-    modules = catalogue.data.modules if installed else ()
-    return Hosts(floor.version if floor else None, frozenset(m for m in modules if _lacks(installed, catalogue, m)))
+    return Hosts(floor.version if floor else None, installed.lost if installed else frozenset())
 
 
 def names_to_look_for(context: Context, module: str) -> Iterator[str]:
@@ -76,7 +90,7 @@ def rule_for_module(context: Context, module: str) -> Rule | None:
     if listing and listing.removed_in:
         message = f"{module} is gone. Import each name that is used from the subpath that has it now."
         return _made(model, module=module, removed_in=listing.removed_in, message=message)
-    if installed and _lacks(installed, catalogue, module):
+    if installed and installed.lacks(module):
         message = f"The installed {catalogue.data.package} {installed.version} does not export {module}."
         wildcard = f"{catalogue.data.package}*" if listing else None
         return _made(model, module=module, removed=True, message=message, rename=wildcard)
@@ -100,7 +114,7 @@ def rule_for_name(context: Context, module: str, name: str, *, as_value: bool) -
     if history.is_current:
         return None
     removed_in = history.removed_in or (history.value_removed_in if as_value else None)
-    return _name_rule(context.index, catalogue, module, name, removed_in, hosts_of(context, catalogue))
+    return _name_rule(context.index, catalogue, module, name, removed_in, hosts_of(context))
 
 
 def home_of(index: PackIndex, module: str, name: str, removed_in: str | None, hosts: Hosts, rule: Rule) -> Home | None:
@@ -174,7 +188,9 @@ def _name_rule(
     if home := home_of(index, module, name, removed_in, hosts, model):
         new = home.export
         message = f"Import $name from {new.module}." if new.name == name else f"Use $new from {new.module}."
-        if _state(index, new.module, hosts) != _LIVE or is_deprecated(index, new):
+        if _state(index, new.module, hosts) != _LIVE:
+            message += " That subpath is on its way out too."
+        elif is_deprecated(index, new):
             message += " It is deprecated there too."
         grade = "review" if home.doubt else model.fix
         needs, risk = new.history.since, home.doubt or model.risk
@@ -226,10 +242,3 @@ def _written_rule(index: PackIndex, module: str) -> Rule | None:
 def _state(index: PackIndex, module: str, hosts: Hosts) -> int:
     rule = _written_rule(index, module)
     return _GONE if module in hosts.lost or (rule and rule.is_gone) else _DEPRECATED if rule else _LIVE
-
-
-def _lacks(installed: Installed | None, catalogue: Catalogue, module: str) -> bool:
-    if installed is None or not installed.subpaths:
-        return False
-    key = deciding_key(installed.subpaths, "." + module.removeprefix(catalogue.data.package))
-    return key is None or not installed.subpaths[key]

@@ -47,7 +47,8 @@ def import_edits(source: Source, file: FileDraft) -> list[Edit]:
             plans[home].added.append(new)
         else:
             last = next((s for s in reversed(existing) if s.form != "export"), None)
-            plans[beside or last].split[new.module or ""].append(new)
+            opened = _opened(source, plans, existing, new) if _may_leave(source, new, dropped) else None
+            plans[opened or beside or last].split[new.module or ""].append(new)
     return [edit for statement, plan in plans.items() for edit in _edits(source, statement, plan)]
 
 
@@ -71,14 +72,29 @@ def _homes(source: Source, new: NewImport, existing: list[ImportStatement]) -> l
     return [s for s in existing if s.module == new.module and source.may_merge(s, beside)]
 
 
+def _opened(
+    source: Source, plans: dict[ImportStatement | None, _Plan], existing: list[ImportStatement], new: NewImport
+) -> ImportStatement | None:
+    """An earlier statement that already gets a new line for the same module and the same kind of name."""
+    for statement in filter(plans.__contains__, existing):
+        kinds = {other.item.type_only for other in plans[statement].split.get(new.module or "", ())}
+        if new.item.type_only in kinds and source.may_merge(statement, new.beside.statement if new.beside else None):
+            return statement
+    return None
+
+
 def _provides(item: ImportItem, new: NewItem) -> bool:
     return (item.name, item.local) == (new.name, new.local) and item.type_only <= new.type_only
 
 
 def _takes(source: Source, home: ImportStatement, new: NewImport, dropped: list[ImportItem]) -> bool:
-    """A value never goes under a type-only import, and a commented line is rewritten where it stands."""
-    if not any(item not in dropped for item in home.named_items) or home.type_only != new.item.type_only:
-        return False
+    """A value never goes under a type-only import."""
+    stays = any(item not in dropped for item in home.named_items)
+    return stays and home.type_only == new.item.type_only and _may_leave(source, new, dropped)
+
+
+def _may_leave(source: Source, new: NewImport, dropped: list[ImportItem]) -> bool:
+    """False if that would empty a statement that has a comment."""
     if new.beside is None or any(item not in dropped for item in new.beside.statement.items):
         return True
     node = new.beside.statement.node

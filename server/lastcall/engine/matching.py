@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
+from tree_sitter import Node
+
 from lastcall.engine.catalogue import module_message, names_to_look_for, newer_installed, rule_for_module, rule_for_name
 from lastcall.engine.context import Context, Match
 from lastcall.engine.fallbacks import is_fallback
 from lastcall.engine.values import Value
-from lastcall.languages.document import span_of
+from lastcall.languages.document import span_of, within
 from lastcall.languages.manifest.base import Manifest, key_path
 from lastcall.languages.names import ImportItem, ImportStatement, Reference
 from lastcall.languages.terms import Import, Stored
@@ -118,7 +120,16 @@ def _module_matches(context: Context, statement: ImportStatement) -> Iterator[Ma
         untold = [name for name, found in named.items() if not any(_is_as_bad(m.rule, rule) for m in found)]
         if untold or not _only_names(statement):
             match = Match(rule, context, statement.module_span, symbol, module, evidence, reference)
-            yield match.but(fallback=is_fallback(match), message=module_message(context, rule, module, untold))
+            fallback = is_fallback(match) or (not named and _follows_failed_import(context, node))
+            yield match.but(fallback=fallback, message=module_message(context, rule, module, untold))
+
+
+def _follows_failed_import(context: Context, node: Node) -> bool:
+    """Whether another module of the SDK was tried first."""
+    source = context.source
+    failed = [code for code, has_failed in source.tried_before(node) if has_failed]
+    others = (statement for word in context.index.module_words for statement in source.imports_with(word))
+    return bool(failed) and any(within(other.node, code) for other in others for code in failed)
 
 
 def _is_as_bad(rule: Rule, other: Rule) -> bool:

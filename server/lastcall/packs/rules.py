@@ -31,6 +31,10 @@ class Pack:
     def language(self) -> Language:
         return self.spec.language
 
+    @property
+    def checked_against(self) -> str | None:
+        return self.spec.checked_against or (self.catalogue.newest if self.catalogue else None)
+
     def route(self, symbol: str) -> str:
         return route_of(symbol, self.language)
 

@@ -9,7 +9,7 @@ from lastcall.engine.analysis import Analysis, Finding
 from lastcall.engine.lifecycle import deadline
 from lastcall.model import Fix, Place, Withheld
 from lastcall.packs.routes import last_name
-from lastcall.packs.rules import Rule
+from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.schema import listed
 from lastcall.report import markdown
 from lastcall.report.diffs import changed_lines
@@ -51,6 +51,12 @@ def life_cycle(rule: Rule, today: date | None) -> str:
     if today is None and rule.removed_after and not (rule.is_gone or rule.misuse):
         return f"Last supported day {rule.removed_after}"
     return deadline(rule, today or date.min) or "Cannot work"
+
+
+def last_check(pack: Pack, day: date | None = None) -> str:
+    """When and against which release, as far as the pack says."""
+    day, release = day or pack.spec.checked, pack.checked_against
+    return " ".join(filter(None, [str(day or ""), release and f"against {release}"]))
 
 
 def fix_label(cases: Sequence[Rule]) -> str:
@@ -131,7 +137,6 @@ def _provenance(rule: Rule) -> list[str]:
         facts.append(markdown.inline(f"Replacement since {rule.pack.title} {rule.needs}"))
     if rule.source:
         facts.append(markdown.link(f"Source: {urlsplit(rule.source).path.rpartition('/')[2] or 'link'}", rule.source))
-    if checked := rule.checked or rule.pack.spec.checked:
-        release = rule.pack.spec.checked_against
-        facts.append(markdown.inline(f"Checked {checked}" + (f" against {release}" if release else "")))
+    if checked := last_check(rule.pack, rule.checked):
+        facts.append(markdown.inline(f"Checked {checked}"))
     return [" · ".join(facts)] if facts else []

@@ -2,6 +2,7 @@
 
 from lastcall.engine.changes.awaits import awaited_rename
 from lastcall.engine.changes.renames import rename
+from lastcall.engine.changes.splits import split_import
 from lastcall.engine.changes.templates import from_template
 from lastcall.engine.changes.values import change_argument, change_entry
 from lastcall.engine.context import Match
@@ -20,4 +21,6 @@ def declared_change(match: Match) -> Draft | Withheld:
     new = rule.renamed(match.symbol)
     if new is None:
         return Withheld(f"`{match.name}` has no direct replacement.")
+    if match.reference.statement and new.endswith("*"):
+        return split_import(match, match.reference.statement, new[:-1])
     return awaited_rename(match, new) if rule.awaited else rename(match, new)

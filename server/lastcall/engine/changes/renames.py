@@ -3,18 +3,13 @@
 from os.path import commonprefix
 from typing import TypeGuard
 
-from msgspec.structs import replace
-from packaging.version import Version
 from tree_sitter import Node
 
-from lastcall.engine.catalogue import home_of, hosts_of
 from lastcall.engine.context import Match
 from lastcall.engine.drafts import Draft, NewImport
 from lastcall.engine.fallbacks import tests_of_old_name
-from lastcall.engine.hosts import host_reason, raise_floor
-from lastcall.engine.matching import matches_at
 from lastcall.languages.document import replacement, span_of
-from lastcall.languages.names import ImportItem, ImportStatement, NewItem, Reference
+from lastcall.languages.names import ImportItem, NewItem, Reference
 from lastcall.languages.source import Source
 from lastcall.model import Withheld
 from lastcall.packs.routes import last_name
@@ -25,8 +20,6 @@ _RELAYED = Withheld("The value comes through the plugin's own variable or object
 
 def rename(match: Match, new: str) -> Draft | Withheld:
     source, reference = match.source, match.reference
-    if reference.statement and new.endswith("*"):
-        return _split(match, reference.statement, new[:-1])
     if reference.statement:
         return Draft(f"Import from {new}").edit(source, source.retargeting(reference.statement, new))
     if reference.role == "definition":
@@ -36,41 +29,6 @@ def rename(match: Match, new: str) -> Draft | Withheld:
     if last_name(new) != match.name and tests_of_old_name(match):
         draft.review(f"A condition around this use tests for `{match.name}`.")
     return refusal or draft
-
-
-def _split(match: Match, statement: ImportStatement, prefix: str) -> Draft | Withheld:
-    """Move the names of a module that is going to their new homes: first those that can move safely."""
-    context, rule, catalogue = match.context, match.rule, match.context.pack.catalogue
-    if catalogue is None or not statement.named_items:
-        return Withheld("The module is imported as a whole. Import the names that are used, and each can be moved.")
-    hosts, drafts, refusals = hosts_of(context, catalogue), [], []
-    for item in statement.named_items:
-        own = match.but(code=match.source.item_reference(item), item=item, symbol=f"{match.name}#{item.name}")
-        home = home_of(context.index, match.name, item.name or "", None, hosts, rule)
-        if any(other.rule.has_change for other in matches_at(context, own.reference)):
-            refusals.append(f"`{item.name}` has a finding of its own.")
-        elif home is None or not home.export.module.startswith(prefix):
-            refusals.append(f"`{item.name}` has no new home.")
-        elif refusal := move_import(own, item, home.export.symbol, draft := Draft("")):
-            refusals.append(refusal.reason)
-        else:
-            too_new = host_reason(context, replace(rule, needs=home.export.history.since))
-            draft.reasons += filter(None, [home.doubt])
-            drafts.append((draft, home.export, too_new))
-    if not drafts:
-        return Withheld(" ".join(refusals))
-    safe = [(draft, new, too_new) for draft, new, too_new in drafts if not (draft.reasons or too_new)]
-    chosen = safe if safe and rule.fix == "safe" else drafts
-    names, modules = [new.name for _, new, _ in chosen], sorted({new.module for _, new, _ in chosen})
-    what = names[0] if len(names) == 1 else f"{len(names)} names"
-    together = Draft(f"Import {what} from {modules[0] if len(modules) == 1 else f'{len(modules)} other subpaths'}")
-    for draft, _, _ in chosen:
-        together.absorb(draft)
-    if floors := {new.history.since or "": too_new for _, new, too_new in chosen if too_new}:
-        needs = max(floors, key=Version)
-        manifest = raise_floor(context, needs, together)
-        together.review(floors[needs] + (f" The fix raises it in {manifest.path.name}." if manifest else ""))
-    return together
 
 
 def title_of(match: Match, new: str) -> str:
@@ -135,13 +93,22 @@ def respell(match: Match, reference: Reference, new: str, draft: Draft) -> Withh
     return _respell_by_import(match, reference, new, draft)
 
 
-def bring_in(source: Source, module: str | None, name: str, at: Node, draft: Draft, beside: ImportItem | None) -> str:
+def bring_in(
+    source: Source,
+    module: str | None,
+    name: str,
+    at: Node,
+    draft: Draft,
+    beside: ImportItem | None,
+    *,
+    is_type: bool = False,
+) -> str:
     """Have `name` imported for a use at `at`, and return what it is called there."""
     local, number = name, 1
     while not is_free(source, module, name, [at], local):
         number += 1
         local = f"{name}{number}"
-    type_only = beside.type_only or beside.statement.type_only if beside else False
+    type_only = is_type or (beside is not None and (beside.type_only or beside.statement.type_only))
     draft.of(source).imports.append(NewImport(module, NewItem(name, local, type_only), beside))
     return local
 
@@ -224,7 +191,11 @@ def _respell_by_import(match: Match, reference: Reference, new: str, draft: Draf
     item = max(items, key=lambda item: written.startswith(f"{item.statement.module}."), default=None)
     if item and item.statement.module is None:
         item = None
-    local = bring_in(source, origin[:-1], name, expression, draft, item)
+    if item is None and "#" in match.symbol:
+        draft.review("The module is loaded only when this code runs, and the fix imports it at start-up.")
+    catalogue = match.context.pack.catalogue
+    export = catalogue.exports(origin[:-1]).get(name) if catalogue else None
+    local = bring_in(source, origin[:-1], name, expression, draft, item, is_type=bool(export and export.is_type))
     draft.edit(source, replacement(expression, ".".join([local, *members])))
     draft.dropped += [reference.receiver] if reference.receiver else []
     draft.of(source).released += [(item, head)] if item else []

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from lastcall.languages.document import field, has_token, parts, span_of
+from lastcall.languages.lists import list_item
 from lastcall.languages.names import Form, ImportItem, ImportStatement, NewItem
 from lastcall.languages.source import Source
 from lastcall.languages.typescript.nodes import STRINGS, call_of, key_text, literal_text, unwrapped, wrapped
 from lastcall.text import Edit, Span
 
 _BLOCKS = ("program", "statement_block", "switch_case", "switch_default")
+_MAX_LIST_WIDTH = 50
 
 
 def loaded_module(source: Source, node: Node | None) -> Node | None:
@@ -104,7 +106,8 @@ def import_text(source: Source, module: str, items: Sequence[NewItem], like: Imp
     quote = source.text[model.module_span.start - 1, model.module_span.start] if model and model.module else '"'
     type_only = form != "pattern" and all(item.type_only for item in items)
     padding = " " if "{" not in written or written[written.index("{") + 1 :][:1].isspace() else ""
-    names = f"{{{padding}{', '.join(_item_text(item, form, type_only) for item in items)}{padding}}}"
+    texts = [_item_text(item, form, type_only) for item in items]
+    names = (_stacked(source, like, texts) if like else None) or f"{{{padding}{', '.join(texts)}{padding}}}"
     path, end = f"{quote}{module}{quote}", ";" if ";" in written[-2:] else ""
     if form != "pattern":
         return f"{form} {'type ' if type_only else ''}{names} from {path}{end}"
@@ -115,6 +118,15 @@ def import_text(source: Source, module: str, items: Sequence[NewItem], like: Imp
     if source.mentions(model.node, ["require"]):
         return f"{written.split()[0]} {names} = require({path}){end}"
     return f"{written.split()[0]} {names} = await import({path}){end}"
+
+
+def _stacked(source: Source, like: ImportStatement, names: list[str]) -> str | None:
+    """One name to a line, if `like` is written so and the list is too long to read on one."""
+    text, last = source.text, like.items[-1].node if like.items else None
+    if last is None or not text.starts_line(last.start_byte) or len(", ".join(names)) <= _MAX_LIST_WIDTH:
+        return None
+    lines = ",".join(text.newline + text.indent_at(last.start_byte) + name for name in names)
+    return f"{{{lines}{',' if list_item(last).comma else ''}{text.newline}{text.indent_at(like.node.start_byte)}}}"
 
 
 def retargeting(_source: Source, statement: ImportStatement, module: str) -> Edit:

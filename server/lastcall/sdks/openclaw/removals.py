@@ -18,7 +18,7 @@ def needs_tasks(match: Match) -> Iterator[Match]:
     if outer is not None and outer.type == "member_expression" and source.string(field(outer, "property")) == "flow":
         return
     names = [reference.item.local_node] if reference.item else []
-    names += [flow.name for flow in source.flows(reference.expression) if isinstance(flow, Stored)]
+    names += [flow.name for flow in source.flows(wrapped(reference.expression)) if isinstance(flow, Stored)]
     places = [reference.expression, *(use for name in names for use in source.uses_of(name))]
     is_guarded = any(source.mentions(test, [match.name]) for test, _ in source.tried_before(reference.node))
     yield match.but(severity="hint") if is_guarded or any(_is_probe(source, place) for place in places) else match

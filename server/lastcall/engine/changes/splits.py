@@ -1,0 +1,62 @@
+"""Moves the names of a module that is going to the modules where the catalogue finds them."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+from packaging.version import Version
+
+from lastcall.engine.catalogue import home_of, hosts_of
+from lastcall.engine.changes.renames import move_import
+from lastcall.engine.context import Match
+from lastcall.engine.drafts import Draft
+from lastcall.engine.hosts import host_reason, raise_floor
+from lastcall.engine.matching import matches_at
+from lastcall.languages.names import ImportItem, ImportStatement
+from lastcall.model import Withheld
+from lastcall.packs.catalogue import Export
+
+
+class _Move(NamedTuple):
+    draft: Draft
+    new: Export
+    # Why the plugin's oldest host may lack the new home.
+    too_new: str | None
+
+
+def split_import(match: Match, statement: ImportStatement, prefix: str) -> Draft | Withheld:
+    """The names that can move safely go first, so that a doubtful one does not hold them back."""
+    if not statement.named_items:
+        return Withheld("The module is imported as a whole. Import the names that are used, and each can be moved.")
+    outcomes = [_move(match, item, prefix) for item in statement.named_items]
+    moves = [move for move in outcomes if isinstance(move, _Move)]
+    if not moves:
+        return Withheld(" ".join(refusal.reason for refusal in outcomes if isinstance(refusal, Withheld)))
+    if match.rule.fix == "safe":
+        moves = [move for move in moves if not (move.draft.reasons or move.too_new)] or moves
+    together = Draft(_title([move.new for move in moves]))
+    for move in moves:
+        together.absorb(move.draft)
+    if floors := {move.new.history.since or "": move.too_new for move in moves if move.too_new}:
+        needs = max(floors, key=Version)
+        manifest = raise_floor(match.context, needs, together)
+        together.review(floors[needs] + (f" The fix raises it in {manifest.path.name}." if manifest else ""))
+    return together
+
+
+def _move(match: Match, item: ImportItem, prefix: str) -> _Move | Withheld:
+    context, rule = match.context, match.rule
+    own = match.but(code=match.source.item_reference(item), item=item, symbol=f"{match.name}#{item.name}")
+    if any(other.rule.has_change for other in matches_at(context, own.reference)):
+        return Withheld(f"`{item.name}` has a finding of its own.")
+    home = home_of(context.index, match.name, item.name or "", None, hosts_of(context), rule)
+    if home is None or not home.export.module.startswith(prefix):
+        return Withheld(f"`{item.name}` has no new home.")
+    draft = Draft("", reasons=[home.doubt] if home.doubt else [])
+    too_new = host_reason(context, replace(rule, needs=home.export.history.since))
+    return move_import(own, item, home.export.symbol, draft) or _Move(draft, home.export, too_new)
+
+
+def _title(exports: list[Export]) -> str:
+    modules = sorted({export.module for export in exports})
+    what = exports[0].name if len(exports) == 1 else f"{len(exports)} names"
+    return f"Import {what} from {modules[0] if len(modules) == 1 else f'{len(modules)} other subpaths'}"

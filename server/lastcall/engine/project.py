@@ -55,5 +55,11 @@ class Project(Protocol):
     def inferred(self, pack: Pack, source: Source, definition: Node, parameter: str) -> list[tuple[Source, Term]]:
         """What other files are known by now to pass for a parameter or, with none, to derive from a class."""
 
+    def possible_importers(self, pack: Pack, module: Source) -> list[Source]:
+        """The plugin's scripts that may load `module`, and its declaration file. For fixes only.
+
+        Raises if a script cannot be read.
+        """
+
     def sources(self, pack: Pack) -> Iterable[Source]:
         """All of the plugin's code in the pack's language. Too slow for a keystroke: for fixes only."""

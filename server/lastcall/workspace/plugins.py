@@ -17,6 +17,7 @@ from lastcall.model import Evidence
 from lastcall.packs.rules import Pack
 from lastcall.workspace.files import Files
 from lastcall.workspace.inquiries import Inquiries, Question, question_about
+from lastcall.workspace.loads import Loads
 from lastcall.workspace.modules import python_file, python_module, script_module
 from lastcall.workspace.packs import installed_package
 from lastcall.workspace.walk import walk
@@ -49,12 +50,16 @@ class Surroundings:
         hosts: Mapping[str, Floor],
         root_of: Callable[[Pack], Path | None],
         inquiries: Inquiries,
+        loads: dict[Path, Loads],
     ) -> None:
         self._files = files
         self._folder = document.path.parent
         self._hosts = hosts
         self._root_of = root_of
         self._inquiries = inquiries
+        self._loads = loads
+        # Once callers have been looked for, any file may gain one.
+        self.has_searched = False
         self._packages: dict[Pack, tuple[str, Path | None]] = {}
         # What jedi was asked, or could be, on the way to this analysis.
         self.questions: dict[Question, None] = {}
@@ -149,6 +154,15 @@ class Surroundings:
                     (source, Instance(Member(Import(kind.module), kind.name)) if kind.module else Plain.UNKNOWN)
                 )
         return found
+
+    def possible_importers(self, pack: Pack, module: Source) -> list[Source]:
+        root = self._root_of(pack)
+        if root is None:
+            return []
+        if root not in self._loads:
+            self._loads[root] = Loads(self._files, root)
+        self.has_searched = True
+        return [source for path in self._loads[root].possible_importers(module.path) if (source := self._source(path))]
 
     def sources(self, pack: Pack) -> Iterator[Source]:
         root = self._root_of(pack)

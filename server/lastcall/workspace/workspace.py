@@ -19,6 +19,7 @@ from lastcall.packs.ruleset import RuleSet
 from lastcall.sdks import FUNCTIONS
 from lastcall.workspace.files import Files
 from lastcall.workspace.inquiries import Inquiries
+from lastcall.workspace.loads import Loads
 from lastcall.workspace.packs import built_in_packs, pack_folders, read_pack
 from lastcall.workspace.plugins import Surroundings, plugin_root
 from lastcall.workspace.settings import Options, ProjectSettings, read_settings
@@ -44,6 +45,7 @@ class Workspace:
         self._configurations: dict[Path, Configuration] = {}
         self._roots: dict[tuple[Path, Pack], Path | None] = {}
         self._inquiries = Inquiries()
+        self._loads: dict[Path, Loads] = {}
         # The last analysis of each open document and of one other, with the files that it looked at.
         self._latest: dict[Path, tuple[Analysis, Surroundings]] = {}
 
@@ -67,18 +69,22 @@ class Workspace:
     def put(self, document: Document) -> None:
         """Let `document` stand in for the file on disk."""
         self.files.buffers[document.path] = document
+        for loads in self._loads.values():
+            loads.note_change(document.path)
         if document.path.suffix not in CODE_TYPES:
             self._forget()
 
     def close(self, path: Path) -> None:
         self.files.buffers.pop(path, None)
         self._latest.pop(path, None)
+        self._loads.clear()
         if path.suffix not in CODE_TYPES:
             self._forget()
 
     def refresh(self) -> bool:
         """Catch up with the disk, and say whether anything that was read has changed."""
         changed = self.files.disk.refresh()
+        self._loads.clear()
         if any(path.suffix not in CODE_TYPES for path in changed):
             self._forget()
         return self._inquiries.refresh([*self.files.buffers, *changed]) or bool(changed)
@@ -87,7 +93,8 @@ class Workspace:
         """Whether a change to one file can change the findings in another."""
         if changed.suffix not in CODE_TYPES:
             return True
-        return path in self._latest and changed in self._latest[path][1].consulted
+        _, project = self._latest.get(path, (None, None))
+        return project is not None and (project.has_searched or changed in project.consulted)
 
     def analyse(self, path: Path) -> Analysis | None:
         """None for a file that is not Lastcall's business. Raises if the file cannot be read."""
@@ -98,7 +105,7 @@ class Workspace:
         if document is None:
             return None
         root_of = partial(self._root, path.parent)
-        project = Surroundings(self.files, document, configuration.hosts, root_of, self._inquiries)
+        project = Surroundings(self.files, document, configuration.hosts, root_of, self._inquiries, self._loads)
         analysis = Analysis(document, configuration.rules, FUNCTIONS, project, configuration.policy, self.options.today)
         self._latest = {other: last for other, last in self._latest.items() if other in self.files.buffers}
         self._latest[path] = (analysis, project)
@@ -178,6 +185,7 @@ class Workspace:
     def _forget(self) -> None:
         self._configurations = {}
         self._roots = {}
+        self._loads.clear()
 
 
 def readable(workspace: Workspace, path: Path, problems: list[Problem]) -> Analysis | None:

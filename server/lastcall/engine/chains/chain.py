@@ -2,7 +2,6 @@
 
 from collections import defaultdict, deque
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from tree_sitter import Node
 
@@ -11,7 +10,7 @@ from lastcall.engine.chains.callers import callers_of
 from lastcall.engine.chains.importers import Importers
 from lastcall.engine.chains.promises import Promising, expects_promise, promising, side_effect, takes_for_promise
 from lastcall.engine.chains.slots import must_stay_synchronous
-from lastcall.engine.context import Context, Match
+from lastcall.engine.context import Match
 from lastcall.engine.drafts import Draft
 from lastcall.languages.document import span_of
 from lastcall.languages.source import Source
@@ -23,9 +22,6 @@ from lastcall.packs.routes import last_name
 from lastcall.text import Span, insertion
 
 MAX_FUNCTIONS = 200
-
-# The findings of one document share one look at the plugin's files.
-_importers: WeakKeyDictionary[Context, Importers] = WeakKeyDictionary()
 
 
 class Link(NamedTuple):
@@ -129,8 +125,7 @@ class _Chain:
         if promises == "always":
             self._draft.review(f"{_capitalised(link.name)} returns a promise already, so its callers are left alone.")
             return
-        importers = _importers.setdefault(context, Importers(context.index, context.project))
-        callers = callers_of(context, importers, source, function)
+        callers = callers_of(context, Importers(context.index, context.project), source, function)
         for where, result in callers.result_types:
             self._draft.edit(where, insertion(result.start_byte, "Awaited<"), insertion(result.end_byte, ">"))
         if promises == "perhaps" and any(takes_for_promise(*caller) for caller in callers.calls):

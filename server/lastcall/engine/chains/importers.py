@@ -1,7 +1,6 @@
 """Finds the files that load a module, without parsing the others."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from tree_sitter import Node
 
@@ -11,7 +10,6 @@ from lastcall.languages.source import Source
 from lastcall.languages.typescript import loading
 from lastcall.languages.typescript.loading import Taken
 from lastcall.packs.ruleset import PackIndex
-from lastcall.text import Span
 
 _UNRESOLVED = "may be called through an import that cannot be resolved"
 
@@ -21,16 +19,12 @@ class Importers:
         self._index = index
         self._project = project
 
-    @cached_property
-    def _specifiers(self) -> dict[Source, list[tuple[str, Span]]]:
-        return {source: list(loading.specifiers(source)) for source in self._project.sources(self._index.pack)}
-
     def of(self, module: Source, at: Node, name: str | None) -> list[tuple[Source, Taken]]:
         """What each file takes from `module`. Raises if the export `name`, made `at` that node, has other users."""
         if why := self._outside_users(module):
             raise BlockedError(why, module, at, "exported", BY_HAND)
         found: list[tuple[Source, Taken]] = []
-        for source in self._specifiers:
+        for source in self._project.possible_importers(self._index.pack, module):
             is_unclear = False
             for taken in self._loads(source, module):
                 found += [(source, each) for each in taken or ()]
@@ -57,11 +51,14 @@ class Importers:
 
     def _loads(self, source: Source, module: Source) -> Iterator[list[Taken] | None]:
         """None stands for a load that cannot be followed, and may be of `module`."""
-        for specifier, span in self._specifiers[source]:
+        for specifier, span in loading.specifiers(source):
             is_relative, is_alike = specifier.startswith("."), loading.may_name(specifier, module.path)
             if (is_relative and not is_alike) or (not is_relative and self._index.owns(specifier)):
                 continue
             found = self._project.module(source, specifier)
+            if found is module and source.is_broken(span):
+                why = "may be imported in code that does not parse"
+                raise BlockedError(why, source, source.node_at(span), "imported", "")
             if found is module:
                 yield loading.taken(source, span)
             elif found is Unread.OWN or (found is Unread.PACKAGE and self._may_be_own(specifier, is_alike)):

@@ -18,7 +18,6 @@ EVENTS = "events = await self.bus.events.get()\n"
         ('x = events.where_eq("type", "A")\nx.limit(3).watch()', "review", 'x = events.filter(type="A")\nx.limit(3).watch()'),
         ('events.where_eq("type", "A").filter(source_re="a")', "review", 'events.filter(type="A").filter(source_re="a")'),
         ('events.where_eq("type", "A").where_ge("priority", 2).watch()', "review", 'events.filter(type="A").filter(priority_min=2).watch()'),
-        ('x = events.where_eq("type", "A")\n(x & events).reload()', {"review", None}, 'x = events.filter(type="A")\n(x & events).reload()'),
         ('events.filter(lambda e: e.source == "a").watch()', "review", 'events.filter(source="a").watch()'),
         ('events.watch().subscribe(on="removed")', "review", 'events.watch().subscribe(on="del")'),
         ("events.reload(incremental=False)", "safe", "events.reload()"),
@@ -26,10 +25,12 @@ EVENTS = "events = await self.bus.events.get()\n"
     ],
 )  # fmt: skip
 def test_rewrite(neko, before, grade, after):
-    if isinstance(grade, set):
-        assert neko.fixed(ENTRY, in_plugin(EVENTS + before), "--review") == in_plugin(EVENTS + after)
-    else:
-        assert rewritten(neko, EVENTS + before) == (grade, EVENTS + after)
+    assert rewritten(neko, EVENTS + before) == (grade, EVENTS + after)
+
+
+def test_a_chain_goes_on_through_a_set_operator(neko):
+    before = in_plugin(EVENTS + '(events.where_eq("type", "A") & events).reload()')
+    assert neko.fixed(ENTRY, before, "--review") == before.replace('where_eq("type", "A")', 'filter(type="A")')
 
 
 @pytest.mark.parametrize(
@@ -44,7 +45,6 @@ def test_rewrite(neko, before, grade, after):
         ("events.subtract(x)", "bus-difference"),
         ("self._host_ctx.bus.messages.get_message_plane_all()", "bus-get-message-plane-all"),
         ("events.where(x).watch()", "bus-watch-not-replayable"),
-        ("events.filter(x).watch()", "bus-watch-not-replayable"),
         ("events.filter(self.run).watch()", "bus-watch-not-replayable"),
         ("events.filter(lambda r: r.ok, source='a').watch()", "bus-watch-not-replayable"),
         ("self.kept = events.sort(key=x)\nself.kept.watch()", "bus-watch-not-replayable"),

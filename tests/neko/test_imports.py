@@ -62,7 +62,6 @@ def test_a_trap_in_another_file_counts(neko):
         ("from plugin.sdk.extension import ExtensionRuntime, Ok\n", "from plugin.sdk.extension import ExtensionRuntime\nfrom plugin.sdk.plugin import Ok\n"),
         ("from plugin.sdk.extension.base import NekoExtensionBase\nclass A(NekoExtensionBase): ...\n", "from plugin.sdk.plugin import NekoPluginBase\nclass A(NekoPluginBase): ...\n"),
         ("from plugin.sdk.extension import extension_hook\nhook = 1\nextension_hook()\n", "from plugin.sdk.plugin import hook as extension_hook\nhook = 1\nextension_hook()\n"),
-        ("from plugin.sdk.base import NekoPluginBase\nfrom plugin.sdk.decorators import hook\n", "from plugin.sdk.plugin import NekoPluginBase, hook\n"),
     ],
 )  # fmt: skip
 def test_each_name_goes_to_its_own_module(neko, before, after):

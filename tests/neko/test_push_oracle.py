@@ -45,7 +45,8 @@ def payload(keywords):
     found["metadata"] = found["metadata"] if isinstance(found["metadata"], dict) else {}
     found["parts"] = [dict(part) for part in found["parts"]]
     for part in (part for part in found["parts"] if "data" in part):
-        part["binary_base64"] = base64.b64encode(part.pop("data")).decode()
+        if (data := part.pop("data")) is not None:
+            part["binary_base64"] = base64.b64encode(data).decode()
     return {"schema": "push_message.v2", **found}
 
 

@@ -83,8 +83,7 @@ def test_a_mixin_that_the_entry_uses(neko):
 
 
 def test_a_function_that_also_gets_other_objects_is_not_fixed_on_save(neko):
-    neko.write(ENTRY, "from .say import say\n" + in_plugin("say(self)"))
-    neko.write("line.py", "from linebot import Api\nfrom .say import say\nsay(Api())\n")
+    neko.write(ENTRY, "from linebot import Api\nfrom .say import say\n" + in_plugin("say(self)\nsay(Api())"))
     assert verdicts(neko.check("say.py", f"def say(o): o.{PUSH}\n")) == [("push-content", "likely", "review")]
 
 

@@ -9,6 +9,7 @@ from lastcall.engine import users
 from lastcall.engine.project import Project, Unread
 from lastcall.engine.values import NOTHING, OTHER, UNKNOWN, Definition, Value, both, either, joined, prefer
 from lastcall.languages import terms
+from lastcall.languages.names import Binding
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Flow, Plain, Term
 from lastcall.model import LimitError
@@ -97,6 +98,9 @@ class Resolver:
         if self._index.pack.language == "python":
             # A submodule is reached as a member, and must still meet the patterns that cover it.
             longer += [pattern for route in longer[:1] for pattern in self._index.module_routes(route)[1:]]
+        elif step.startswith("."):
+            # The default export of a CommonJS module is the module.
+            longer += [route.removesuffix(".default") + step for route in value.proven if route.endswith("#.default")]
         proven = self._rooted(longer)
         likely = [route + step for route in value.likely]
         if routes.UNKNOWN in value.likely:
@@ -175,10 +179,23 @@ class Resolver:
             known = [value for value in starred if value.definitions or any(map(self._index.owns, value.proven))]
             return known[-1] if known and known[-1].definitions else both([*known, named])
         bindings = source.reaching(variable, node)[:MAX_BRANCHES]
-        annotations = [binding.annotation for binding in variable.bindings if binding.annotation]
-        value = self._prefer(source, [*annotations[:1], terms.Either([binding.term for binding in bindings])])
+        annotated = next((binding for binding in variable.bindings if binding.annotation), None)
+        if annotated and source.language == "python" and bindings != [annotated]:
+            value = either([self._reassigned(source, binding, annotated) for binding in bindings])
+        else:
+            declared = [annotated.annotation] if annotated and annotated.annotation else []
+            value = self._prefer(source, [*declared, terms.Either([binding.term for binding in bindings])])
         is_unset = all(binding.term is Plain.NOTHING for binding in variable.bindings)
         return prefer([value, self.value(source, terms.Named(name))]) if is_unset else value
+
+    def _reassigned(self, source: Source, binding: Binding, annotated: Binding) -> Value:
+        """Python holds no assignment to an earlier annotation, least of all to that of a parameter."""
+        own = self.value(source, binding.term)
+        if binding is not annotated and (own.certainty > 1 or own is NOTHING):
+            return own
+        declared = self.value(source, annotated.annotation or Plain.UNKNOWN)
+        is_doubtful = binding is not annotated and isinstance(annotated.term, terms.Parameter)
+        return either([declared, own]) if is_doubtful else prefer([declared, own])
 
     def _module(self, source: Source, module: str) -> Value:
         is_sdk = not module.startswith(".") and self._index.owns(module)
@@ -194,6 +211,11 @@ class Resolver:
             return UNKNOWN
         # The SDK has more types than a pack models, so what comes from it stays open to a guess by name.
         return Value(self._rooted(self._index.module_routes(module)), UNKNOWN.likely if is_sdk else ())
+
+    def _submodule(self, package: Source, name: str) -> Value | None:
+        is_package = package.language == "python" and package.path.stem == "__init__"
+        found = self._module(package, f".{name}") if is_package else UNKNOWN
+        return found if found.definitions else None
 
     def _keyed_result(self, source: Source, of: Term, callee: Value) -> Value | None:
         is_keyed = not self._keyed.isdisjoint(callee.proven + callee.likely)
@@ -232,6 +254,8 @@ class Resolver:
         bases = self.inherited(definition)
         inherited = [self.step(base, f".{name}") for base in bases]
         if definition.kind == "module":
+            if submodule := self._submodule(definition.source, name):
+                return submodule
             # Only one `export *` can hold the name, so a rule that matches any of them has found it.
             return replace(both(inherited), relayed=True) if inherited else named
         found = prefer(inherited) if inherited else named

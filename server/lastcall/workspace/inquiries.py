@@ -25,6 +25,8 @@ TIME_LIMIT_SECONDS = 20.0
 # After this many deaths in a row, jedi is left alone until a file changes.
 MAX_FAILURES = 2
 STUBS = Path(__file__).parents[1] / "sdks" / "neko" / "stubs"
+# With -P and a working folder of our own, nothing of the user's is on the child's import path.
+COMMAND = [sys.executable, "-P", "-m", "lastcall.workspace.inference"]
 
 log = logging.getLogger(__name__)
 
@@ -137,10 +139,8 @@ class Inquiries:
 
     def _start(self) -> subprocess.Popen[bytes]:
         atexit.register(self._end_child)
-        # With -P and a working folder of our own, nothing of the user's is on the child's import path.
-        command = [sys.executable, "-P", "-m", "lastcall.workspace.inference"]
         pipe = subprocess.PIPE
-        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, cwd=STUBS)
+        return subprocess.Popen(COMMAND, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, cwd=STUBS)
 
     def _end_child(self) -> None:
         child, self._child = self._child, None

@@ -37,7 +37,7 @@ def python_module(files: Files, importer: Path, specifier: str) -> Path | Unread
         return Unread.PACKAGE
     else:
         # Which folders are on the path is up to whoever runs the code, but the file system's root is not.
-        folders = [folder for folder in files.folders(importer.parent) if folder.name]
+        folders = [f for above in files.folders(importer.parent) if above.name for f in (above, above / "src")]
         bases = [f for f in folders if files.exists(f / names[0]) or files.exists(f / f"{names[0]}.py")]
     for base in bases:
         if (found := python_file(files, base, names)) and (level or found != importer):

@@ -11,6 +11,7 @@ from lastcall.languages.python.nodes import (
     COMPREHENSIONS,
     FUNCTIONS,
     OPERATORS,
+    assigned_value,
     call_of,
     class_of,
     decorators,
@@ -57,6 +58,8 @@ def scopes(source: Source, node: Node) -> Iterator[Node]:
             # A class body is a scope only for the code directly in it.
             if innermost or outer.type in FUNCTIONS:
                 yield outer
+            if outer.type in FUNCTIONS and _is_declared(source, outer, node, "global"):
+                break
             innermost = False
     yield source.root
 
@@ -78,7 +81,7 @@ def binding(source: Source, node: Node) -> Binding | None:
     if found:
         found.scope = _owner(source, node)
         if node != target:
-            found.term, found.annotation = Plain.UNKNOWN, None
+            found.term, found.annotation = assigned_value(node) or Plain.UNKNOWN, None
     return found
 
 
@@ -162,12 +165,16 @@ def _getattr(source: Source, string: Node, name: str) -> Reference | None:
 def _owner(source: Source, node: Node) -> Node | None:
     """The scope that an assignment declares its name in. None after `global` or `nonlocal`."""
     owner = next(scope for scope in scopes(source, node) if scope.type not in COMPREHENSIONS)
-    if owner.type in FUNCTIONS:
-        for keyword in (*source.occurrences("global", owner), *source.occurrences("nonlocal", owner)):
-            names = map(source.string, parts(keyword.parent))
-            if source.string(node) in names and source.function_of(keyword) == owner:
-                return None
-    return owner
+    keywords = ("global", "nonlocal") if owner.type in FUNCTIONS else ()
+    return None if any(_is_declared(source, owner, node, keyword) for keyword in keywords) else owner
+
+
+def _is_declared(source: Source, function: Node, name: Node, keyword: str) -> bool:
+    """Whether the function has a `global` or a `nonlocal` statement for this name."""
+    return source.has_word(keyword) and any(
+        source.string(name) in map(source.string, parts(found.parent)) and source.function_of(found) == function
+        for found in source.occurrences(keyword, function)
+    )
 
 
 def _parameter(source: Source, node: Node, declared: Node, is_plain: bool) -> Binding | None:

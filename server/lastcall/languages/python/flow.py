@@ -53,7 +53,15 @@ def reaching(source: Source, variable: Variable, use: Node) -> Sequence[Binding]
     bindings = Source.reaching(source, variable, use)
     if len(bindings) == 1:
         return bindings
-    return [binding for binding in bindings if not _is_cut_off(source, binding.node, use)] or bindings
+    since = max((binding.node.start_byte for binding in bindings if _heads(source, binding.node, use)), default=0)
+    live = (binding for binding in bindings if binding.node.start_byte >= since or binding.scope is None)
+    return [binding for binding in live if not _is_cut_off(source, binding.node, use)] or bindings
+
+
+def _heads(source: Source, target: Node, use: Node) -> bool:
+    """Whether `target` is set by the `for` or `with` in whose body `use` is."""
+    head = source.enclosing(target, ("for_statement", "with_statement", "block"))
+    return head is not None and head.type != "block" and within(use, field(head, "body"))
 
 
 def _is_cut_off(source: Source, node: Node, use: Node) -> bool:

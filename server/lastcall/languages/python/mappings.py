@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from lastcall.languages.document import field, parts
-from lastcall.languages.python.nodes import call_of, class_of, last_name, operator
-from lastcall.languages.python.travel import origins
+from lastcall.languages.python.nodes import call_of, last_name, operator
+from lastcall.languages.python.travel import origins, results
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Argument, Call
 
@@ -59,9 +59,8 @@ def _returned(source: Source, call: Call, depth: int) -> _Keys:
         yield from _given(source, call.arguments, depth)
     elif name == "copy" and receiver:
         yield from visible_keys(source, receiver, depth).items()
-    elif function := _own_function(source, call.callee):
-        statements = (keyword.parent for keyword in source.occurrences("return", function))
-        for value in (v for each in statements if each and source.function_of(each) == function for v in parts(each)):
+    else:
+        for value in results(source, call):
             yield from visible_keys(source, value, depth).items()
 
 
@@ -73,16 +72,6 @@ def _copied(source: Source, comprehension: Node, depth: int) -> _Keys:
     keeps_keys = key.isidentifier() and not any(source.mentions(condition, [key]) for condition in conditions)
     if other and keeps_keys:
         yield from visible_keys(source, other, depth).items()
-
-
-def _own_function(source: Source, callee: Node) -> Node | None:
-    name, variable = last_name(source, callee), None
-    if callee.type == "identifier":
-        variable = source.variable(callee)
-    elif source.string(field(callee, "object")) == "self" and (method := source.function_of(callee)):
-        variable = source.declared(owner, name) if (owner := class_of(method)) else None
-    term = variable.bindings[-1].term if variable else None
-    return term if isinstance(term, Node) and term.type == "function_definition" else None
 
 
 def _takes(source: Source, function: Node, keyword: str) -> bool:

@@ -12,6 +12,7 @@ from lastcall.languages.python.nodes import (
     FUNCTIONS,
     OPERATORS,
     STRINGS,
+    assigned_value,
     call_of,
     decorators,
     last_name,
@@ -111,7 +112,7 @@ def member(source: Source, definition: Node, name: str) -> Term | None:
     for target in assigned_attributes(source, definition, name):
         declared = annotation(source, field(target.parent, "type"))
         annotations += [declared] if declared else []
-        values.append(field(target.parent, "right") or Plain.UNKNOWN)
+        values.append(assigned_value(target) or Plain.UNKNOWN)
     # `name: Any` alone only tells a type checker about a member that comes from elsewhere.
     if not annotations and variable and not any(binding.statement for binding in variable.bindings):
         values = [value for value in values if value is not Plain.NOTHING]
@@ -153,16 +154,19 @@ def returns(source: Source, function: Node) -> Term:
     if function.type == "lambda":
         return field(function, "body") or Plain.UNKNOWN
     declared = annotation(source, field(function, "return_type"))
-    statements = (keyword.parent for keyword in source.occurrences("return", function))
-    values: list[Term] = [v for s in statements if s and source.function_of(s) == function for v in parts(s)]
+    values: list[Term] = [*returned(source, function)]
     return Prefer([*([declared] if declared else []), Either(values) if values else Plain.UNKNOWN])
+
+
+def returned(source: Source, function: Node) -> list[Node]:
+    statements = (keyword.parent for keyword in source.occurrences("return", function))
+    return [value for each in statements if each and source.function_of(each) == function for value in parts(each)]
 
 
 def export(source: Source, name: str) -> Term | None:
     variable = source.declared(source.root, name)
     if variable is None:
-        is_package = source.path.stem == "__init__" and not source.star_exports()
-        return Import(f".{name}") if is_package else None
+        return None
     bindings = variable.bindings
     settled = [place for place, each in enumerate(bindings) if each.statement and each.statement.parent == source.root]
     return Either([binding.term for binding in bindings[max(settled, default=0) :]])

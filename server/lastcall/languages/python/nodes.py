@@ -185,6 +185,17 @@ def is_assigned(_source: Document, expression: Node) -> bool:
     return parent is not None and parent.type == "assignment" and field(parent, "left") == expression
 
 
+def assigned_value(target: Node) -> Node | None:
+    """What an assignment gives this target. `a, b = x, y` counts as two assignments."""
+    parent = target.parent
+    if parent is None or parent.type not in ("pattern_list", "tuple_pattern"):
+        return field(parent, "right")
+    given = field(parent.parent, "right") if parent.parent and parent.parent.type == "assignment" else None
+    targets, values = parts(parent), parts(given) if given and given.type in ("expression_list", "tuple") else []
+    is_paired = len(targets) == len(values) and not any("splat" in node.type for node in targets + values)
+    return values[targets.index(target)] if is_paired else None
+
+
 def awaiting(source: Document, call: Call) -> list[Edit] | None:
     owner = source.enclosing(call.node, FUNCTIONS | {"class_definition", "generator_expression"})
     if owner is None or owner.type != "function_definition" or not within(call.node, field(owner, "body")):

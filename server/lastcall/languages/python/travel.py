@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from lastcall.languages.document import field, parts
-from lastcall.languages.python.meaning import assigned_attributes
-from lastcall.languages.python.nodes import FUNCTIONS, call_of, last_name, operator
+from lastcall.languages.python.meaning import assigned_attributes, returned
+from lastcall.languages.python.nodes import FUNCTIONS, assigned_value, call_of, class_of, last_name, operator
 from lastcall.languages.source import Source
+from lastcall.languages.terms import Call
 
 
 def origins(source: Source, start: Node) -> Iterator[Node]:
@@ -54,6 +55,22 @@ def holders(source: Source, target: Node) -> list[Node]:
     return [use for use in source.uses(variable) if any(b.node == target for b in source.reaching(variable, use))]
 
 
+def results(source: Source, call: Call) -> list[Node]:
+    """The expressions that a call returns, if it is of a function or method that is defined beside it."""
+    function = _own_function(source, call.callee)
+    return returned(source, function) if function else []
+
+
+def _own_function(source: Source, callee: Node) -> Node | None:
+    name, variable = last_name(source, callee), None
+    if callee.type == "identifier":
+        variable = source.variable(callee)
+    elif source.string(field(callee, "object")) == "self" and (method := source.function_of(callee)):
+        variable = source.declared(owner, name) if (owner := class_of(method)) else None
+    term = variable.bindings[-1].term if variable else None
+    return term if isinstance(term, Node) and term.type == "function_definition" else None
+
+
 def _is_branch(node: Node, parent: Node) -> bool:
     return parent.type == "conditional_expression" and node != parts(parent)[1]
 
@@ -75,5 +92,5 @@ def _one_back(source: Source, node: Node) -> list[Node]:
         case "attribute" if source.string(inside[0]) == "self":
             owner = source.enclosing(node, ("class_definition",))
             targets = assigned_attributes(source, owner, source.string(inside[-1])) if owner else []
-            return [value for target in targets if (value := field(target.parent, "right"))]
+            return [value for target in targets if (value := assigned_value(target))]
     return []

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from lastcall.engine.context import Match
 from lastcall.languages.document import field, parts
 from lastcall.languages.python.nodes import call_of, last_name, unwrapped
-from lastcall.languages.python.travel import consumers, origins
+from lastcall.languages.python.travel import consumers, origins, results
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Argument, Call
 
@@ -18,7 +18,10 @@ NAMESPACES = (*WATCHABLE, "conversations", "memory", "frames")
 EQUAL_KEYS = ("kind", "type", "plugin_id", "source")
 
 _QUERIES = ("get", "get_async", "get_by_id")
-_LIST_STEPS = ("filter", "limit", "sort", "sorted", "where")
+_LIST_STEPS = (
+    *("filter", "limit", "sort", "sorted", "where"),
+    *("difference", "intersect", "intersection", "merge", "subtract"),
+)
 _READS = ("count", "dump", "dump_records", "size")
 _READERS = frozenset({"all", "any", "bool", "enumerate", "iter", "len", "list", "reversed", "sorted", "tuple"})
 _READING_SYNTAX = frozenset(
@@ -48,9 +51,12 @@ def steps_before(source: Source, receiver: Node) -> Iterator[Step]:
     while stack:
         for origin in origins(source, stack.pop()):
             call = call_of(source, origin)
-            earlier = field(call.callee, "object") if call else None
-            if call and earlier and origin not in seen:
-                seen.add(origin)
+            if call is None or origin in seen:
+                continue
+            seen.add(origin)
+            if returned := results(source, call):
+                stack += returned
+            elif earlier := field(call.callee, "object"):
                 step = Step(last_name(source, call.callee), call)
                 yield step
                 stack += [earlier] if _gives_list(step.name) else []
@@ -68,6 +74,7 @@ def sequel(source: Source, start: Node) -> Sequel:
                 is_read = parent.type == "argument_list" and source.string(field(parent.parent, "function")) in _READERS
                 escapes = escapes or not (is_read or parent.type in _READING_SYNTAX)
                 later = _callers(source, node) if parent.type == "return_statement" else []
+                later += [parent] if parent.type == "binary_operator" else []
             else:
                 steps.append(Step(last_name(source, parent), call))
                 later = [call.node] if _gives_list(steps[-1].name) else []

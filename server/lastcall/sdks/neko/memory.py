@@ -1,5 +1,6 @@
 """Tells the removed memory client from a plugin's own `memory` and from the new client of the same name."""
 
+import re
 from collections.abc import Iterator
 
 from lastcall.engine.changes.renames import bring_in
@@ -11,6 +12,7 @@ from lastcall.model import Withheld
 from lastcall.sdks.neko.imports import from_the_sdk
 from lastcall.text import Edit, insertion
 
+_ASSIGNED = re.compile(rb"\.memory[ \t]*(=(?!=)|:[ \t]*\w)")
 _OLD_METHODS = ("get", "query")
 _NEW_METHODS = ("search", "get_persona")
 _UNSURE = "The MemoryClient with get() and query() is gone. Only newer hosts have another one of this name."
@@ -22,7 +24,9 @@ def sdk_property(match: Match) -> Iterator[Match]:
         return
     if match.evidence == "likely" and _method(match) not in _OLD_METHODS:
         return
-    # Whoever assigns it has a `memory` of their own, which is allowed now.
+    # Whoever assigns it has a `memory` of their own, which is allowed now. Half-typed, the tree may not show it.
+    if match.source.root.has_error and _ASSIGNED.search(match.source.text.data):
+        return
     for source in [match.source, *(context.project.entries(context.pack) if match.evidence == "likely" else ())]:
         for other in source.references("memory"):
             is_assigned = other.role == "member" and source.is_assigned(other.expression)

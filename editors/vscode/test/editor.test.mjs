@@ -17,6 +17,27 @@ const INDEX = plugin(`  const sessions = api.runtime.agent.session;
   });`);
 const HOOK = plugin(`  api.logger.info("🦞 再见"); api.on("deactivate", () => {});`);
 const RESULT = `print("🦞 你好"); from plugin._types.result import Ok\n`;
+const NOTIFIER = `class Notifier:
+    def __init__(self, owner):
+        self.owner = owner
+
+    def tell(self):
+        self.owner.push_message(content="hi")
+`;
+const GREETER = `from plugin.sdk.plugin import NekoPluginBase
+from notifier import Notifier
+
+class Greeter(NekoPluginBase):
+    def start(self):
+        Notifier(self).tell()
+`;
+const STORE = `import type { OpenClawPluginApi } from "openclaw/plugin-sdk/core";
+
+export function label(api: OpenClawPluginApi, key: string) {
+  return api.runtime.agent.session.getSessionEntry({ key })?.label;
+}
+`;
+const CALLER = `import { label } from "./store.js";\n${plugin(`  api.on("message_sent", async ({ key }) => label(api, key).trim());`)}`;
 const OWN = "from acme.client import fetch_user\nfetch_user(1)\n";
 const PACK = `format = 1
 name = "acme"
@@ -52,7 +73,8 @@ const MACHINE = { "lastcall.server.arguments": ["--today=2026-12-25"] };
 
 const vscode = new Workbench();
 const deadlines = () => vscode.page.getByRole("tree", { name: "Deadlines" });
-const status = () => vscode.page.locator('[id="lastcall.lastcall.lastcall"], [id="lastcall.lastcall"]');
+const status = () => vscode.page.locator('.statusbar [id^="lastcall."]');
+const firstAction = () => vscode.page.locator(".action-widget .monaco-list-row.focused").first();
 const press = (keys) => vscode.page.keyboard.press(keys);
 const onDisk = (name, text) => eventually(() => assert.equal(vscode.read(`greeter/${name}`), text));
 const squiggles = (count) => eventually(async () => assert.equal(await vscode.squiggles().count(), count));
@@ -86,7 +108,7 @@ before(async () => {
   for (const [name, text] of Object.entries(files)) vscode.write(`greeter/${name}`, text);
   vscode.write("unrelated/package.json", { name: "unrelated" });
   vscode.write("unrelated/app.ts", 'bus.on("deactivate", stop);\n');
-  await vscode.start({ "workbench.colorTheme": "Default Dark Modern", "editor.minimap.enabled": false }, MACHINE);
+  await vscode.start(MACHINE);
   await vscode.openFolder("greeter");
 });
 
@@ -117,20 +139,17 @@ step("the server is the one in the package, and has no Python on its PATH", () =
 for (const { name, before, after, message, added, word } of CASES) {
   step(`${name}: squiggle, hover and quick fix`, async () => {
     await vscode.openFile(name);
+    await status().click();
     await squiggles(1);
     const struck = vscode.page.locator(".editor-instance .squiggly-inline-deprecated");
     await eventually(async () => assert.equal((await struck.allInnerTexts()).join(""), word));
 
-    await vscode.clickOn(vscode.squiggles());
-    await press("Control+k");
-    await press("Control+i");
     const hover = vscode.page.locator(".monaco-hover:visible").filter({ hasText: added });
+    await vscode.pressOnSquiggle(["Control+k", "Control+i"], hover);
     assert.match(await hover.innerText(), message);
     await vscode.screenshot(`hover-${name}`);
 
-    await press("Escape");
-    await press("Control+.");
-    await vscode.page.locator(".action-widget .monaco-list-row.focused").first().waitFor();
+    await vscode.pressOnSquiggle(["Control+."], firstAction());
     await vscode.screenshot(`actions-${name}`);
     await press("Enter");
     await squiggles(0);
@@ -168,6 +187,29 @@ step("a command turns on fix on save, in both languages", async () => {
     await press("Control+s");
     await onDisk(name, `${after}\n`);
   }
+});
+
+step("jedi and libcst work in the package: a call that only another file proves is fixed on save", async () => {
+  vscode.write("greeter/greeter.py", GREETER);
+  vscode.write("greeter/notifier.py", NOTIFIER);
+  await vscode.openFile("notifier.py");
+  await squiggles(1);
+  await eventually(async () => {
+    await press("Control+s");
+    assert.equal(vscode.read("greeter/notifier.py"), NOTIFIER.replace('content="hi"', 'parts=[{"type": "text", "text": "hi"}]'));
+  });
+});
+
+step("a quick fix carries an await into a file that is not open", async () => {
+  vscode.write("greeter/caller.ts", CALLER);
+  vscode.write("greeter/store.ts", STORE);
+  await vscode.openFile("store.ts");
+  await squiggles(1);
+  await vscode.pressOnSquiggle(["Control+."], firstAction().getByText("async in 2 files"));
+  await vscode.screenshot("chain");
+  await press("Enter");
+  await onDisk("caller.ts", CALLER.replace("label(api, key)", "(await label(api, key))"));
+  await eventually(() => assert.match(vscode.read("greeter/store.ts"), /export async function label/));
 });
 
 step("a project's own pack reports at once, but its folder cannot let it fix on save", async () => {

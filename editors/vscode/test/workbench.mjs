@@ -11,15 +11,19 @@ const PATIENCE = Number(process.env.PATIENCE_SECONDS ?? 120) * 1000;
 const { CODE_SERVER, VSIX, SCREENSHOTS } = process.env;
 const SETTINGS = {
   "chat.disableAIFeatures": true,
+  "editor.minimap.enabled": false,
+  "editor.unicodeHighlight.nonBasicASCII": false,
   "files.autoSave": "off",
   "git.enabled": false,
   "json.schemaDownload.enable": false,
+  "security.workspace.trust.banner": "never",
   "security.workspace.trust.startupPrompt": "never",
   "telemetry.telemetryLevel": "off",
   "typescript.disableAutomaticTypeAcquisition": true,
   // The SDK is not installed, and the only squiggles should be ours.
   "typescript.validate.enable": false,
   "update.mode": "none",
+  "workbench.colorTheme": "Default Dark Modern",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
 };
@@ -53,16 +57,16 @@ export class Workbench {
     return fs.readFileSync(path.join(this.home, name), "utf8");
   }
 
-  async start(settings, machineSettings) {
-    this.write("data/User/settings.json", { ...SETTINGS, ...settings });
+  async start(machineSettings) {
+    this.write("data/User/settings.json", SETTINGS);
     this.write("data/Machine/settings.json", machineSettings);
     // All that VS Code's own start-up scripts need, and no Python.
     const bin = path.join(this.home, "bin");
     fs.mkdirSync(bin);
     for (const name of ["sh", "bash", "env", "dirname", "readlink", "uname"]) fs.symlinkSync(onPath(name), path.join(bin, name));
     fs.symlinkSync(path.join(path.dirname(CODE_SERVER), "node"), path.join(bin, "node"));
-    // With no shell to ask, VS Code cannot take a fuller PATH from a login profile.
-    const env = { HOME: this.home, PATH: bin, SHELL: "/bin/false", EXTENSIONS_GALLERY: "{}" };
+    // VSCODE_CLI keeps VS Code from taking a fuller PATH from a login shell.
+    const env = { HOME: this.home, PATH: bin, VSCODE_CLI: "1", EXTENSIONS_GALLERY: "{}" };
     const places = [
       ["--config", this.write("config.yaml", "auth: none\n")],
       ["--user-data-dir", path.join(this.home, "data")],
@@ -78,7 +82,7 @@ export class Workbench {
       executablePath: onPath("chromium"),
       args: ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
     });
-    this.page = await this.browser.newPage({ viewport: { width: 1280, height: 760 } });
+    this.page = await this.browser.newPage({ viewport: { width: 1280, height: 620 } });
     this.page.setDefaultTimeout(PATIENCE);
   }
 
@@ -109,6 +113,8 @@ export class Workbench {
 
   /** Through the Explorer: a file that is opened by URL gets no squiggles. */
   async openFile(name) {
+    const explorer = this.page.getByRole("tab", { name: /^Explorer/ });
+    if ((await explorer.getAttribute("aria-selected")) !== "true") await explorer.click();
     await this.page.locator(".explorer-folders-view").getByRole("treeitem", { name, exact: true }).dblclick();
     await this.page.locator(`.editor-instance .monaco-editor[data-uri$="/${name}"] .view-line`).first().waitFor();
   }
@@ -126,10 +132,15 @@ export class Workbench {
     return this.page.locator(".editor-instance").locator(".squiggly-error, .squiggly-warning");
   }
 
-  async clickOn(locator) {
+  /** Presses keys with the cursor on the squiggle. Tries again if a view takes the focus in between. */
+  async pressOnSquiggle(keys, expected) {
     await eventually(async () => {
-      const { x, y, width, height } = await locator.boundingBox();
+      await this.page.keyboard.press("Escape");
+      const { x, y, width, height } = await this.squiggles().boundingBox();
       await this.page.mouse.click(x + width / 2, y + height / 2);
+      await this.page.mouse.move(0, 0);
+      for (const key of keys) await this.page.keyboard.press(key);
+      await expected.waitFor({ timeout: PATIENCE / 10 });
     });
   }
 

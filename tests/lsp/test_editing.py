@@ -122,3 +122,33 @@ async def test_a_buffer_with_no_file_counts_as_a_plugins(start_editor):
     assert await editor.fix_all("untitled:Untitled-1") == "from plugin.sdk.plugin import Ok\n"
     editor.close("untitled:Untitled-1")
     assert await editor.diagnostics("untitled:Untitled-1") == []
+
+
+async def test_text_past_a_limit_is_refused_by_name_and_checked_again_once_within_it(neko, editor):
+    deep = "".join(f"{' ' * level}if x:\n" for level in range(600)) + " " * 600 + '"text"\n'
+    editor.open("main.py", f"{IMPORT}\n")
+    await editor.diagnostics("main.py")
+    editor.edit("main.py", 0, 0, deep)
+    [problem] = await editor.diagnostics("main.py")
+    assert problem.message.startswith("Not checked.")
+    assert "200" in problem.message
+    assert await editor.actions("main.py") == []
+    editor.edit("main.py", 0, len(deep), "")
+    assert codes(await editor.diagnostics("main.py")) == ["neko/result-import"]
+
+
+async def test_a_data_file_that_no_rule_reads_gets_no_message(openclaw, editor):
+    for name, text in (("huge.json", f'"{"x" * 17 * 2**20}"'), ("deep.json", "[" * 500), ("broken.toml", "a = ")):
+        editor.open(name, text)
+        assert await editor.diagnostics(name) == []
+
+
+async def test_a_push_message_without_a_fix_gets_the_marker_and_no_ignore_comment(neko, editor):
+    head = "from plugin.sdk.plugin import NekoPluginBase\nclass Acme(NekoPluginBase):\n    def f(self, kind):\n"
+    text = f"{head}        self.push_message(message_type=kind)\n"
+    editor.open("main.py", text)
+    assert await editor.fix_all("main.py") == text
+    [mark] = await editor.actions("main.py", "message_type")
+    await editor.apply(mark)
+    assert editor.texts["main.py"].startswith(f"{head}        # TODO(plugin-api-v0.9)")
+    assert await editor.actions("main.py", "message_type=kind") == []

@@ -32,14 +32,15 @@ export async function fixWorkspace(client: LanguageClient): Promise<void> {
     (_, cancellation) => client.sendRequest(FIXES, { review: choice.review }, cancellation),
   );
   const edit = await client.protocol2CodeConverter.asWorkspaceEdit(fixes);
-  const [first] = edit?.entries() ?? [];
-  if (!edit || !first) {
+  const [lastFile] = edit?.entries().at(-1) ?? [];
+  if (!edit || !lastFile) {
     void vscode.window.showInformationMessage(`Lastcall has no ${choice.review ? "" : "safe "}fix for this workspace.`);
     return;
   }
   // The preview opens only for an edit that needs confirmation, and leaves each such edit unticked.
-  // An empty one opens it with all the real ones ticked.
-  edit.insert(first[0], new vscode.Position(0, 0), "", { label: "Lastcall", needsConfirmation: true });
+  // An empty one opens it with all the real ones ticked. At the very end, its row is out of the way.
+  const { lineCount } = await vscode.workspace.openTextDocument(lastFile);
+  edit.insert(lastFile, new vscode.Position(lineCount - 1, 0), "", { label: "Lastcall", needsConfirmation: true });
   await vscode.workspace.applyEdit(edit, { isRefactoring: true });
 }
 

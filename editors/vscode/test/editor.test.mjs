@@ -166,7 +166,7 @@ for (const { name, before, after, message, added, word } of CASES) {
 step("the workspace is fixed through the refactor preview", async () => {
   await vscode.run("Lastcall: Fix the Workspace", "Safe fixes");
   const preview = vscode.page.locator(".bulk-edit-panel");
-  for (const name of ["hooks.ts", "index.ts", "main.py"]) await preview.getByText(name).first().waitFor();
+  await preview.getByText("gateway_stop").first().waitFor();
   await vscode.screenshot("preview");
   assert.equal(vscode.read("greeter/hooks.ts"), HOOK);
   await preview.getByRole("button", { name: "Apply" }).click();
@@ -238,7 +238,7 @@ step("a rule is explained, also after a restart", async () => {
 step("in an unrelated project nothing shows", async () => {
   await vscode.openFolder("unrelated");
   await vscode.openFile("app.ts");
-  await eventually(() => vscode.run("Lastcall: Fix This File"));
+  await vscode.run("Lastcall: Fix This File");
   await vscode.page.getByText("Lastcall has no safe fix for this file").first().waitFor();
   assert.deepEqual([await vscode.squiggles().count(), await status().count(), await deadlines().count()], [0, 0, 0]);
 });

@@ -8,6 +8,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
 const PATIENCE = Number(process.env.PATIENCE_SECONDS ?? 120) * 1000;
+const BRIEFLY = { timeout: PATIENCE / 8 };
 const { CODE_SERVER, VSIX, SCREENSHOTS } = process.env;
 const SETTINGS = {
   "chat.disableAIFeatures": true,
@@ -121,11 +122,17 @@ export class Workbench {
 
   /** A command's full title, then the label to pick from any list that it shows. */
   async run(title, choice) {
-    await this.page.keyboard.press("F1");
-    await this.page.locator(".quick-input-box input").fill(`>${title}`);
-    for (const label of [title, choice].filter(Boolean)) {
-      await this.page.locator(".quick-input-list .label-name").getByText(label, { exact: true }).first().click();
-    }
+    const pick = (label) => this.page.locator(".quick-input-list .label-name").getByText(label, { exact: true }).first();
+    // The palette does not list a command that is registered after it has opened.
+    await eventually(async () => {
+      await this.page.keyboard.press("Escape");
+      await this.page.keyboard.press("F1");
+      await this.page.locator(".quick-input-box input").fill(`>${title}`, BRIEFLY);
+      await pick(title).click(BRIEFLY);
+    });
+    if (!choice) return;
+    await this.page.getByPlaceholder(/^Which /).fill(choice);
+    await pick(choice).click();
   }
 
   squiggles() {
@@ -140,7 +147,7 @@ export class Workbench {
       await this.page.mouse.click(x + width / 2, y + height / 2);
       await this.page.mouse.move(0, 0);
       for (const key of keys) await this.page.keyboard.press(key);
-      await expected.waitFor({ timeout: PATIENCE / 10 });
+      await expected.waitFor(BRIEFLY);
     });
   }
 

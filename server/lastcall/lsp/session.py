@@ -11,6 +11,7 @@ from pygls.uris import to_fs_path
 from lastcall.engine.analysis import Analysis
 from lastcall.languages import open_document
 from lastcall.languages.document import Document
+from lastcall.languages.manifest.base import Manifest
 from lastcall.lsp.jobs import Job
 from lastcall.lsp.marks import Mark, failure_to_check, finding_mark, mistake_marks, problem_marks
 from lastcall.model import LastcallError
@@ -57,6 +58,11 @@ def path_of(uri: str) -> Path:
     if parts.scheme != "file" or not parts.path.strip("/"):
         return Path(uri.replace("/", "%2F"), parts.path.rpartition("/")[2] or "untitled")
     return Path(to_fs_path(uri.replace("file://localhost/", "file:///", 1)) or "")
+
+
+def _has_rules(analysis: Analysis) -> bool:
+    """Any JSON or TOML file may be opened, but most are nobody's manifest."""
+    return not isinstance(analysis.document, Manifest) or analysis.document.path.name in analysis.rules.by_file
 
 
 class Session:
@@ -160,7 +166,7 @@ class Session:
         document, encoding = opened.document, self.encoding
         try:
             analysis = self.workspace.analyse(opened.path)
-            problems = analysis.problems if analysis else []
+            problems = analysis.problems if analysis and _has_rules(analysis) else []
         except Exception as error:
             analysis, problems = None, [failure_to_check(opened.path, error)]
         marks = [finding_mark(finding, document.text, encoding) for finding in analysis.findings] if analysis else []

@@ -183,3 +183,8 @@ def test_files_that_import_each_other_end(openclaw):
     openclaw.write("src/a.ts", 'export * from "./b.js";')
     openclaw.write("src/b.ts", 'export * from "./a.js";')
     assert evidence(openclaw, "src/use.ts", f'import {{ core }} from "./a.js";\ncore.{READ};') == ["likely"]
+
+
+def test_a_bundle_with_many_names_is_traced_like_a_small_file(openclaw):
+    hops = "".join(f"const host{n} = api;\nhost{n}.on('deactivate', xhost{n}, host{n}x);\n" for n in range(300))
+    assert evidence(openclaw, "index.ts", f"export default (api) => {{\n{hops}}};") == ["proven"] * 300

@@ -3,7 +3,10 @@
 Nothing here walks the whole tree. A name is found as a word in the bytes, and only those nodes are visited.
 """
 
+import re
 from abc import abstractmethod
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +22,9 @@ from lastcall.text import Edit, Span, Text, encode
 
 _WORD_BYTES = (ascii_letters + digits + "_$").encode()
 _ONLY_WORDS = bytes(byte if byte in _WORD_BYTES else 0x20 for byte in range(256))
+_WORD = re.compile(rb"[\w$]+")
+# Indexing every word costs about as much as this many searches of the whole text. Only a bundle gets there.
+_SEARCHES_BEFORE_INDEX = 100
 _LOOPS = frozenset({"for_statement", "for_in_statement", "while_statement", "do_statement"})
 
 
@@ -35,6 +41,7 @@ class Source(Document):
         self._bindings: dict[int, Binding | None] = {}
         self._variables: dict[tuple[Node, str, bool], Variable | None] = {}
         self._uses: dict[Variable, list[Node]] = {}
+        self._searched = 0
         self.parsed_imports: dict[Node, ImportStatement | None] = {}
 
     # Words
@@ -48,6 +55,13 @@ class Source(Document):
     def _words(self) -> frozenset[str]:
         return frozenset(self._spaced.decode("ascii").split())
 
+    @cached_property
+    def _index(self) -> dict[bytes, list[int]]:
+        index = defaultdict(list)
+        for word in _WORD.finditer(self.text.data):
+            index[word[0]].append(word.start())
+        return index
+
     def has_word(self, word: str) -> bool:
         return word in self._words if word.isascii() else encode(word) in self.text.data
 
@@ -55,6 +69,11 @@ class Source(Document):
         needle, haystack = encode(word), self.text.data
         start, end = span or (0, len(haystack))
         if needle.translate(_ONLY_WORDS) == needle:
+            self._searched += end - start
+            if self._searched > _SEARCHES_BEFORE_INDEX * len(haystack):
+                found = self._index.get(needle, ())
+                yield from found[bisect_left(found, start) : bisect_right(found, end - len(needle))]
+                return
             needle, haystack, end = b" " + needle + b" ", self._spaced, end + 2
         while (start := haystack.find(needle, start, end)) >= 0:
             yield start

@@ -33,6 +33,8 @@ class Resolver:
         self._index = index
         self._project = project
         self._known: dict[Hashable, Value] = {}
+        self._members: dict[tuple[Definition, str], Term | None] = {}
+        self._listed_bases: dict[Definition, list[Term]] = {}
         self._active: dict[Hashable, int] = {}
         self._cut_at = MAX_DEPTH
         self._steps = 0
@@ -51,7 +53,7 @@ class Resolver:
                 callee = self.value(source, of)
                 return self._keyed_result(source, of, callee) or self._result(source, callee, step)
             case terms.Import(module):
-                return self._module(source, module)
+                return self._once((source, module), lambda: self._module(source, module))
             case terms.Instance(of):
                 value = self.value(source, of)
                 return replace(value, instance=True) if value.proven or value.likely else value
@@ -124,8 +126,10 @@ class Resolver:
         """A member that the project declares: in this definition, or in one that it builds on."""
         for found in self._lineage(definition):
             source = found.source
-            term = source.export(name) if found.kind == "module" else source.member(found.node, name)
-            if term is not None:
+            if (found, name) not in self._members:
+                is_module = found.kind == "module"
+                self._members[found, name] = source.export(name) if is_module else source.member(found.node, name)
+            if (term := self._members[found, name]) is not None:
                 return self._once((found, name), lambda: self.value(source, term))  # noqa: B023
         return None
 
@@ -292,7 +296,9 @@ class Resolver:
             return [self._module(source, module) for module in source.star_exports()]
         if definition.kind in ("function", "literal"):
             return []
-        return [self.value(source, base) for base in source.bases(definition.node)]
+        if definition not in self._listed_bases:
+            self._listed_bases[definition] = source.bases(definition.node)
+        return [self.value(source, base) for base in self._listed_bases[definition]]
 
     def _lineage(self, definition: Definition) -> Iterable[Definition]:
         seen, stack = set(), [definition]

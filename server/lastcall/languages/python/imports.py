@@ -1,6 +1,6 @@
 """Reads and writes `import` and `from ... import`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
@@ -46,18 +46,9 @@ def item_term(item: ImportItem) -> Term:
     return Import(module if item.node.type == "aliased_import" else item.local)
 
 
-def all_imports(source: Source) -> Iterator[ImportStatement]:
-    for keyword in source.occurrences("import"):
-        if keyword.parent is not None:
-            yield from statements_at(source, keyword.parent)
-
-
-def imports_with(source: Source, word: str) -> Iterator[ImportStatement]:
-    return (s for s in all_imports(source) if (s.module or "").partition(".")[0] == word)
-
-
-def star_imports(source: Source) -> list[str]:
-    return [s.module for s in all_imports(source) if s.module and not s.items]
+def all_imports(source: Source) -> list[ImportStatement]:
+    nodes = (keyword.parent for keyword in source.occurrences("import"))
+    return [statement for node in nodes if node for statement in statements_at(source, node)]
 
 
 def top_imports(source: Source) -> list[ImportStatement]:

@@ -1,12 +1,12 @@
 """Assembles the Python adapter."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 
 import tree_sitter_python
 from tree_sitter import Language
 
-from lastcall.languages.names import Reference
+from lastcall.languages.names import ImportStatement, Reference
 from lastcall.languages.python import bindings, flow, imports, meaning, nodes
 from lastcall.languages.source import Source
 from lastcall.model import LimitError
@@ -52,6 +52,16 @@ class PythonSource(Source):
         if name in nodes.OPERATORS:
             yield from bindings.operator_references(self, name)
 
+    @cached_property
+    def _imports(self) -> list[ImportStatement]:
+        return imports.all_imports(self)
+
+    def imports_with(self, word: str) -> Iterator[ImportStatement]:
+        return (each for each in self._imports if (each.module or "").partition(".")[0] == word)
+
+    def star_imports(self) -> list[str]:
+        return [each.module for each in self._imports if each.module and not each.items]
+
     may_bind = bindings.may_bind
     binding = bindings.binding
     scopes = bindings.scopes
@@ -82,9 +92,7 @@ class PythonSource(Source):
     is_assigned = nodes.is_assigned
     awaiting = nodes.awaiting
 
-    imports_with = imports.imports_with
-    star_imports = imports.star_imports
-    star_exports = imports.star_imports
+    star_exports = star_imports
     top_imports = imports.top_imports
     first_import_offset = imports.first_import_offset
     may_merge = imports.may_merge

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from tree_sitter import Node
 
@@ -12,6 +12,7 @@ from lastcall.languages.document import field
 from lastcall.languages.python.mappings import visible_keys
 from lastcall.languages.python.nodes import literal
 from lastcall.model import Withheld
+from lastcall.packs.rules import Pack, Rule
 from lastcall.sdks.neko.push_rewrite import POSITIONS, V1_FIELDS, V2_FIELDS, Rewrite, rewrite_of
 
 _KEYWORDS = frozenset({*POSITIONS, *V1_FIELDS, *V2_FIELDS, "coalesce_key"})
@@ -41,14 +42,13 @@ def v1_fields(match: Match) -> Iterator[Match]:
     found = dict(_fields(match)) if match.call and _is_the_sdks(match) else {}
     if not found:
         return
-    rules = {rule.id: rule for rule in match.context.pack.rules}
+    rules = _field_rules(match.context.pack)
     copied = {each.name: getattr(match, each.name) for each in fields(match)}
     shared = _Field(**copied, push=_Push(match)).but(fallback=_is_fallback(match))
     for name, (place, value) in found.items():
         written = literal(match.source, value)
         is_idle = written is None or (name in _FLAGS and not written)
-        rule = rules[f"push-{name.replace('_', '-')}"]
-        yield shared.at(place, rule=rule, name=name, **(_IDLE if is_idle else {}))
+        yield shared.at(place, rule=rules[name], name=name, **(_IDLE if is_idle else {}))
 
 
 def to_v2(match: Match) -> Draft | Withheld:
@@ -58,6 +58,12 @@ def to_v2(match: Match) -> Draft | Withheld:
     draft = Draft("Rewrite the call for push_message v2").edit(match.source, rewrite.edit)
     draft.absorb(rewrite.doubts)
     return draft
+
+
+@lru_cache(maxsize=1)
+def _field_rules(pack: Pack) -> dict[str, Rule]:
+    by_id = {rule.id: rule for rule in pack.rules}
+    return {name: by_id[f"push-{name.replace('_', '-')}"] for name in V1_FIELDS}
 
 
 def _fields(match: Match) -> Iterator[tuple[str, tuple[Node, Node]]]:

@@ -68,6 +68,19 @@ def test_each_name_goes_to_its_own_module(neko, before, after):
     assert neko.fixed(ENTRY, before.encode(), "--review") == after
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("from plugin._types.result import *\nOk(1)\n", "from plugin.sdk.plugin import Ok\nOk(1)\n"),
+        ("from plugin._types import *\nOk(1)\n", "from plugin._types import *\nfrom plugin.sdk.plugin import Ok\nOk(1)\n"),
+        ("from plugin.sdk.extension import *\nmust(extension_entry('a'))\n", "from plugin.sdk.plugin.runtime import must\nfrom plugin.sdk.plugin import plugin_entry\nmust(plugin_entry(id='a'))\n"),
+    ],
+)  # fmt: skip
+def test_a_star_import_is_spelled_out_after_review(neko, before, after):
+    assert neko.fixed(ENTRY, before) == before
+    assert neko.fixed(ENTRY, before, "--review") == after
+
+
 def test_a_name_with_no_replacement_is_only_reported(neko):
     found = neko.check(ENTRY, "from plugin._types.result import safe, try_call, ResultError\n")
     assert [(finding["severity"], finding["fix"]) for finding in found] == [("error", None)] * 3

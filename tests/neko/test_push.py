@@ -33,6 +33,7 @@ SILENT = 'visibility=["hud"], ai_behavior="blind"'
         ('description="d", metadata={"description": "e"}', "review", 'metadata={"description": "e"}'),
         ('description=f"{x()}", source=y(), metadata={"a": 1}', "review", 'source=y(), metadata={"description": f"{x()}", "a": 1}'),
         ("reply=not x", "review", 'visibility=[] if (not x) else ["hud"], ai_behavior="respond" if (not x) else "blind"'),
+        ("binary_data=x[1:]", "review", 'parts=[{"type": "image", "data": x[1:], "mime": "application/octet-stream"}]'),
         ('binary_data=x, mime="Video/mp4"', "review", 'parts=[] if x is None else [{"type": "video", "data": x, "mime": "Video/mp4"}]'),
     ],
 )  # fmt: skip
@@ -176,6 +177,21 @@ def test_a_nested_call_is_fixed_too(neko):
 def test_half_typed_code_is_left_alone(neko, typed):
     text = in_plugin(f"{typed}\nreturn x")
     assert neko.fixed(ENTRY, text, "--review") == text
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if x:\n    text = None\n{push}",
+        "for _ in x:\n    {push}\n    text = None",
+        "def clear():\n    nonlocal text\n    text = None\n{push}",
+        "with x:\n    text = None\n    raise y\n{push}",
+        "text, x = None, 'a'\n{push}",
+    ],
+)
+def test_a_text_that_may_have_become_none_is_tested(neko, body):
+    _, after = rewritten(neko, "text = 'a'\n" + body.format(push="self.push_message(content=text)"))
+    assert "parts=[] if text is None else" in after
 
 
 def test_a_hidden_str_stops_the_fix(neko):

@@ -81,7 +81,7 @@ def binding(source: Source, node: Node) -> Binding | None:
     if found:
         found.scope = _owner(source, node)
         if node != target:
-            found.term, found.annotation = assigned_value(node) or Plain.UNKNOWN, None
+            found.term, found.annotation = assigned_value(source, node) or Plain.UNKNOWN, None
     return found
 
 

@@ -11,7 +11,7 @@ from lastcall.languages.source import Source
 from lastcall.languages.terms import Call, Flow, Held, Inherits, Passed, Returned, Stored
 
 _EXITS = ("return_statement", "raise_statement", "continue_statement", "break_statement")
-_RESUMES = ("for_statement", "while_statement", "try_statement")
+_RESUMES = ("for_statement", "while_statement", "try_statement", "with_statement")
 
 
 def flows(source: Source, node: Node) -> list[Flow]:

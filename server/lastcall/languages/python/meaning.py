@@ -8,6 +8,7 @@ from tree_sitter import Node
 from lastcall.languages.document import field, parts, span_of
 from lastcall.languages.python.bindings import annotation, definition_term
 from lastcall.languages.python.nodes import (
+    AWAITERS,
     COMPREHENSIONS,
     FUNCTIONS,
     OPERATORS,
@@ -112,7 +113,7 @@ def member(source: Source, definition: Node, name: str) -> Term | None:
     for target in assigned_attributes(source, definition, name):
         declared = annotation(source, field(target.parent, "type"))
         annotations += [declared] if declared else []
-        values.append(assigned_value(target) or Plain.UNKNOWN)
+        values.append(assigned_value(source, target) or Plain.UNKNOWN)
     # `name: Any` alone only tells a type checker about a member that comes from elsewhere.
     if not annotations and variable and not any(binding.statement for binding in variable.bindings):
         values = [value for value in values if value is not Plain.NOTHING]
@@ -195,8 +196,10 @@ def _call(source: Source, node: Node) -> Term:
         return Prefer([declared, values[1]]) if declared else values[1]
     if name == "getattr" and len(values) > 1:
         return Member(values[0], literal_text(source, values[1]) or "[]")
-    if name == "partial" and values:
+    if (name == "partial" or name in AWAITERS) and values:
         return values[0]
+    if name == "to_thread" and values:
+        return Result(values[0])
     if name == "super" and (owner := source.enclosing(node, ("class_definition",))):
         return Prefer([Instance(base) for base in bases(source, owner)])
     if name == "import_module" and values and (module := literal_text(source, values[0])):

@@ -15,6 +15,8 @@ COMPREHENSIONS = frozenset(
 )
 STRINGS = frozenset({"string", "concatenated_string"})
 OPERATORS = {"__add__": "+", "__and__": "&", "__or__": "|", "__sub__": "-"}
+# Functions of asyncio that give what their first argument gives.
+AWAITERS = frozenset({"create_task", "ensure_future", "shield", "wait_for"})
 
 NOT_LITERAL = object()
 
@@ -185,13 +187,13 @@ def is_assigned(_source: Document, expression: Node) -> bool:
     return parent is not None and parent.type == "assignment" and field(parent, "left") == expression
 
 
-def assigned_value(target: Node) -> Node | None:
+def assigned_value(source: Document, target: Node) -> Node | None:
     """What an assignment gives this target. `a, b = x, y` counts as two assignments."""
     parent = target.parent
     if parent is None or parent.type not in ("pattern_list", "tuple_pattern"):
         return field(parent, "right")
     given = field(parent.parent, "right") if parent.parent and parent.parent.type == "assignment" else None
-    targets, values = parts(parent), parts(given) if given and given.type in ("expression_list", "tuple") else []
+    targets, values = parts(parent), _items(source, given) if given else []
     is_paired = len(targets) == len(values) and not any("splat" in node.type for node in targets + values)
     return values[targets.index(target)] if is_paired else None
 
@@ -207,6 +209,14 @@ def awaiting(source: Document, call: Call) -> list[Edit] | None:
     if parent is not None and parent.type in ("attribute", "call", "subscript") and parts(parent)[0] == call.node:
         return [insertion(call.node.start_byte, "(await "), insertion(call.node.end_byte, ")")]
     return [insertion(call.node.start_byte, "await ")]
+
+
+def _items(source: Document, node: Node) -> list[Node]:
+    """The expressions that give a tuple its items, also by way of `await asyncio.gather(...)`."""
+    gathered = call_of(source, parts(node)[-1]) if node.type == "await" and parts(node) else None
+    if gathered and last_name(source, gathered.callee) == "gather":
+        return [argument.node for argument in gathered.arguments if not argument.keyword]
+    return parts(node) if node.type in ("expression_list", "tuple") else []
 
 
 def _arguments(source: Document, nodes: list[Node]) -> list[Argument]:

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from lastcall.languages.document import field, parts
 from lastcall.languages.python.meaning import assigned_attributes, returned
-from lastcall.languages.python.nodes import FUNCTIONS, assigned_value, call_of, class_of, last_name, operator
+from lastcall.languages.python.nodes import AWAITERS, FUNCTIONS, assigned_value, call_of, class_of, last_name, operator
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Call
 
@@ -86,11 +86,13 @@ def _one_back(source: Source, node: Node) -> list[Node]:
             return inside
         case "call" if last_name(source, inside[0]) == "cast" and (call := call_of(source, node)):
             return [argument.value for argument in call.arguments[1:2]]
+        case "call" if last_name(source, inside[0]) in AWAITERS and (call := call_of(source, node)):
+            return [argument.value for argument in call.arguments[:1]]
         case "identifier" if source.reads_variable(node) and (variable := source.variable(node)):
             reaching = source.reaching(variable, node)
             return [binding.term if isinstance(binding.term, Node) else binding.node for binding in reaching]
         case "attribute" if source.string(inside[0]) == "self":
             owner = source.enclosing(node, ("class_definition",))
             targets = assigned_attributes(source, owner, source.string(inside[-1])) if owner else []
-            return [value for target in targets if (value := assigned_value(target))]
+            return [value for target in targets if (value := assigned_value(source, target))]
     return []

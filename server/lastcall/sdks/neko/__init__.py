@@ -18,6 +18,7 @@ TRANSFORMS: dict[str, Transform] = {
     "neko-drop-host": manifest.without_host,
     "neko-entry-by-keyword": imports.entry_by_keyword,
     "neko-memory-through-bus": memory.through_the_bus,
+    "neko-moved": imports.moved,
     "neko-nearest-event": bus_watch.nearest_event,
     "neko-new-result": imports.new_result,
     "neko-push-v2": push_calls.to_v2,

@@ -175,6 +175,10 @@ class _Condition:
             fits = type(value) in _TYPES.get(field, ())
         if not fits or field not in _TYPES:
             self.draft.review("The old method skipped a record that it could not compare. A predicate raises instead.")
+        if self.test == "in" and value is NOT_LITERAL:
+            self.draft.review(
+                "The old method made a list of the values. `in` uses up an iterator, and searches a string."
+            )
         if not spaces or not spaces <= {*chains.WATCHABLE}:
             self.draft.review(f"These records may have no attribute `{field}`.")
 

@@ -212,6 +212,8 @@ class _Translation:
             raise LastcallError("`binary_data` is not bytes, so the host refuses this call as it is.")
         if beside_url and "none" in possible:
             raise LastcallError("`binary_data` may be None, and then `binary_url` is sent instead.")
+        if possible - {"bytes", "none"}:
+            self.doubts.review("`binary_data` could not be shown to be bytes, as the `data` of a part must be.")
         if beside_url:
             self.doubts.review("`binary_url` is dropped: the host ignores it beside `binary_data`.")
 

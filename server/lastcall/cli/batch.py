@@ -42,6 +42,7 @@ def reports(workspace: Workspace, paths: Sequence[Path]) -> Iterator[Report]:
         yield from map(partial(_report, workspace), paths)
         return
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import active_children
 
     pool = ProcessPoolExecutor(processes, initializer=_start, initargs=(workspace.options,))
     try:
@@ -49,6 +50,9 @@ def reports(workspace: Workspace, paths: Sequence[Path]) -> Iterator[Report]:
     except BrokenProcessPool:
         raise LastcallError("A checking process was killed, perhaps for lack of memory.") from None
     finally:
+        # After Ctrl-C, nobody wants to wait for the files in hand. The children only read.
+        for child in active_children():
+            child.terminate()
         pool.shutdown(cancel_futures=True)
 
 

@@ -126,6 +126,8 @@ RESULT = "from plugin._types.result import Ok\n"
 PLUGIN = "from plugin.sdk.plugin import NekoPluginBase\nclass P(NekoPluginBase):\n    def f(self):\n        "
 HOSTILE = {
     "indent.py": RESULT + "".join(f"{' ' * level}if x:\n" for level in range(600)) + " " * 600 + "pass\n",
+    "lines.ts": in_register("// a\n" * 3_000_000 + 'api.on("deactivate", stop);'),
+    "comments.py": RESULT + "# a\n" * 400_000 + "Ok(1)\n",
     "chain.py": f"{PLUGIN}self.push_message(content=x{'.a' * 6000})\n",
     "brackets.py": f"{PLUGIN}self.push_message(content={'[' * 6000}{']' * 6000})\n",
     "brackets.ts": in_register("f(" * 6000 + 'api.on("deactivate", stop)' + ")" * 6000),

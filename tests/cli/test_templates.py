@@ -17,6 +17,11 @@ def test_the_import_offers_the_fix_of_its_uses(project):
     assert project.fixed("a.ts", text) == "use(new URL(a), (new URL(b)).host);\n"
 
 
+def test_a_rewrite_does_not_join_the_line_before_it(project):
+    fixed = with_template(project, "new URL($0)").fixed("a.ts", f"{IMPORT}start()\nparse(a).go()\n")
+    assert fixed == "start()\n;(new URL(a)).go()\n"
+
+
 def test_a_template_may_keep_the_old_function(project):
     with_template(project, "parse($0, true)")
     assert project.fixed("a.ts", f"{IMPORT}parse(a);\n") == f"{IMPORT}parse(a, true);\n"

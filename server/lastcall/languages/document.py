@@ -13,6 +13,7 @@ from lastcall.model import LimitError
 from lastcall.text import Edit, Span, Text, decode, encode, in_order
 
 MAX_BYTES = 16 * 1024 * 1024
+MAX_LINES = 500_000
 MAX_DEPTH = 1000
 
 _LONE_CR = re.compile(rb"\r(?!\n)")
@@ -86,6 +87,8 @@ class Document(ABC):
 
     def check_limits(self) -> None:
         check_size(len(self.text.data))
+        if len(self.text.data) > MAX_LINES and len(self.text.line_starts) > MAX_LINES:
+            raise LimitError(f"The file is longer than the limit of {MAX_LINES:,} lines.")
 
     def edited(self, edits: Sequence[Edit]) -> Self:
         tree = self._tree.copy() if self._tree else None

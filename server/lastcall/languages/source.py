@@ -303,6 +303,10 @@ class Source(Document):
     def awaiting(self, call: Call) -> list[Edit] | None:
         """Edits that await the call, or None where `await` is not allowed."""
 
+    def separator(self, node: Node, start: int, opening: str) -> str:
+        """What must come first when the expression at `start` is made to begin with `opening`."""
+        return ""
+
     @abstractmethod
     def renaming(self, use: Node, name: str) -> Edit:
         """Make one use of a variable read `name` instead."""

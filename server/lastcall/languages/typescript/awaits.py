@@ -68,7 +68,7 @@ def awaiting_all(source: Source, calls: Iterable[Awaited]) -> list[Edit]:
             opening = f"await {opening}"
         start, _ = true_start(call.node)
         if opening:
-            openings[start] = (openings.get(start) or _separator(source, call.node, start, opening)) + opening
+            openings[start] = (openings.get(start) or separator(source, call.node, start, opening)) + opening
         closings[call.node.end_byte] = closing + closings.get(call.node.end_byte, "")
     return [insertion(offset, text) for offset, text in [*openings.items(), *closings.items()] if text]
 
@@ -145,9 +145,9 @@ def is_optional(node: Node | None) -> bool:
     return node is not None
 
 
-def _separator(source: Document, node: Node, start: int, opening: str) -> str:
-    """In code without semicolons, a line that starts with `(` would call the line before it."""
-    if not opening.startswith("("):
+def separator(source: Document, node: Node, start: int, opening: str) -> str:
+    """In code without semicolons, a line that starts with `(` or the like would continue the line before it."""
+    if not opening.startswith(("(", "[", "`", "+", "-", "/")):
         return keyword_gap(source, start)
     statement = source.enclosing(node, ("expression_statement",))
     if statement is None or statement.start_byte != start:

@@ -51,6 +51,7 @@ class TypeScriptSource(Source):
     callers = flow.callers
     tried_before = flow.tried_before
     awaiting = awaits.awaiting
+    separator = awaits.separator
 
     call = nodes.call
     entries = nodes.entries

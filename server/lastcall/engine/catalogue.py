@@ -55,7 +55,7 @@ class Home(NamedTuple):
 
 
 def newer_installed(context: Context) -> Installed | None:
-    catalogue, manifest = context.pack.catalogue, context.project.installed(context.pack)
+    catalogue, manifest = context.pack.catalogue, context.installed
     return _if_newer(manifest, catalogue) if catalogue and manifest else None
 
 
@@ -71,7 +71,7 @@ def _if_newer(manifest: Manifest, catalogue: Catalogue) -> Installed | None:
 
 
 def hosts_of(context: Context) -> Hosts:
-    floor, installed = context.project.floor(context.pack), newer_installed(context)
+    floor, installed = context.floor, newer_installed(context)
     return Hosts(floor.version if floor else None, installed.lost if installed else frozenset())
 
 

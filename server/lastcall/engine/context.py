@@ -10,7 +10,7 @@ from typing import Any
 from tree_sitter import Node
 
 from lastcall.engine.drafts import Draft
-from lastcall.engine.project import Project
+from lastcall.engine.project import Floor, Project
 from lastcall.engine.resolver import Resolver
 from lastcall.engine.values import Value
 from lastcall.languages.document import Document, span_of
@@ -62,6 +62,14 @@ class Context:
         if self.project.standing(self.pack) != "unrelated":
             return True
         return any(next(iter(self.source.imports_with(word)), None) for word in self.index.module_words)
+
+    @cached_property
+    def floor(self) -> Floor | None:
+        return self.project.floor(self.pack)
+
+    @cached_property
+    def installed(self) -> Manifest | None:
+        return self.project.installed(self.pack)
 
     def value(self, term: Term) -> Value:
         return self.resolver.value(self.source, term)

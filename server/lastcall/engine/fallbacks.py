@@ -35,7 +35,11 @@ def is_fallback(match: Match) -> bool:
 def tests_of_old_name(match: Match) -> list[Node]:
     """Where the conditions around a use ask whether the old API is there."""
     source = match.source
-    tests = (code for code, _ in source.tried_before(match.reference.node) if "block" not in code.type)
+    # A test also guards the functions that are written inside what it guards.
+    places = [match.reference.node]
+    while function := source.function_of(places[-1]):
+        places.append(function)
+    tests = (code for place in places for code, _ in source.tried_before(place) if "block" not in code.type)
     mentions = (node for test in tests for node in source.occurrences(match.name, test))
     return [node for node in mentions if not _is_called(source, node)]
 

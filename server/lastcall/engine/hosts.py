@@ -50,7 +50,7 @@ def host_reason(context: Context, rule: Rule) -> str | None:
     """Why the replacement may be missing on a host that the plugin supports."""
     if rule.needs is None:
         return None
-    title, floor = rule.pack.title, context.project.floor(rule.pack)
+    title, floor = rule.pack.title, context.floor
     if floor is None:
         predates_removal = rule.removed_in is not None and is_older(rule.needs, rule.removed_in)
         if predates_removal:

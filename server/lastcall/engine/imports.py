@@ -32,16 +32,14 @@ def import_edits(source: Source, file: FileDraft) -> list[Edit]:
     for item in dropped:
         plans[item.statement].dropped.append(item)
     existing = source.top_imports() if file.imports else []
-    placed = set()
-    for new in sorted(file.imports, key=lambda new: new.beside.node.start_byte if new.beside else 1 << 62):
+    for new in _distinct(source, file.imports):
         beside = new.beside.statement if new.beside else None
-        key = (new.module, new.item, beside.node.parent if beside else source.root, beside and beside.form)
-        if key in placed:
-            continue
-        placed.add(key)
         homes = _homes(source, new, existing)
-        if any(_provides(item, new.item) and item not in dropped for home in homes for item in home.items):
+        kept = [item for home in homes for item in home.items if item not in dropped]
+        if any(_provides(item, new.item) for item in kept):
             continue
+        if any(item.type_only and item.local == new.item.local for item in kept):
+            raise UnplannableError(f"`{new.item.local}` is already imported, but only as a type.")
         home = next((home for home in homes if home is beside or _takes(source, home, new, dropped)), None)
         if home:
             plans[home].added.append(new)
@@ -50,6 +48,18 @@ def import_edits(source: Source, file: FileDraft) -> list[Edit]:
             opened = _opened(source, plans, existing, new) if _may_leave(source, new, dropped) else None
             plans[opened or beside or last].split[new.module or ""].append(new)
     return [edit for statement, plan in plans.items() for edit in _edits(source, statement, plan)]
+
+
+def _distinct(source: Source, imports: list[NewImport]) -> list[NewImport]:
+    """Each name once for each block, in the order of the file. A value also serves as its type."""
+    chosen: dict[tuple[object, ...], NewImport] = {}
+    for new in sorted(imports, key=lambda new: new.beside.node.start_byte if new.beside else 1 << 62):
+        beside = new.beside.statement if new.beside else None
+        block, is_export = (beside.node.parent, beside.form == "export") if beside else (source.root, False)
+        key = (new.module, new.item.name, new.item.local, block, is_export)
+        if key not in chosen or chosen[key].item.type_only > new.item.type_only:
+            chosen[key] = new
+    return list(chosen.values())
 
 
 def _unused(source: Source, file: FileDraft) -> list[ImportItem]:

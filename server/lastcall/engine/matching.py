@@ -85,8 +85,10 @@ def matches_at(context: Context, reference: Reference) -> list[Match]:
 
 
 def _passes_gate(context: Context, rule: Rule) -> bool:
-    data = context.document.text.data
-    if not rule.gate or any(encode(text) in data for text in rule.gate):
+    source, data = context.source, context.source.text.data
+    if rule.when_file_has:
+        return any(encode(text) in data for text in rule.gate)
+    if not rule.gate or any(source.has_word(t) if t.isidentifier() else encode(t) in data for t in rule.gate):
         return True
     # The text that the rule waits for may be a constant of another file.
     return rule.call_with_variable is not None and rule.call_with_variable.search(data) is not None

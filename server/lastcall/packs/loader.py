@@ -10,7 +10,7 @@ from packaging.version import InvalidVersion, Version
 
 from lastcall.model import KeyPath, Problem
 from lastcall.packs.catalogue import CATALOGUE_FILE, Catalogue
-from lastcall.packs.routes import likely_route
+from lastcall.packs.routes import last_name, likely_route
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.schema import Keys, PackFile, RuleFile, RuleTable, listed
 from lastcall.packs.validation import InvalidKeyError, parse_toml, suggestion, validated
@@ -99,7 +99,20 @@ def _cases(pack: Pack, data: Any, defaults: dict[str, Any], at: KeyPath, functio
         rule = Rule(id=table.id, pack=pack, examples=table.test, **keys)
         _check_rule(rule, (*at, "case", index) if case else at, functions)
         rules.append(rule)
+    _check_rename_tables(rules, [table, *table.case], at)
     return rules
+
+
+def _check_rename_tables(rules: list[Rule], written: list[Keys], at: KeyPath) -> None:
+    """A table may be shared by the cases, so each of its keys need only suit one of them."""
+    targets = {target for rule in rules for target in [*rule.targets.values(), *listed(rule.key)]}
+    known = targets | set(map(last_name, targets))
+    for keys in written:
+        for name in keys.rename if isinstance(keys.rename, dict) else ():
+            if name not in known:
+                raise InvalidKeyError(
+                    f'"{name}" is none of the rule\'s symbols.{suggestion(name, known)}', (*at, "rename")
+                )
 
 
 def _check_rule(rule: Rule, at: KeyPath, functions: Functions) -> None:
@@ -141,7 +154,14 @@ def _check_rule(rule: Rule, at: KeyPath, functions: Functions) -> None:
     for key in ("symbol", "defines", "imports"):
         _check_symbols(rule.pack, listed(getattr(rule, key)), [], (*at, key))
     _check_symbols(rule.pack, [], listed(rule.likely), (*at, "likely"))
+    for key in ("symbol", "defines"):
+        for symbol in listed(getattr(rule, key)):
+            require(not symbol.endswith(")"), f'"{symbol}" can never match: end it with a name, not a call.', key)
     if rule.arg is None:
+        for symbol in listed(rule.symbol):
+            new = rule.rename.get(last_name(symbol)) if isinstance(rule.rename, dict) else rule.rename
+            is_unclear = new and re.fullmatch(r"[^@#]*[./][^#]*", new) and symbol.endswith(f"#{last_name(symbol)}")
+            require(not is_unclear, f'Say where the module ends in "{new}": write "module#Name".', "rename")
         renamed = (rule.renamed(symbol) for symbol in listed(rule.symbol) + listed(rule.defines))
         _check_symbols(rule.pack, [new for new in renamed if new], [], (*at, "rename"))
 

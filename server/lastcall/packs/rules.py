@@ -69,7 +69,7 @@ class Rule(Keys, kw_only=True, eq=False):
     @cached_property
     def call_with_variable(self) -> re.Pattern[bytes] | None:
         """For a rule about the text of a first argument: finds a call that starts with a variable instead."""
-        if self.arg != 0 or not self.equals or self.when_file_has:
+        if self.arg != 0 or not self.equals:
             return None
         names = "|".join(re.escape(last_name(symbol)) for symbol in listed(self.symbol))
         return re.compile(rf"(?:{names})(?:\?\.)?\(\s*[A-Za-z_$]".encode())

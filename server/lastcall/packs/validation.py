@@ -43,34 +43,37 @@ def validated(data: object, shape: type[T], at: KeyPath = ()) -> T:
         key = tuple(name or int(index) for name, index in re.findall(r"\.(\w+)|\[(\d+)\]", where))
         if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", message, re.DOTALL):
             name = unknown[1]
-            hint = suggestion(name, _field_names(shape))
+            hint = _key_hint(name, shape, key)
             raise InvalidKeyError(f'Unknown key "{name}".{hint}', (*at, *key, name)) from None
         if missing := re.fullmatch(r"Object missing required field `(.*)`", message):
             raise InvalidKeyError(f'The key "{missing[1]}" is missing.', (*at, *key)) from None
         names = [step for step in key if isinstance(step, str)]
         subject = f'Bad value for "{names[-1]}": ' if names else ""
-        if message.startswith("Invalid enum value") and (choices := _choices(type_info(shape), key)):
+        if message.startswith("Invalid enum value"):
+            literals = (found for found in _types_at(type_info(shape), key) if isinstance(found, LiteralType))
+            choices = (repr(value) for literal in literals for value in literal.values)
             message = f"{message.removeprefix('Invalid enum value ')} is not one of {', '.join(choices)}"
         raise InvalidKeyError(f"{subject}{message.replace(' | null', '')}.", (*at, *key)) from None
 
 
-def _choices(shape: Type, key: KeyPath) -> list[str]:
-    """The values that `key` may take. It does not name the keys of a table that takes any."""
+def _types_at(shape: Type, key: KeyPath) -> list[Type]:
+    """What may stand at `key`, which does not name the keys of a table that takes any."""
     match shape:
-        case LiteralType(values=values):
-            return [repr(value) for value in values]
         case UnionType(types=options):
-            return [choice for option in options for choice in _choices(option, key)]
+            return [found for option in options for found in _types_at(option, key)]
         case DictType(value_type=inner):
-            return _choices(inner, key)
+            return _types_at(inner, key)
         case ListType(item_type=inner):
-            return _choices(inner, key[1:])
-        case StructType(fields=fields):
-            named = (field.type for field in fields if (field.encode_name,) == key[:1])
-            return [choice for inner in named for choice in _choices(inner, key[1:])]
-    return []
+            return _types_at(inner, key[1:])
+        case StructType(fields=fields) if key:
+            named = (field.type for field in fields if field.encode_name == key[0])
+            return [found for inner in named for found in _types_at(inner, key[1:])]
+    return [shape]
 
 
-def _field_names(shape: type) -> set[str]:
+def _key_hint(name: str, shape: type, key: KeyPath) -> str:
     _, tables = msgspec.json.schema_components([shape])
-    return {name for table in tables.values() for name in table.get("properties", ())}
+    if any(name in table.get("properties", ()) for table in tables.values()):
+        return " It belongs to another table: a key goes with the nearest [header] above it."
+    here = (found for found in _types_at(type_info(shape), key) if isinstance(found, StructType))
+    return suggestion(name, (field.encode_name for table in here for field in table.fields))

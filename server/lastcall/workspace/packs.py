@@ -42,6 +42,8 @@ def read_pack(files: Files, folder: Path, boundary: Path) -> tuple[Pack | None, 
     texts, problems = {}, []
     if not files.exists(folder / PACK_FILE):
         return None, [Problem(folder, f"The folder has no {PACK_FILE}.")]
+    if folder.name == OWN_FOLDER:
+        return None, [Problem(folder / PACK_FILE, f"A pack needs a folder of its own: {OWN_FOLDER}/NAME/{PACK_FILE}.")]
     for name in sorted({PACK_FILE, *(name for name in files.disk.names(folder) if name.endswith(".toml"))}):
         try:
             texts[name] = str(files.text(folder / name if built_in else _inside(folder / name, boundary)))
@@ -78,6 +80,8 @@ def pack_folders(files: Files, folder: Path) -> Iterator[tuple[Path, Path]]:
     """The packs that this very folder brings in, each with the folder that it must stay inside."""
     names = files.disk.names(folder)
     if OWN_FOLDER in names:
+        if files.exists(folder / OWN_FOLDER / PACK_FILE):
+            yield folder / OWN_FOLDER, folder
         for name in sorted(files.disk.names(folder / OWN_FOLDER)):
             if (folder / OWN_FOLDER / name).is_dir():
                 yield folder / OWN_FOLDER / name, folder

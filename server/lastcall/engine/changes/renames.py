@@ -161,9 +161,10 @@ def _respell_members(
     if written != old[-1] and (len(old), len(new)) != (1, 1):
         return Withheld("The member is named by a string.")
     if first.receiver:
-        shapes = match.context.value(first.receiver).shapes
-        declared = match.context.resolver.declared
-        if any(declared(shape, old[0]) is not None and declared(shape, new[0]) is None for shape in shapes):
+        receiver, declared = match.context.value(first.receiver), match.context.resolver.declared
+        if first is reference and match.call and any(found.kind == "class" for found in receiver.definitions):
+            draft.review(f"The object's class is the project's own, and a subclass may override `{old[0]}`.")
+        if any(declared(shape, old[0]) is not None and declared(shape, new[0]) is None for shape in receiver.shapes):
             draft.review(f"The plugin's own type for this object has `{old[0]}` but not yet `{new[0]}`.")
     between = source.text[first.expression.start_byte, reference.node.start_byte]
     dot = "?." if between.rstrip().endswith("?.") else "."

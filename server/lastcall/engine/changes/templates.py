@@ -10,6 +10,7 @@ from lastcall.engine.changes.uses import at_every_use
 from lastcall.engine.context import Match
 from lastcall.engine.drafts import Draft
 from lastcall.engine.fallbacks import tests_of_old_name
+from lastcall.engine.matching import matches_at
 from lastcall.languages.document import descendants, parts, replacement
 from lastcall.languages.source import Source
 from lastcall.model import Withheld
@@ -17,6 +18,7 @@ from lastcall.packs.schema import listed
 from lastcall.text import Text
 
 _PLACEHOLDER = re.compile(r"\$(\w+)")
+_NEW_METHOD = re.compile(r"\$receiver\.(\w+)\(")
 _STANDS_ALONE = frozenset(
     {"argument_list", "arguments", "assignment", "expression_statement", "keyword_argument", "pair"}
     | {"array", "export_statement", "parenthesized_expression", "return_statement", "variable_declarator"}
@@ -43,8 +45,12 @@ def from_template(match: Match, template: str) -> Draft | Withheld:
         return refusal
 
     draft = Draft(f"Rewrite {match.name}")
-    if tests_of_old_name(match):
+    for test in tests_of_old_name(match):
         draft.review(f"A condition around this use tests for `{match.name}`.")
+        method, tested = _NEW_METHOD.match(template), source.reference(test)
+        if not (method and tested and any(other.rule is match.rule for other in matches_at(match.context, tested))):
+            return Withheld(f"A condition around this use tests for `{match.name}`, and would have to change too.")
+        draft.edit(source, replacement(test, method[1]))
     draft.repeated += [values[name] for name, count in Counter(wanted).items() if count > 1]
     draft.reordered += values.values() if list(dict.fromkeys(wanted)) != list(values) else []
     draft.dropped += [reference.receiver] if reference.receiver and "receiver" not in wanted else []

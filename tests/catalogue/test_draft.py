@@ -98,6 +98,14 @@ def test_types_behind_export_star_are_seen_even_in_a_cycle(project):
     assert "T has no new home" in message
 
 
+def test_a_declaration_file_without_an_export_list_exports_all_that_it_declares(project):
+    publish(project, "1.0.0", {"a": with_get(f"export type Id = string;\n{GET}")})
+    publish(project, "2.0.0", {"a": with_get(f"type Id = string;\n{GET}")})
+    assert check(project, 'import type { Id } from "acme/a";') == []
+    publish(project, "3.0.0", {"a": with_get(f"type Id = string;\n{GET}\nexport {{}};")})
+    assert [found[0] for found in check(project, 'import type { Id } from "acme/a";')] == ["3.0.0"]
+
+
 @pytest.mark.parametrize(
     "later",
     [('export * from "other";', 'export * from "other";'), ("module.exports = build();", None)],

@@ -97,6 +97,11 @@ def test_a_subpath_without_declarations_is_no_home(openclaw):
     assert f"{SDK}/outbound-media does, but has no declarations" in found["message"]
 
 
+def test_the_host_program_itself_is_no_home(openclaw):
+    text = sdk('import { runExec } from "~/infra-runtime";')
+    assert '"openclaw";' not in openclaw.fixed("index.ts", text, "--review")
+
+
 def test_a_written_rule_wins_over_the_catalogue(openclaw):
     found = openclaw.check("index.ts", sdk('import type { ClawdbotConfig } from "~";'))
     assert summary(found) == [("ClawdbotConfig", "openclaw-schema-type", "2026.8.1", "safe")]

@@ -9,6 +9,7 @@ import pytest
 from catalogue.published import PACK, PUBLISHED_FIXES_ONLY, VERSIONS, exports, first_without, surfaces
 from lastcall.packs.schema import listed
 from support import node
+from support.project import SDK
 
 pytestmark = pytest.mark.releases
 
@@ -19,7 +20,9 @@ IMPORT = re.compile(r'^import (type )?\{ (.*) \} from "(.*)";', re.MULTILINE)
 
 def imports_of(version):
     surface = surfaces()[version]
-    return {(module, name, is_value) for module, names in surface.items() for name, is_value in names.items()}
+    # This subpath passes on the zod package, whose names the compiler sees only where a release bundles it.
+    modules = surface.keys() - {f"{SDK}/zod"}
+    return {(module, name, is_value) for module in modules for name, is_value in surface[module].items()}
 
 
 def loads(version, module, name, as_value):
@@ -84,7 +87,7 @@ def test_each_fixed_import_resolves_in_the_newest_release(project):
         for as_type, items, module in IMPORT.findall(project.read(file))
         for item in items.split(", ")
         for name, _, line in [item.removeprefix("type ").partition(" as _")]
-        if (module, name) != places[file, int(line) + 1][:2] and module != "zod"
+        if (module, name) != places[file, int(line) + 1][:2]
     ]
     assert len(moved) > 1000
     assert {wanted for wanted in moved if not (loads(NEWEST, *wanted) and wanted[0] in typed)} == set()
@@ -95,9 +98,15 @@ def named_exports(rule):
     for symbol in listed(rule.symbol) if rule.arg is None else ():
         module, _, name = symbol.partition("#")
         if name.isidentifier():
-            known = PACK.catalogue.data.modules
-            modules = [m for m in known if name in PACK.catalogue.exports(m)] if module.endswith("*") else [module]
+            modules = covered(rule, name) if module.endswith("*") else [module]
             yield from ((symbol, module, name) for module in modules)
+
+
+def covered(rule, name):
+    """The modules that have had the name, without those for which the rule has a case of their own."""
+    spelled = {symbol for case in PACK.rules if case.id == rule.id for symbol in listed(case.symbol)}
+    modules = (module for module in PACK.catalogue.data.modules if name in PACK.catalogue.exports(module))
+    return [module for module in modules if f"{module}#{name}" not in spelled]
 
 
 @pytest.mark.parametrize("rule_id", sorted({r.id for r in PACK.rules if r.module or any(named_exports(r))}))

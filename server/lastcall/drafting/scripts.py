@@ -133,13 +133,22 @@ class Scripts:
     def _script(self, file: Path) -> _Script:
         if file not in self._scripts:
             script = self._scripts[file] = _Script()
-            tag = None
-            for node in self._parser.parse(file.read_bytes()).root_node.named_children:
+            statements, tag = self._parser.parse(file.read_bytes()).root_node.named_children, None
+            for node in statements:
                 if node.type == "comment":
                     tag = _tag(node) if _text(node).startswith("/**") else tag
                     continue
                 _read_statement(script, node, tag)
                 tag = None
+            # A declaration file exports all that it declares, unless it has an export list or assignment.
+            exported = (node for node in statements if node.type == "export_statement")
+            if (
+                self._are_declarations
+                and script.is_module
+                and all(n.child_by_field_name("declaration") for n in exported)
+            ):
+                default = script.exports.get("default", _Link("")).name
+                script.exports = {name: _Link(name) for name in script.declarations if name != default} | script.exports
         return self._scripts[file]
 
 

@@ -88,8 +88,7 @@ def rule_for_module(context: Context, module: str) -> Rule | None:
         return None
     listing, installed = catalogue.data.modules.get(module), newer_installed(context)
     if listing and listing.removed_in:
-        message = f"{module} is gone. Import each name that is used from the subpath that has it now."
-        return _made(model, module=module, removed_in=listing.removed_in, message=message)
+        return _made(model, module=module, removed_in=listing.removed_in, message="$name is gone.")
     if installed and installed.lacks(module):
         message = f"The installed {catalogue.data.package} {installed.version} does not export {module}."
         wildcard = f"{catalogue.data.package}*" if listing else None
@@ -100,9 +99,10 @@ def rule_for_module(context: Context, module: str) -> Rule | None:
 def module_message(context: Context, rule: Rule, module: str, names: list[str]) -> str | None:
     """For a module that is gone, given the imported names that have no finding of their own."""
     catalogue = _catalogue_for(context, module)
-    if catalogue and names and rule.removed_in and not rule.has_change and "removed" in context.index.models:
-        return f"$name is gone. {_literal(_no_home(catalogue, names))}"
-    return None
+    if not (catalogue and rule.removed_in and "removed" in context.index.models) or rule.has_change:
+        return None
+    advice = _no_home(catalogue, names) if names else "Import each name that is used from the subpath that has it now."
+    return f"{rule.message} {_literal(advice)}"
 
 
 def rule_for_name(context: Context, module: str, name: str, *, as_value: bool) -> Rule | None:
@@ -146,6 +146,7 @@ def home_of(index: PackIndex, module: str, name: str, removed_in: str | None, ho
         new
         for new in catalogue.live(name, old)
         if not (modules[new.module].private or new.module in hosts.lost or (is_value and new.is_type))
+        and index.pack.offers(new.module)
         and _state(index, new.module, hosts) <= worst
         and new.symbol != f"{module}#{name}"
     ]

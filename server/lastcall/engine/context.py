@@ -64,6 +64,11 @@ class Context:
         return any(next(iter(self.source.imports_with(word)), None) for word in self.index.module_words)
 
     @cached_property
+    def gates(self) -> dict[Rule, bool]:
+        """For each rule asked about so far, whether the document has the words that it needs."""
+        return {}
+
+    @cached_property
     def floor(self) -> Floor | None:
         return self.project.floor(self.pack)
 

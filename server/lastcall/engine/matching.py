@@ -11,6 +11,7 @@ from lastcall.engine.values import Value
 from lastcall.languages.document import span_of, within
 from lastcall.languages.manifest.base import Manifest, key_path
 from lastcall.languages.names import ImportItem, ImportStatement, Reference
+from lastcall.languages.source import Source
 from lastcall.languages.terms import Import, Stored
 from lastcall.model import Evidence
 from lastcall.packs.routes import last_name
@@ -68,7 +69,7 @@ def code_matches(context: Context) -> Iterator[Match]:
                     pending += (reference for name in names for reference in source.references(name))
     for name, rules in index.by_name.items():
         if source.may_refer_to(name) and any(_passes_gate(context, rule) for rule in rules):
-            pending += source.references(name)
+            pending += (reference for reference in source.references(name) if _may_take(source, reference, rules))
     seen = set()
     while pending:
         reference = pending.pop()
@@ -84,11 +85,24 @@ def matches_at(context: Context, reference: Reference) -> list[Match]:
     return [match for match in map(_narrowed, _targeted(context, reference)) if match]
 
 
+def _may_take(source: Source, reference: Reference, rules: list[Rule]) -> bool:
+    """Spares the tracing of a call that lacks the keywords that its rules are about."""
+    call = source.call(reference.expression) if all(isinstance(rule.arg, str) for rule in rules) else None
+    keywords = {rule.arg for rule in rules}
+    return call is None or any(given.keyword in keywords for given in [*call.arguments, *source.keywords(call)])
+
+
 def _passes_gate(context: Context, rule: Rule) -> bool:
-    source, data = context.source, context.source.text.data
+    if rule.gate and rule not in context.gates:
+        context.gates[rule] = _is_open(context.source, rule)
+    return context.gates.get(rule, True)
+
+
+def _is_open(source: Source, rule: Rule) -> bool:
+    data = source.text.data
     if rule.when_file_has:
         return any(encode(text) in data for text in rule.gate)
-    if not rule.gate or any(source.has_word(t) if t.isidentifier() else encode(t) in data for t in rule.gate):
+    if any(source.has_word(t) if t.isidentifier() else encode(t) in data for t in rule.gate):
         return True
     # The text that the rule waits for may be a constant of another file.
     return rule.call_with_variable is not None and rule.call_with_variable.search(data) is not None

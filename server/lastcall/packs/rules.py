@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
@@ -34,6 +35,10 @@ class Pack:
     @property
     def checked_against(self) -> str | None:
         return self.spec.checked_against or (self.catalogue.newest if self.catalogue else None)
+
+    def offers(self, module: str) -> bool:
+        """Whether a module is one of those that the pack lists as the SDK's. With no list, any is."""
+        return not self.spec.modules or any(fnmatchcase(module, pattern) for pattern in self.spec.modules)
 
     def route(self, symbol: str) -> str:
         return route_of(symbol, self.language)

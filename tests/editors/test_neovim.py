@@ -69,7 +69,8 @@ def test_squiggle_hover_and_quick_fix(project, neovim, name, underlined):
         seen.text = text(0)
     """)
     assert seen["underlined"] == underlined
-    assert "DiagnosticUnderline" in seen["marks"]
+    # Neovim 0.11 strikes a deprecated name through instead of underlining it.
+    assert "DiagnosticUnderline" in seen["marks"] or "DiagnosticDeprecated" in seen["marks"]
     assert "virt_text" in seen["marks"]
     assert seen["message"].startswith(("Removed", "Deprecated"))
     assert any(line.startswith("+") and new in line for line in seen["hover"].splitlines())
@@ -106,6 +107,24 @@ def test_deadlines_list_unopened_files(project, neovim):
     assert seen["rows"][::2] == ["Already removed: 1", "2026-12-31 (6 days left): 1"]
     assert seen["rows"][3].endswith("[openclaw/sync-get-session-entry]")
     assert seen["place"] == ["later.ts", "getSessionEntry(t);"]
+
+
+def test_a_quick_fix_carries_an_await_into_another_file(project, neovim):
+    project.write(
+        "store.ts", "export function read(api) {\n  return api.runtime.agent.session.getSessionEntry(t);\n}\n"
+    )
+    caller = 'import { read } from "./store.js";\n' + in_register('api.on("x", async () => log("🦞终", read(api)));')
+    project.write("index.ts", caller)
+    neovim("""
+        vim.cmd.edit("store.ts")
+        first_diagnostic()
+        vim.ui.select = function(items, _, choose) choose(items[1]) end
+        vim.lsp.buf.code_action()
+        wait(function() return vim.bo.modified end)
+        vim.cmd.wall()
+    """)
+    assert project.read("store.ts").startswith("export async function read")
+    assert project.read("index.ts") == caller.replace("read(api)", "await read(api)")
 
 
 HEALTH = """

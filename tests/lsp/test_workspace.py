@@ -98,7 +98,7 @@ async def test_deadlines_by_date_rule_and_file(openclaw, editor):
     editor.open("hook.ts")
     await editor.fix_all("hook.ts")
     await eventually(lambda: editor.announcements)
-    assert [each.status for each in (await editor.ask("lastcall/deadlines")).deadlines] == ["scheduled"]
+    assert [each.status for each in (await editor.ask("lastcall/deadlines", wait=False)).deadlines] == ["scheduled"]
 
 
 async def test_the_workspace_is_fixed_in_one_edit_from_buffers_and_disk(project, editor):

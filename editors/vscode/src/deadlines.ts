@@ -36,14 +36,14 @@ export class Deadlines implements vscode.TreeDataProvider<Row>, vscode.Disposabl
   }
 
   follow(client: LanguageClient): void {
-    const load = () => {
-      client.sendRequest(DEADLINES, {}).then(
+    const load = (wait: boolean) => {
+      client.sendRequest(DEADLINES, { wait }).then(
         ({ deadlines }) => this.display(deadlines),
         (error: Error) => client.warn(`No deadlines: ${error.message}`, undefined, false),
       );
     };
-    client.onNotification(DEADLINES_CHANGED, load);
-    load();
+    client.onNotification(DEADLINES_CHANGED, () => load(false));
+    load(true);
   }
 
   async reveal(): Promise<void> {

@@ -14,7 +14,7 @@ export async function fixFile(client: LanguageClient): Promise<void> {
   const fixes = await client.sendRequest(FIXES, { uri: client.code2ProtocolConverter.asUri(document.uri) });
   const edit = await client.protocol2CodeConverter.asWorkspaceEdit(fixes);
   if (!edit) {
-    void vscode.window.showInformationMessage("Lastcall has no safe fix for this file. Quick Fix offers those that need review.");
+    void vscode.window.showInformationMessage("Lastcall has no safe fix for this file.");
   } else if (document.version === version) {
     await vscode.workspace.applyEdit(edit);
   }

@@ -19,7 +19,7 @@ export interface Deadline {
   rules: Rule[];
 }
 
-export const DEADLINES = new RequestType<object, { deadlines: Deadline[] }, void>("lastcall/deadlines");
+export const DEADLINES = new RequestType<{ wait: boolean }, { deadlines: Deadline[] }, void>("lastcall/deadlines");
 export const DEADLINES_CHANGED = new NotificationType<object>("lastcall/deadlinesChanged");
 export const FIXES = new RequestType<{ uri?: string; review?: boolean }, WorkspaceEdit | null, void>("lastcall/fixes");
 export const RULES = new RequestType<object, { rule: string; deadline: string }[], void>("lastcall/rules");

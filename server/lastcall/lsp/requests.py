@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from lastcall.lsp.server import Server
 
 
+class _DeadlinesParams(Struct):
+    wait: bool = True
+
+
 class _FixParams(Struct):
     uri: str | None = None
     review: bool = False
@@ -34,11 +38,12 @@ def add_requests(server: "Server") -> None:
     session = server.session
 
     @server.feature("lastcall/deadlines")
-    async def list_deadlines(_params: Json) -> Json:
+    async def list_deadlines(params: Json) -> Json:
         server.catch_up()
-        if not server.client_watches_files:
-            server.diagnostics.scan.request()
-        await server.diagnostics.scan.settled()
+        if checked(params, _DeadlinesParams).wait:
+            if not server.client_watches_files:
+                server.diagnostics.scan.request()
+            await server.diagnostics.scan.settled()
         marks = server.diagnostics.announced = server.diagnostics.everything()
         return deadlines(marks, session.workspace.options.today)
 

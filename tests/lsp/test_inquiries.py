@@ -63,6 +63,19 @@ async def test_a_call_that_is_typed_is_proved_when_the_typing_pauses(plugin, sta
     assert 'push_message(parts=[{"type": "text", "text": "hi"}])' in await editor.fix_all("helper.py")
 
 
+async def test_an_answer_that_raises_a_further_question_is_followed_up(neko, start_editor):
+    neko.write("helper.py", 'class Telling:\n    def tell(self):\n        self.push_message(content="hi")\n')
+    neko.write("middle.py", "from helper import Telling\nclass Chatty(Telling): ...\n")
+    neko.write(
+        "main.py",
+        "from plugin.sdk.plugin import NekoPluginBase\nfrom middle import Chatty\nclass Acme(Chatty, NekoPluginBase): ...\n",
+    )
+    editor = await start_editor(settings={"scanWorkspace": False})
+    editor.open("helper.py")
+    await fixes_on_save(editor, True)
+    assert "parts=" in await editor.fix_all("helper.py")
+
+
 async def test_the_fix_for_the_workspace_has_the_same_evidence(plugin, editor):
     [change] = (await editor.ask("lastcall/fixes")).documentChanges
     assert change.textDocument.uri == editor.uri("helper.py")

@@ -56,8 +56,9 @@ class Protocol(LanguageServerProtocol):
             return self._refuse(request_id, types.ErrorCodes.InvalidRequest, "The message is not a JSON-RPC object.")
         if not self._cancels_waiting(message):
             # All that arrived during a slow step is looked at before any of it is handled.
+            if not self._waiting:
+                asyncio.get_running_loop().call_soon(self._handle_waiting)
             self._waiting.append(message)
-            asyncio.get_running_loop().call_soon(self._handle_waiting)
         return None
 
     def notify_plainly(self, method: str, params: Json) -> None:
@@ -90,8 +91,15 @@ class Protocol(LanguageServerProtocol):
         return False
 
     def _handle_waiting(self) -> None:
-        while self._waiting:
-            self._handle(self._waiting.popleft())
+        """Up to the next request: while that is worked on, a later one may be cancelled."""
+        try:
+            while self._waiting:
+                self._handle(message := self._waiting.popleft())
+                if "id" in message:
+                    break
+        finally:
+            if self._waiting:
+                asyncio.get_running_loop().call_soon(self._handle_waiting)
 
     def _handle(self, message: Json) -> None:
         method = message.get("method")

@@ -122,6 +122,8 @@ class Server(LanguageServer):
     def _answered(self, opened: OpenDocument) -> None:
         opened.analysis = opened.marks = None
         self.diagnostics.outdated([opened])
+        # An answer may raise a further question.
+        self.inquiries.request([opened])
 
 
 def serve(options: Options) -> NoReturn:

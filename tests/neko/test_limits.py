@@ -49,9 +49,14 @@ def test_a_huge_argument_costs_only_its_own_fix(neko, shape):
         in_plugin(
             "a0 = self\n" + "".join(f"a{n + 1} = a{n}\n" for n in range(600)) + 'a600.push_message(content="hi")'
         ),
+        in_plugin("send = self.push_message" + " or x" * 980 + '\nsend(content="hi")'),
+        "def f(p: '" + "a." * LINKS + "a'): p.push_message(content='hi')\n",
+        "class C0: ...\n"
+        + "".join(f"class C{n + 1}(C{n}.b): ...\n" for n in range(200))
+        + "C200().push_message(content=1)\n",
         "from plugin._types.result" + ".a" * LINKS + " import Ok\nfrom plugin._types.result import Ok\n",
     ],
-    ids=["steps", "fewer-steps", "members", "aliases", "module"],
+    ids=["steps", "fewer-steps", "members", "aliases", "alternatives", "annotation", "bases", "module"],
 )
 def test_a_long_way_to_the_receiver(neko, text):
     assert len(fix_in_a_process(neko, text)) > len(text) - 50

@@ -64,6 +64,7 @@ def test_what_cannot_be_seen_is_not_rewritten(neko, arguments):
     ("before", "grade", "after"),
     [
         ('send = self.ctx.push_message\nsend(content="hi")', "safe", f"send = self.ctx.push_message\nsend({HI})"),
+        ('send = (self.push_message)\nsend(content="hi")', "safe", f"send = (self.push_message)\nsend({HI})"),
         ('await asyncio.to_thread(self.push_message, content="hi")', "safe", f"await asyncio.to_thread(self.push_message, {HI})"),
         ('x(functools.partial(self.push_message, content="hi"))', "review", f"x(functools.partial(self.push_message, {HI}))"),
         ('getattr(self, "push_message")(content="hi")', "safe", f'getattr(self, "push_message")({HI})'),

@@ -15,6 +15,7 @@ _RESUMES = ("for_statement", "while_statement", "try_statement", "with_statement
 
 
 def flows(source: Source, node: Node) -> list[Flow]:
+    node = _outermost(source, node)
     parent = node.parent
     if node.type == "class_definition":
         return [Inherits(node)]
@@ -23,8 +24,6 @@ def flows(source: Source, node: Node) -> list[Flow]:
         return [Held(owner, source.string(name))] if owner else [Stored(name)]
     if parent is None:
         return []
-    if parent.type == "parenthesized_expression":
-        return [parent]
     if parent.type == "return_statement" and (function := source.function_of(node)):
         return [Returned(function)]
     if parent.type == "assignment" and field(parent, "right") == node and (target := field(parent, "left")):
@@ -32,13 +31,21 @@ def flows(source: Source, node: Node) -> list[Flow]:
         return [Stored(name)] if name.type == "identifier" else []
     if parent.type == "named_expression" and (name := field(parent, "name")) and name != node:
         return [Stored(name)]
-    if parent.type in ("boolean_operator", "conditional_expression"):
-        return flows(source, parent)
-    if (forwarded := source.call(node)) and is_partial(source, forwarded):
-        return flows(source, forwarded.node)
     given = parent.parent if parent.type == "keyword_argument" else parent
     call = call_of(source, given.parent) if given and given.type == "argument_list" and given.parent else None
     return [Passed(call, argument) for argument in call.arguments if argument.value == node] if call else []
+
+
+def _outermost(source: Source, node: Node) -> Node:
+    """The largest expression around `node` that may have it for its value."""
+    while parent := node.parent:
+        if parent.type in ("parenthesized_expression", "boolean_operator", "conditional_expression"):
+            node = parent
+        elif (forwarded := source.call(node)) and is_partial(source, forwarded):
+            node = forwarded.node
+        else:
+            break
+    return node
 
 
 def uses_of(source: Source, name: Node | None) -> list[Node]:

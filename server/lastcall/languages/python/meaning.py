@@ -51,7 +51,7 @@ _NOT_OBJECTS = COMPREHENSIONS | {
     "unary_operator",
 }
 _NO_MEMBERS = frozenset({"ABC", "Generic", "Protocol", "object"})
-_FORWARD_REFERENCE = re.compile(r"(?:Optional\[)?([\w.]+)\]?(?:\s*\|\s*None)?")
+_FORWARD_REFERENCE = re.compile(r"(?:Optional\[)?(\w+(?:\.\w+){0,20})\]?(?:\s*\|\s*None)?")
 
 
 def term(source: Source, node: Node) -> Term:

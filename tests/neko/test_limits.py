@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from lastcall.engine.traces import MAX_STEPS, MIN_STEPS, Traces
+from lastcall.engine.values import both
 from support.neko import ENTRY, in_plugin
 
 LINKS = 5000
@@ -65,3 +67,17 @@ def test_a_long_way_to_the_receiver(neko, text):
 def test_a_deep_call_within_the_limit_is_rewritten(neko):
     value = "[" * 50 + "]" * 50
     assert f"str({value})" in fix_in_a_process(neko, in_plugin(f"self.push_message(content={value})"))
+
+
+def test_traces_that_are_cut_off_get_ever_fewer_steps():
+    traces, steps = Traces(), []
+
+    def endless():
+        steps[-1] += 1
+        return both([traces.once(object(), endless) for _ in range(2)])
+
+    for _ in range(8):
+        steps.append(0)
+        assert traces.once("the same", endless).likely
+    assert steps == sorted(steps, reverse=True)
+    assert steps[-1] <= MIN_STEPS + 1 < MAX_STEPS // 2 <= steps[0]

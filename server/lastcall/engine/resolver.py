@@ -1,12 +1,14 @@
 """Traces a value back to where it came from, and forward to where it is handed over. One for all languages."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Iterable
+from functools import cache, partial
 
 from msgspec.structs import replace
 from tree_sitter import Node
 
 from lastcall.engine import users
 from lastcall.engine.project import Project, Unread
+from lastcall.engine.traces import Traces
 from lastcall.engine.values import NOTHING, OTHER, UNKNOWN, Definition, Value, both, either, joined, prefer
 from lastcall.languages import terms
 from lastcall.languages.names import Binding
@@ -16,9 +18,7 @@ from lastcall.model import LimitError
 from lastcall.packs import routes
 from lastcall.packs.ruleset import PackIndex
 
-# A trace that goes deeper or wider than this ends as unknown.
-MAX_DEPTH = 70
-MAX_STEPS = 3000
+# How many alternatives of one value are followed.
 MAX_BRANCHES = 12
 # How many names of an unknown value's path are kept for matching.
 MAX_TRAIL = 6
@@ -32,12 +32,12 @@ class Resolver:
     def __init__(self, index: PackIndex, project: Project) -> None:
         self._index = index
         self._project = project
-        self._known: dict[Hashable, Value] = {}
-        self._members: dict[tuple[Definition, str], Term | None] = {}
-        self._listed_bases: dict[Definition, list[Term]] = {}
-        self._active: dict[Hashable, int] = {}
-        self._cut_at = MAX_DEPTH
-        self._steps = 0
+        self._once = Traces().once
+        # What the syntax says is the same on every trace, also on those that cannot be kept.
+        self._declaration = cache(_declaration)
+        self._listed_bases = cache(_listed_bases)
+        self._keys = cache(_keys)
+        self._calls = cache(_calls)
         # Calls whose result depends on the text of their first argument.
         self._keyed = {route.partition("[")[0] for route in index.roots if route.endswith("]()")}
 
@@ -84,7 +84,7 @@ class Resolver:
         value = self.destination(source, container)
         if value.is_root or not self._index.shapes:
             return value
-        keys = {entry.keyword for entry in source.entries(container) or ()}
+        keys = self._keys(source, container)
         guessed = tuple(root for needed, root in self._index.shapes if needed <= keys)
         return replace(value, likely=value.likely + guessed)
 
@@ -125,41 +125,14 @@ class Resolver:
     def declared(self, definition: Definition, name: str) -> Value | None:
         """A member that the project declares: in this definition, or in one that it builds on."""
         for found in self._lineage(definition):
-            source = found.source
-            if (found, name) not in self._members:
-                is_module = found.kind == "module"
-                self._members[found, name] = source.export(name) if is_module else source.member(found.node, name)
-            if (term := self._members[found, name]) is not None:
-                return self._once((found, name), lambda: self.value(source, term))  # noqa: B023
+            if (term := self._declaration(found, name)) is not None:
+                return self._once((found, name), partial(self.value, found.source, term))
         return None
 
     def inherited(self, definition: Definition) -> list[Value]:
         """The bases of a definition, at any remove, that are not the project's own."""
         bases = (base for found in self._lineage(definition) for base in self._bases(found))
         return [replace(base, definitions=(), shapes=()) for base in bases if base.proven or base.likely]
-
-    def _once(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        if key in self._known:
-            return self._known[key]
-        depth = len(self._active)
-        self._steps = self._steps + 1 if depth else 0
-        if key in self._active:
-            self._cut_at = min(self._cut_at, self._active[key])
-            return NOTHING
-        if depth >= MAX_DEPTH or self._steps > MAX_STEPS:
-            self._cut_at = 0
-            return UNKNOWN
-        outer_cut, self._cut_at = self._cut_at, MAX_DEPTH
-        self._active[key] = depth
-        try:
-            value = compute()
-        finally:
-            del self._active[key]
-        # A value that met one further up the trace is partial, and must be traced afresh next time.
-        if self._cut_at >= depth:
-            self._known[key] = value
-        self._cut_at = min(self._cut_at, outer_cut)
-        return value
 
     def _rooted(self, found: Iterable[str]) -> tuple[str, ...]:
         result = list(dict.fromkeys(found))
@@ -296,9 +269,7 @@ class Resolver:
             return [self._module(source, module) for module in source.star_exports()]
         if definition.kind in ("function", "literal"):
             return []
-        if definition not in self._listed_bases:
-            self._listed_bases[definition] = source.bases(definition.node)
-        return [self.value(source, base) for base in self._listed_bases[definition]]
+        return [self.value(source, base) for base in self._listed_bases(definition)]
 
     def _lineage(self, definition: Definition) -> Iterable[Definition]:
         seen, stack = set(), [definition]
@@ -316,7 +287,7 @@ class Resolver:
         if _names_root(given.proven):
             return given
         definition = Definition(source, function, "function")
-        calls = [(source, call) for call in source.callers(function)]
+        calls = [(source, call) for call in self._calls(definition)[:MAX_BRANCHES]]
         calls += users.calls(self, self._neighbours(source)[1:], definition)
         passed = []
         for caller, call in calls[:MAX_BRANCHES]:
@@ -360,6 +331,22 @@ class Resolver:
         entry = self._project.is_entry(pack, source)
         proven = (routes.EXPORT, routes.ENTRY) if entry == "proven" else (routes.EXPORT,)
         return Value(proven, (routes.ENTRY,) if entry == "likely" else ())
+
+
+def _declaration(owner: Definition, name: str) -> Term | None:
+    return owner.source.export(name) if owner.kind == "module" else owner.source.member(owner.node, name)
+
+
+def _listed_bases(definition: Definition) -> list[Term]:
+    return definition.source.bases(definition.node)
+
+
+def _keys(source: Source, container: Node) -> set[str | None]:
+    return {entry.keyword for entry in source.entries(container) or ()}
+
+
+def _calls(function: Definition) -> list[terms.Call]:
+    return function.source.callers(function.node)
 
 
 def _names_root(found: Iterable[str]) -> bool:

@@ -13,6 +13,8 @@ from lastcall.model import LimitError
 
 # The grammar crashes the process at 511 levels. Python itself stops at 100.
 MAX_INDENT_LEVELS = 200
+# The grammar's time is quadratic in a run of comment lines.
+MAX_COMMENT_LINES = 10_000
 
 
 class PythonSource(Source):
@@ -29,6 +31,18 @@ class PythonSource(Source):
 
     def check_limits(self) -> None:
         super().check_limits()
+        self._check_comments()
+        self._check_indentation()
+
+    def _check_comments(self) -> None:
+        data, run = self.text.data, 0
+        for line in data.splitlines() if data.count(b"#") > MAX_COMMENT_LINES else ():
+            if code := line.lstrip():
+                run = run + 1 if code.startswith(b"#") else 0
+            if run > MAX_COMMENT_LINES:
+                raise LimitError(f"There are more comment lines in a row than the limit of {MAX_COMMENT_LINES:,}.")
+
+    def _check_indentation(self) -> None:
         data = self.text.data
         if b"\\" in data:
             data = data.replace(b"\\\r\n", b"").replace(b"\\\n", b"").replace(b"\\\r", b"")

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from string import ascii_letters, digits
+from typing import Self
 
 from tree_sitter import Node, Tree
 
@@ -25,6 +26,7 @@ _ONLY_WORDS = bytes(byte if byte in _WORD_BYTES else 0x20 for byte in range(256)
 _WORD = re.compile(rb"[\w$]+")
 # Indexing every word costs about as much as this many searches of the whole text. Only a bundle gets there.
 _SEARCHES_BEFORE_INDEX = 100
+_MAX_KEYSTROKE_BYTES = 100
 _LOOPS = frozenset({"for_statement", "for_in_statement", "while_statement", "do_statement"})
 
 
@@ -54,6 +56,20 @@ class Source(Document):
     @cached_property
     def _words(self) -> frozenset[str]:
         return frozenset(self._spaced.decode("ascii").split())
+
+    def edited(self, edits: Sequence[Edit]) -> Self:
+        """After a keystroke, only the words around it are read again."""
+        after = super().edited(edits)
+        if len(edits) == 1 and "_words" in vars(self) and edits[0].end - edits[0].start < _MAX_KEYSTROKE_BYTES:
+            [edit] = edits
+            touched = self._words_at(edit.start, edit.end)
+            gone = {word for word in touched if next(after.offsets(word), None) is None}
+            after._words = self._words - gone | after._words_at(edit.start, edit.end + edit.growth)
+        return after
+
+    def _words_at(self, start: int, end: int) -> set[str]:
+        spaced = self._spaced
+        return set(spaced[spaced.rfind(b" ", 0, start + 1) : spaced.find(b" ", end + 1)].decode("ascii").split())
 
     @cached_property
     def _index(self) -> dict[bytes, list[int]]:

@@ -17,22 +17,26 @@ from lastcall.report.diffs import changed_lines
 _MAX_DIFF_LINES = 30
 _MAX_LINE = 160
 _MAX_SYMBOLS = 12
+_BY_CATALOGUE = {
+    "removed": "Removed, in the release that each finding names",
+    "deprecated": "Deprecated, with the date that each tag states",
+    "outdated": "Notice",
+}
 
 
 def hover(analysis: Analysis, finding: Finding) -> str:
     """The editor shows the message just above this, so it is not repeated."""
     rule, fix = finding.rule, analysis.fix(finding)
-    blocks = [f"**{markdown.inline(rule.code)}**"]
+    # A popup is small, so the diff comes first.
+    blocks = list(_fix_blocks(analysis, rule, fix)) if isinstance(fix, Fix) else []
     if rule.note:
         blocks.append(markdown.prose(Template(rule.note).safe_substitute(name=finding.symbol)))
-    if finding.evidence == "likely" and not isinstance(fix, Fix):
-        blocks.append(f"Found by name only: the value could not be traced to {markdown.inline(rule.pack.title)}.")
-    if isinstance(fix, Fix):
-        blocks += _fix_blocks(analysis, rule, fix)
-    else:
+    if not isinstance(fix, Fix):
+        if finding.evidence == "likely":
+            blocks.append(f"Found by name only: the value could not be traced to {markdown.inline(rule.pack.title)}.")
         blocks += _withheld_blocks(fix) if fix else []
         blocks += _example(rule)
-    return "\n\n".join([*blocks, *_provenance(rule)])
+    return "\n\n".join([*blocks, " · ".join([markdown.code(rule.code), *_provenance(rule)])])
 
 
 def rule_page(cases: Sequence[Rule], today: date | None, level: int = 1) -> str:
@@ -48,6 +52,8 @@ def rule_page(cases: Sequence[Rule], today: date | None, level: int = 1) -> str:
 
 
 def life_cycle(rule: Rule, today: date | None) -> str:
+    if rule.catalogue:
+        return _BY_CATALOGUE[rule.catalogue]
     if today is None and rule.removed_after and not (rule.is_gone or rule.misuse):
         return f"Last supported day {rule.removed_after}"
     return deadline(rule, today or date.min) or "Cannot work"
@@ -103,7 +109,7 @@ def _fix_blocks(analysis: Analysis, rule: Rule, fix: Fix) -> Iterator[str]:
     elif not analysis.policy.is_trusted(rule):
         yield "This fix does not run on save until `lastcall.trustedPacks` names its pack."
     else:
-        yield "This fix is safe." + (" Fix-all applies it." if analysis.policy.runs_on_save(rule) else "")
+        yield "This fix is safe, and can run on save." if analysis.policy.runs_on_save(rule) else "This fix is safe."
 
 
 def _withheld_blocks(withheld: Withheld) -> Iterator[str]:

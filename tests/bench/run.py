@@ -108,11 +108,11 @@ def seconds(command, folder):
 
 
 def checking(folder):
-    return lambda: seconds([peers.BIN / "lastcall", "check", "--format", "json"], folder)
+    return lambda: seconds([peers.BIN / "lastcall", "check", "--format", "github"], folder)
 
 
 def check(corpus):
-    command = [*peers.ast_grep("scan", corpus), "--json", "--no-ignore", "hidden"]
+    command = [*peers.ast_grep("scan", corpus), "--format", "github", "--no-ignore", "hidden"]
     times = side_by_side(checking(corpus), lambda: seconds(command, corpus))
     row("`check` on the corpus, against `ast-grep scan`", *times, 0.5)
 

@@ -1,6 +1,7 @@
 """Parses the command line and runs one command."""
 
 import argparse
+import gc
 import io
 import os
 import signal
@@ -9,6 +10,7 @@ from collections.abc import Sequence
 from datetime import date
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from lastcall import __version__
 from lastcall.model import LastcallError
@@ -25,8 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # An exception, unlike the default action, lets a half-written temporary file be removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        # Loaded on demand: each command pays only for its own imports.
-        status: int = import_module(f"lastcall.cli.{args.module}").run(args)
+        status: int = _loaded(args.module).run(args)
         sys.stdout.flush()
     except LastcallError as error:
         from lastcall.report.markdown import printable
@@ -38,7 +39,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return FAILED
+    finally:
+        gc.unfreeze()
     return status
+
+
+def _loaded(command: str) -> ModuleType:
+    """Each command pays only for its own imports. They hold no garbage, so the collector is kept off them."""
+    gc.disable()
+    try:
+        return import_module(f"lastcall.cli.{command}")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _day(text: str) -> date:

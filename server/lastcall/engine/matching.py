@@ -17,7 +17,6 @@ from lastcall.model import Evidence
 from lastcall.packs.routes import last_name
 from lastcall.packs.rules import Rule
 from lastcall.packs.schema import Marker, listed
-from lastcall.text import encode
 
 
 def has_marks(manifest: Manifest, marker: Marker) -> bool:
@@ -99,13 +98,12 @@ def _passes_gate(context: Context, rule: Rule) -> bool:
 
 
 def _is_open(source: Source, rule: Rule) -> bool:
-    data = source.text.data
     if rule.when_file_has:
-        return any(encode(text) in data for text in rule.gate)
-    if any(source.has_word(t) if t.isidentifier() else encode(t) in data for t in rule.gate):
+        return any(map(source.has_text, rule.gate))
+    if any(source.has_word(text) if text.isidentifier() else source.has_text(text) for text in rule.gate):
         return True
     # The text that the rule waits for may be a constant of another file.
-    return rule.call_with_variable is not None and rule.call_with_variable.search(data) is not None
+    return rule.call_with_variable is not None and rule.call_with_variable.search(source.text.data) is not None
 
 
 def _rules_for(context: Context, value: Value) -> Iterable[tuple[Rule, str, Evidence]]:

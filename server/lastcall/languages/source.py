@@ -43,6 +43,7 @@ class Source(Document):
         self._bindings: dict[int, Binding | None] = {}
         self._variables: dict[tuple[Node, str, bool], Variable | None] = {}
         self._uses: dict[Variable, list[Node]] = {}
+        self._texts: dict[str, bool] = {}
         self._searched = 0
         self.parsed_imports: dict[Node, ImportStatement | None] = {}
 
@@ -67,6 +68,10 @@ class Source(Document):
             after._words = self._words - gone | after._words_at(edit.start, edit.end + edit.growth)
         return after
 
+    @cached_property
+    def _vocabulary(self) -> str:
+        return " ".join(self._words)
+
     def _words_at(self, start: int, end: int) -> set[str]:
         spaced = self._spaced
         return set(spaced[spaced.rfind(b" ", 0, start + 1) : spaced.find(b" ", end + 1)].decode("ascii").split())
@@ -80,6 +85,13 @@ class Source(Document):
 
     def has_word(self, word: str) -> bool:
         return word in self._words if word.isascii() else encode(word) in self.text.data
+
+    def has_text(self, text: str) -> bool:
+        """Anywhere, even inside a word. Most texts are ruled out by the vocabulary, which is far shorter."""
+        if text not in self._texts:
+            pieces = encode(text).translate(_ONLY_WORDS).decode("ascii").split()
+            self._texts[text] = all(piece in self._vocabulary for piece in pieces) and encode(text) in self.text.data
+        return self._texts[text]
 
     def offsets(self, word: str, span: Span | None = None) -> Iterator[int]:
         needle, haystack = encode(word), self.text.data

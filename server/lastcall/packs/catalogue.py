@@ -1,5 +1,6 @@
 """A pack's catalogue.json: every name that a package's releases exported, and what became of it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from datetime import date
@@ -15,7 +16,7 @@ CATALOGUE_FILE = "catalogue.json"
 
 # These end up in users' code, so they are held to what is harmless there.
 _Module = Annotated[str, Meta(pattern=r"^[^\s'\"`\\#]+\Z")]
-_Name = Annotated[str, Meta(pattern=r"^[\w$]+\Z")]
+_NAMES = re.compile(r"[\w$]*")
 _Release = Annotated[str, Meta(pattern=r"^\d+(\.\d+)*(-\d+|-(alpha|beta|rc|dev)\.?\d*)?\Z")]
 
 
@@ -30,8 +31,14 @@ class Group(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True
     same_as: str | None = None
     deprecated: str | None = None
     removed_after: date | None = None
-    values: list[_Name] = []
-    types: list[_Name] = []
+    values: list[str] = []
+    types: list[str] = []
+
+    def __post_init__(self) -> None:
+        # One match for the group: one for each name would double the time to read the file.
+        names = self.values + self.types
+        if not (all(names) and _NAMES.fullmatch("".join(names))):
+            raise ValueError("A name is no identifier")
 
     @property
     def is_current(self) -> bool:

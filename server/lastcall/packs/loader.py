@@ -142,8 +142,8 @@ def _check_rule(rule: Rule, at: KeyPath, functions: Functions) -> None:
         require(about_value or not getattr(rule, key), f'"{key}" needs "arg", or "file" and "key".', key)
     for key in ("check", "transform"):
         name = getattr(rule, key)
-        if name is not None:
-            require(name in functions[key], f'No {key} is named "{name}".{suggestion(name, functions[key])}', key)
+        if name is not None and name not in functions[key]:
+            require(False, f'No {key} is named "{name}".{suggestion(name, functions[key])}', key)
     for key in ("needs", "removed_in"):
         try:
             Version(getattr(rule, key) or "0")

@@ -5,6 +5,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -43,20 +45,23 @@ def typing(client, line, edits=EDITS):
     return [time.sleep(0.02) or client.keystroke(line) for _ in range(edits)]
 
 
-def edit_median(command, root, path, text, line):
-    with Client(command, root, workspace=command is not peers.LASTCALL) as client:
-        found = client.open(path, text)
-        assert found or command is peers.RUFF
-        return median(typing(client, line))
+def edit_medians(commands, root, path, text, line):
+    """The servers take turns, so that a slow spell of the machine falls on all of them."""
+    with ExitStack() as stack:
+        clients = [stack.enter_context(Client(each, root, workspace=each is not peers.LASTCALL)) for each in commands]
+        for client, command in zip(clients, commands, strict=True):
+            assert client.open(path, text) or command is peers.RUFF
+        turns = [[typing(client, line, 10) for client in clients] for _ in range(EDITS // 10)]
+    return [median(chain(*times)) for times in zip(*turns, strict=True)]
 
 
 def edits(corpus):
-    for name, language in ((TYPESCRIPT, "TypeScript"), (PYTHON, "Python")):
-        file = sample(corpus, name)
-        ours = edit_median(peers.LASTCALL, corpus, *file)
-        other = edit_median(peers.ast_grep("lsp", corpus), corpus, *file)
-        row(f"Edit to diagnostics, {language}, against ast-grep", ours, other, 0.25)
-    row("Edit to diagnostics, Python, against Ruff", ours, edit_median(peers.RUFF, corpus, *file), 1)
+    commands = [peers.LASTCALL, peers.ast_grep("lsp", corpus)]
+    ours, other = edit_medians(commands, corpus, *sample(corpus, TYPESCRIPT))
+    row("Edit to diagnostics, TypeScript, against ast-grep", ours, other, 0.25)
+    ours, other, ruff = edit_medians([*commands, peers.RUFF], corpus, *sample(corpus, PYTHON))
+    row("Edit to diagnostics, Python, against ast-grep", ours, other, 0.25)
+    row("Edit to diagnostics, Python, against Ruff", ours, ruff, 1)
 
 
 def scan(corpus):
@@ -65,10 +70,11 @@ def scan(corpus):
     while len(times) < EDITS:
         with Client(peers.LASTCALL, corpus, workspace=True) as client:
             client.open(path, text)
-            client.until(lambda _: client.scanning) if not client.scanning else None
+            if not client.scanning:
+                client.until(lambda _: client.scanning)
             while client.scanning:
                 times += typing(client, line, 1)
-    idle = edit_median(peers.LASTCALL, corpus, path, text, line)
+    [idle] = edit_medians([peers.LASTCALL], corpus, path, text, line)
     row("Edit during a scan, 95th percentile, against the idle median", quantiles(times, n=20)[-1], idle, 3)
 
 
@@ -93,7 +99,7 @@ def start(corpus):
 
 def save(corpus):
     path, text, line = sample(corpus, TYPESCRIPT)
-    idle = edit_median(peers.LASTCALL, corpus, path, text, line)
+    [idle] = edit_medians([peers.LASTCALL], corpus, path, text, line)
     with Client(peers.LASTCALL, corpus) as client:
         client.open(path, text + HOOKS + repeated(HOOK, 20))
         times = [typing(client, line, 1) and client.fix_all() for _ in range(30)]

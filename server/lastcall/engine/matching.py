@@ -12,7 +12,7 @@ from lastcall.languages.document import span_of, within
 from lastcall.languages.manifest.base import Manifest, key_path
 from lastcall.languages.names import ImportItem, ImportStatement, Reference
 from lastcall.languages.source import Source
-from lastcall.languages.terms import Import, Stored
+from lastcall.languages.terms import Argument, Call, Import, Stored
 from lastcall.model import Evidence
 from lastcall.packs.routes import last_name
 from lastcall.packs.rules import Rule
@@ -85,10 +85,21 @@ def matches_at(context: Context, reference: Reference) -> list[Match]:
 
 
 def _may_take(source: Source, reference: Reference, rules: list[Rule]) -> bool:
-    """Spares the tracing of a call that lacks the keywords that its rules are about."""
-    call = source.call(reference.expression) if all(isinstance(rule.arg, str) for rule in rules) else None
-    keywords = {rule.arg for rule in rules}
-    return call is None or any(given.keyword in keywords for given in [*call.arguments, *source.keywords(call)])
+    """Spares the tracing of a call whose arguments suit none of the rules."""
+    call = source.call(reference.expression) if all(rule.arg is not None for rule in rules) else None
+    if call is None:
+        return True
+    for rule in rules:
+        if argument := _argument(source, call, rule):
+            text = source.literal_text(argument.value) if rule.equals else None
+            if text is None or text in listed(rule.equals):
+                return True
+    return False
+
+
+def _argument(source: Source, call: Call, rule: Rule) -> Argument | None:
+    given = [*call.arguments, *source.keywords(call)]
+    return next((argument for argument in given if rule.arg in (argument.position, argument.keyword)), None)
 
 
 def _passes_gate(context: Context, rule: Rule) -> bool:
@@ -229,8 +240,7 @@ def _narrowed(match: Match) -> Match | None:
     if rule.unless_key and _has_key(match, listed(rule.unless_key)):
         return None
     if rule.arg is not None:
-        given = [*call.arguments, *source.keywords(call)] if call else []
-        argument = next((a for a in given if rule.arg in (a.position, a.keyword)), None)
+        argument = _argument(source, call, rule) if call else None
         if argument is None:
             return None
         if rule.equals:

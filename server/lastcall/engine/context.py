@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from tree_sitter import Node
 
@@ -19,9 +19,13 @@ from lastcall.languages.names import ImportItem, Reference
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Argument, Call, Term
 from lastcall.model import Evidence, Severity, Withheld
+from lastcall.packs.routes import last_name
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.ruleset import PackIndex
 from lastcall.text import Span
+
+K = TypeVar("K", bound=Hashable)
+T = TypeVar("T")
 
 Check = Callable[["Match"], Iterable["Match"]]
 Transform = Callable[["Match"], Draft | Withheld]
@@ -64,9 +68,14 @@ class Context:
         return any(next(iter(self.source.imports_with(word)), None) for word in self.index.module_words)
 
     @cached_property
-    def gates(self) -> dict[Rule, bool]:
-        """For each rule asked about so far, whether the document has the words that it needs."""
+    def _known(self) -> dict[Hashable, Any]:
         return {}
+
+    def once(self, compute: Callable[[Context, K], T], key: K) -> T:
+        """`compute(self, key)`, for a fact about the whole document that many findings ask for."""
+        if (compute, key) not in self._known:
+            self._known[compute, key] = compute(self, key)
+        return cast(T, self._known[compute, key])
 
     @cached_property
     def floor(self) -> Floor | None:
@@ -84,7 +93,10 @@ class Context:
         return self.value(term).evidence(self.pack.route(symbol))
 
     def references_to(self, symbol: str) -> list[Reference]:
-        references = self.source.references(symbol.rpartition("#")[2].rpartition(".")[2])
+        return self.once(Context._references_to, symbol)
+
+    def _references_to(self, symbol: str) -> list[Reference]:
+        references = self.source.references(last_name(symbol))
         return [reference for reference in references if self.evidence(reference.term, symbol)]
 
     def about(self, document: Document) -> Context:

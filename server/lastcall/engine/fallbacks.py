@@ -24,7 +24,7 @@ def is_fallback(match: Match) -> bool:
         names = [name for name in names if name != match.name]
     elif match.item and match.item.statement.module:
         names = [*names, match.item.local]
-    if not names:
+    if not any(map(match.source.has_text, names)):
         return False
     if reference.role == "definition" and reference.receiver:
         return any(match.source.member(reference.receiver, name) is not None for name in names)

@@ -31,7 +31,7 @@ def import_edits(source: Source, file: FileDraft) -> list[Edit]:
     dropped = _unused(source, file)
     for item in dropped:
         plans[item.statement].dropped.append(item)
-    existing = source.top_imports() if file.imports else []
+    existing = source.top_imports if file.imports else []
     for new in _distinct(source, file.imports):
         beside = new.beside.statement if new.beside else None
         homes = _homes(source, new, existing)

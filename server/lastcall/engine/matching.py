@@ -103,12 +103,11 @@ def _argument(source: Source, call: Call, rule: Rule) -> Argument | None:
 
 
 def _passes_gate(context: Context, rule: Rule) -> bool:
-    if rule.gate and rule not in context.gates:
-        context.gates[rule] = _is_open(context.source, rule)
-    return context.gates.get(rule, True)
+    return not rule.gate or context.once(_is_open, rule)
 
 
-def _is_open(source: Source, rule: Rule) -> bool:
+def _is_open(context: Context, rule: Rule) -> bool:
+    source = context.source
     if rule.when_file_has:
         return any(map(source.has_text, rule.gate))
     if any(source.has_word(text) if text.isidentifier() else source.has_text(text) for text in rule.gate):

@@ -45,6 +45,7 @@ class Source(Document):
         self._uses: dict[Variable, list[Node]] = {}
         self._texts: dict[str, bool] = {}
         self._searched = 0
+        self.guards: dict[Node, list[Node]] = {}
         self.parsed_imports: dict[Node, ImportStatement | None] = {}
 
     # Words
@@ -343,8 +344,12 @@ class Source(Document):
     def name_is_public(self, variable: Variable) -> bool:
         """Whether code that we cannot edit may know the variable by its name."""
 
+    @cached_property
+    def top_imports(self) -> list[ImportStatement]:
+        return self.read_top_imports()
+
     @abstractmethod
-    def top_imports(self) -> list[ImportStatement]: ...
+    def read_top_imports(self) -> list[ImportStatement]: ...
 
     @abstractmethod
     def first_import_offset(self) -> int: ...

@@ -5,7 +5,7 @@ from typing import TypeGuard
 
 from tree_sitter import Node
 
-from lastcall.engine.context import Match
+from lastcall.engine.context import Context, Match
 from lastcall.engine.drafts import Draft, NewImport
 from lastcall.engine.fallbacks import tests_of_old_name
 from lastcall.languages.document import replacement, span_of
@@ -46,15 +46,8 @@ def move_import(match: Match, item: ImportItem, new: str, draft: Draft) -> Withh
     if isinstance(place, Withheld):
         return place
     module, name, members = place
-    variable = source.variable(item.local_node) if item.local_node else None
-    uses = source.uses(variable) if variable else []
-    keeps_name = (
-        variable is None
-        or item.local != item.name
-        or len(variable.bindings) > 1
-        or source.name_is_public(variable)
-        or not is_free(source, module, name, [item.name_node, *uses])
-    )
+    uses = source.uses_of(item.local_node)
+    keeps_name = match.context.once(_keeps_name, (item, module, name))
     if keeps_name and members:
         return Withheld(f"`{item.local}` has to keep its name here, and its replacement is a member of `{name}`.")
     if item.local_node is None and item.statement.form == "pattern":
@@ -68,8 +61,20 @@ def move_import(match: Match, item: ImportItem, new: str, draft: Draft) -> Withh
     file = draft.of(source)
     file.imports.append(NewImport(module, NewItem(name, local, item.type_only), item))
     file.released.append((item, None))
-    file.edits += [source.renaming(use, local + members) for use in uses if local + members != item.local]
+    file.edits += [source.renaming(use, local + members) for use in uses] if local + members != item.local else []
     return None
+
+
+def _keeps_name(context: Context, move: tuple[ImportItem, str | None, str]) -> bool:
+    source, (item, module, name) = context.source, move
+    variable = source.variable(item.local_node) if item.local_node else None
+    return (
+        variable is None
+        or item.local != item.name
+        or len(variable.bindings) > 1
+        or source.name_is_public(variable)
+        or not is_free(source, module, name, [item.name_node, *source.uses(variable)])
+    )
 
 
 def respell(match: Match, reference: Reference, new: str, draft: Draft) -> Withheld | None:

@@ -107,7 +107,7 @@ class PythonSource(Source):
     awaiting = nodes.awaiting
 
     star_exports = star_imports
-    top_imports = imports.top_imports
+    read_top_imports = imports.top_imports
     first_import_offset = imports.first_import_offset
     may_merge = imports.may_merge
     item_text = imports.item_text

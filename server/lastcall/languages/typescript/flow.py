@@ -69,11 +69,17 @@ def tried_before(source: Source, node: Node) -> list[tuple[Node, bool]]:
             earlier = (element for element in parts(outer) if element.end_byte <= node.start_byte)
             found += [(element, True) for element in earlier if source.is_pure(element)]
         elif outer.type == "statement_block":
-            for statement in parts(outer):
-                guard = field(statement, "condition") if statement.type == "if_statement" else None
-                if guard and statement.end_byte <= node.start_byte and _exits(field(statement, "consequence")):
-                    found += _tests(guard, True)
+            passed = (guard for guard in _guards(source, outer) if guard.end_byte <= node.start_byte)
+            found += [test for guard in passed for test in _tests(field(guard, "condition") or guard, True)]
     return found
+
+
+def _guards(source: Source, block: Node) -> list[Node]:
+    """The `if` statements that leave the block."""
+    if block not in source.guards:
+        tests = (statement for statement in parts(block) if statement.type == "if_statement")
+        source.guards[block] = [test for test in tests if _exits(field(test, "consequence"))]
+    return source.guards[block]
 
 
 def _rejected_before(source: Source, function: Node) -> list[Node]:

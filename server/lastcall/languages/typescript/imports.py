@@ -94,7 +94,7 @@ def item_text(_source: Source, statement: ImportStatement, item: NewItem) -> str
 def import_text(source: Source, module: str, items: Sequence[NewItem], like: ImportStatement | None) -> str | None:
     if like and (like.node.parent is None or like.node.parent.type not in _BLOCKS):
         return None
-    model = like or next(iter(top_imports(source)), None)
+    model = like or next(iter(source.top_imports), None)
     if like:
         form = like.form
     elif model:

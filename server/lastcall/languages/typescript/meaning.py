@@ -168,7 +168,7 @@ def export(source: Source, name: str) -> Term | None:
 
 
 def star_exports(source: Source) -> list[str]:
-    statements = (statement for statement in imports.top_imports(source) if statement.form == "export")
+    statements = (statement for statement in source.top_imports if statement.form == "export")
     return [s.module for s in statements if s.module and has_token(s.node, "*")]
 
 

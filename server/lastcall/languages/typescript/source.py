@@ -62,7 +62,7 @@ class TypeScriptSource(Source):
     is_assigned = nodes.is_assigned
 
     imports_with = imports.imports_with
-    top_imports = imports.top_imports
+    read_top_imports = imports.top_imports
     first_import_offset = imports.first_import_offset
     may_merge = imports.may_merge
     item_text = imports.item_text

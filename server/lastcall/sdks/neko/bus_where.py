@@ -194,7 +194,7 @@ class _Condition:
 
 def _import_offset(match: Match) -> int:
     source = match.source
-    first: Node | None = next((statement.node for statement in source.top_imports()), None)
+    first: Node | None = next((statement.node for statement in source.top_imports), None)
     starts_line = first and source.text.starts_line(first.start_byte)
     return first.start_byte if first and starts_line else source.first_import_offset()
 

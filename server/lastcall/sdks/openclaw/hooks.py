@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from lastcall.engine.changes import declared_change
-from lastcall.engine.context import Match
+from lastcall.engine.context import Context, Match
 from lastcall.engine.drafts import Draft
 from lastcall.languages import lists
 from lastcall.languages.document import field, parts, replacement, span_of, within
@@ -41,16 +41,21 @@ def observe_spawn(match: Match) -> Draft | Withheld:
 
 
 def _is_also_on_new_hook(match: Match) -> bool:
-    context, source = match.context, match.source
     handler = match.call.argument(1) if match.call else None
-    for reference in context.references_to(match.symbol) if handler else []:
+    registered = match.context.once(_registered, match.symbol)
+    return handler is not None and (match.rule.set, _callee_text(match.source, handler.value)) in registered
+
+
+def _registered(context: Context, symbol: str) -> set[tuple[str | None, str]]:
+    """Each hook name in the file, with its handler."""
+    source, found = context.source, set()
+    for reference in context.references_to(symbol):
         call = source.call(reference.expression)
-        name, other = (call.argument(0), call.argument(1)) if call else (None, None)
+        name, handler = (call.argument(0), call.argument(1)) if call else (None, None)
         literal = context.resolver.literal(source, name.value) if name else None
-        is_new = literal is not None and literal.source.literal_text(literal.node) == match.rule.set
-        if handler and other and is_new and _callee_text(source, handler.value) == _callee_text(source, other.value):
-            return True
-    return False
+        if literal and handler:
+            found.add((literal.source.literal_text(literal.node), _callee_text(source, handler.value)))
+    return found
 
 
 def _callee_text(source: Source, handler: Node) -> str:

@@ -14,7 +14,7 @@ import peers
 from client import Client
 
 EDITS = 200
-RUNS = 7
+RUNS = 5
 PYTHON_LINES = 2500
 TYPESCRIPT = "oc-mocrane-wecom/src/monitor.ts"
 PYTHON = "neko-custom-music-list/__init__.py"

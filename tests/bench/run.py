@@ -167,7 +167,7 @@ if __name__ == "__main__":
     measures = {measure.__name__: measure for measure in (edits, scan, start, save, check, scaling, memory)}
     print("| Measure | Lastcall | Other | Ratio | Target |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        # A copy, so that no ignore file or settings above the corpus count.
-        copy = Path(shutil.copytree(sys.argv[1], Path(scratch, "corpus")))
+        # A copy, so that no ignore file or settings above the corpus count. Only Lastcall would skip node_modules.
+        copy = shutil.copytree(sys.argv[1], Path(scratch, "corpus"), ignore=shutil.ignore_patterns("node_modules"))
         for chosen in sys.argv[2:] or measures:
             measures[chosen](copy)

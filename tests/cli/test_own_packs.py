@@ -4,30 +4,8 @@ import json
 
 import pytest
 
-from support.project import code, in_register
-
-PACK = code("""
-    format = 1
-    name = "acme"
-    language = "python"                # or "typescript", which covers JavaScript
-
-    [[rule]]
-    id = "fetch-user"
-    symbol = "acme.client#fetch_user"  # module#Name.member
-    rename = "acme.users#get_user"
-    removed_after = 2027-03-31         # the last day it works
-    fix = "safe"                       # default: review
-    message = "Use get_user."
-
-    [[rule.test]]
-    before = "from acme.client import fetch_user\\nfetch_user(1)\\n"
-    after = "from acme.users import get_user\\nget_user(1)\\n"
-
-    [[rule.test]]
-    clean = "def fetch_user(n): ...\\nfetch_user(1)\\n"
-""")
-OWN = ".lastcall/acme/pack.toml"
-USE = "from acme.client import fetch_user\nfetch_user(1)\n"
+from support.acme import BEFORE, PACK, PACK_FILE
+from support.project import in_register
 
 
 def rules(project):
@@ -35,11 +13,11 @@ def rules(project):
 
 
 def test_an_own_pack_checks_fixes_and_explains(project):
-    project.write(OWN, PACK)
-    first, second = project.check("app/main.py", USE)
+    project.write(PACK_FILE, PACK)
+    first, second = project.check("app/main.py", BEFORE)
     assert (first["line"], second["line"], first["fix"]) == (1, 2, "safe")
     assert first["message"] == "Supported until 2027-03-31 (96 days left): Use get_user."
-    assert project.fixed("app/main.py", USE) == "from acme.users import get_user\nget_user(1)\n"
+    assert project.fixed("app/main.py", BEFORE) == "from acme.users import get_user\nget_user(1)\n"
     assert "acme/fetch-user" in project.run("rules").out
     assert "Use get_user." in project.run("explain", "acme/fetch-user").out
 
@@ -64,15 +42,15 @@ def test_only_a_direct_python_dependency_ships_a_pack(project, name, text):
     project.write(f"{site}/acme/lastcall/pack.toml", PACK)
     project.write(f"{site}/acme/__init__.py", "raise SystemExit('imported')")
     project.write(f"{site}/acme_sdk-2.0.dist-info/RECORD", "acme/__init__.py,,\r\nacme/lastcall/pack.toml,,\r\n")
-    project.write("main.py", USE)
+    project.write("main.py", BEFORE)
     assert rules(project) == []
     project.write(name, text)
     assert rules(project) == ["acme/fetch-user"] * 2
 
 
 def test_a_broken_rule_is_named_and_the_others_carry_on(openclaw):
-    openclaw.write(OWN, f'{PACK}\n[[rule]]\nid = "other"\nsymbol = "acme#old"\nmesage = "x"\n')
-    openclaw.write("main.py", USE)
+    openclaw.write(PACK_FILE, f'{PACK}\n[[rule]]\nid = "other"\nsymbol = "acme#old"\nmesage = "x"\n')
+    openclaw.write("main.py", BEFORE)
     openclaw.write("index.ts", in_register('api.on("deactivate", stop);'))
     outcome = openclaw.run("check", "--format", "json")
     assert {found["rule"] for found in json.loads(outcome.out)["findings"]} == {
@@ -81,7 +59,7 @@ def test_a_broken_rule_is_named_and_the_others_carry_on(openclaw):
     }
     [message] = outcome.err.splitlines()
     assert outcome.status == 2
-    assert message.startswith(f"lastcall: {OWN}:23: ")
+    assert message.startswith(f"lastcall: {PACK_FILE}:23: ")
     assert 'Did you mean "message"?' in message
 
 
@@ -96,7 +74,7 @@ def test_a_broken_rule_is_named_and_the_others_carry_on(openclaw):
     ],
 )
 def test_what_a_pack_may_not_do(project, old, new, cause):
-    project.write(OWN, PACK.replace(old, new))
+    project.write(PACK_FILE, PACK.replace(old, new))
     outcome = project.run("check")
     assert outcome.status == 2
     assert cause in outcome.err
@@ -105,7 +83,7 @@ def test_what_a_pack_may_not_do(project, old, new, cause):
 def test_a_pack_cannot_link_outside_the_project(project, tmp_path_factory):
     outside = tmp_path_factory.mktemp("outside") / "rules.toml"
     outside.write_text("secret = 1")
-    project.write(OWN, PACK).with_name("more.toml").symlink_to(outside)
+    project.write(PACK_FILE, PACK).with_name("more.toml").symlink_to(outside)
     error = project.run("check").err
     assert "outside the project" in error
     assert "secret" not in error
@@ -121,6 +99,6 @@ def test_a_pack_cannot_link_outside_the_project(project, tmp_path_factory):
     ],
 )
 def test_pack_test_tells_failures_apart(project, old, new, status, counts):
-    project.write(OWN, PACK.replace(old, new))
+    project.write(PACK_FILE, PACK.replace(old, new))
     outcome = project.run("pack", "test", ".lastcall/acme")
     assert (outcome.status, outcome.out.splitlines()[-1]) == (status, f"2 examples: {counts}.")

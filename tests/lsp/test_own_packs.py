@@ -2,32 +2,9 @@
 
 from markdown_it import MarkdownIt
 
+from support.acme import AFTER, BEFORE, PACK, PACK_FILE
 from support.editor import codes, eventually
 from support.project import in_register
-
-PACK_FILE = ".lastcall/acme/pack.toml"
-PACK = r"""
-format = 1
-name = "acme"
-language = "python"                # or "typescript", which covers JavaScript
-
-[[rule]]
-id = "fetch-user"
-symbol = "acme.client#fetch_user"  # module#Name.member
-rename = "acme.users#get_user"
-removed_after = 2027-03-31         # the last day it works
-fix = "safe"                       # default: review
-message = "Use get_user."
-
-[[rule.test]]
-before = "from acme.client import fetch_user\nfetch_user(1)\n"
-after = "from acme.users import get_user\nget_user(1)\n"
-
-[[rule.test]]
-clean = "def fetch_user(n): ...\nfetch_user(1)\n"
-"""
-BEFORE = "from acme.client import fetch_user\nfetch_user(1)\n"
-AFTER = "from acme.users import get_user\nget_user(1)\n"
 
 
 async def test_fixes_stay_off_save_until_the_user_trusts_the_pack(project, editor):

@@ -9,6 +9,7 @@ CHECKS: dict[str, Check] = {
     "needs-tasks": removals.needs_tasks,
     "passes-guard": sessions.passes_guard,
     "passes-string": removals.passes_string,
+    "takes-api": removals.takes_api,
     "undeclared-external-auth": providers.undeclared_external_auth,
     "unprepared-tts": tts.unprepared,
 }

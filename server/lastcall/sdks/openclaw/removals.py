@@ -11,6 +11,12 @@ from lastcall.languages.terms import Stored
 from lastcall.languages.typescript.nodes import operator, wrapped
 
 
+def takes_api(match: Match) -> Iterator[Match]:
+    """Many exported objects have a method of this name, so a guessed entry must also look like a plugin's."""
+    if match.evidence == "proven" or match.source.mentions(match.reference.expression, ["api", "OpenClawPluginApi"]):
+        yield match
+
+
 def needs_tasks(match: Match) -> Iterator[Match]:
     """Code that first asks whether the feature is there goes on working without it, so it only gets a hint."""
     source, reference = match.source, match.reference

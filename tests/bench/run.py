@@ -21,6 +21,9 @@ PYTHON = "neko-custom-music-list/__init__.py"
 HOOKS = 'import type { OpenClawPluginApi } from "openclaw/plugin-sdk/core";\n'
 HOOK = 'export function wire%d(api: OpenClawPluginApi) { api.on("deactivate", stop%d); }\n'
 FILLER = "export function plain%d(bus) { return bus.on(name, () => %d); }\n"
+# No finding in the corpus needs jedi. This one does: only a third file says what the helper is given.
+NOTIFIER = "def notify(plugin):\n    plugin.push_message(content='done')\n"
+WIRING = "from . import CustomMusicListPlugin\nfrom .notifier import notify\nnotify(CustomMusicListPlugin())\n"
 
 
 def row(measure, ours, other, target, unit="ms"):
@@ -154,12 +157,12 @@ def memory(corpus):
     row("Memory after 10,000 edits, against 80 MB", sizes[-1], 80, 1, "MB")
     row("The same, against that after 1,000", sizes[-1], sizes[0], 1.05, "MB")
     with Client(peers.LASTCALL, corpus) as client:
-        most = 0
-        for path in sorted(corpus.glob("neko-*/**/*.py")):
-            if "push_message" in (text := path.read_text("utf-8")):
-                client.open(path, text)
-                time.sleep(0.3)
-                most = max(most, client.megabytes()[1])
+        plugin = (corpus / PYTHON).parent
+        (plugin / "wiring.py").write_text(WIRING)
+        (plugin / "notifier.py").write_text(NOTIFIER)
+        client.open(plugin / "notifier.py", NOTIFIER)
+        most = max(time.sleep(0.1) or client.megabytes()[1] for _ in range(50))
+        assert most, "jedi was not asked"
     row("Memory of the jedi process, against 70 MB", most, 70, 1, "MB")
 
 

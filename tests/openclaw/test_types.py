@@ -43,6 +43,7 @@ def errors(tmp_path_factory):
     folder = tmp_path_factory.mktemp("examples")
     (folder / "node_modules").mkdir()
     (folder / "node_modules/openclaw").symlink_to(node.release())
+    (folder / "node_modules/zod").symlink_to(node.TOOLS / "node_modules/zod")
     (folder / "package.json").write_text('{"type": "module"}')
     (folder / "tsconfig.json").write_text(json.dumps({"compilerOptions": OPTIONS}))
     for name, (_, example) in FIXED.items():

@@ -97,6 +97,13 @@ def test_a_subpath_without_declarations_is_no_home(openclaw):
     assert f"{SDK}/outbound-media does, but has no declarations" in found["message"]
 
 
+def test_a_retiring_subpath_names_the_private_one_that_has_the_name(openclaw):
+    text = sdk('import { isDangerousNameMatchingEnabled } from "~/config-runtime";')
+    assert openclaw.fixed("index.ts", text, "--review") == text
+    shown = " ".join(openclaw.run("check").out.split())
+    assert f"{SDK}/dangerous-name-runtime exports it, but has no declarations" in shown
+
+
 def test_the_host_program_itself_is_no_home(openclaw):
     text = sdk('import { runExec } from "~/infra-runtime";')
     assert '"openclaw";' not in openclaw.fixed("index.ts", text, "--review")

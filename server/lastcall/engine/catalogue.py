@@ -162,6 +162,12 @@ def home_of(index: PackIndex, module: str, name: str, removed_in: str | None, ho
     return Home(best, None)
 
 
+def private_home(catalogue: Catalogue, name: str) -> str | None:
+    """A subpath that has the name but no declarations: worth a mention, never a fix."""
+    modules = (found.module for found in catalogue.live(name, None))
+    return next((module for module in modules if catalogue.data.modules[module].private), None)
+
+
 def is_deprecated(index: PackIndex, export: Export) -> bool:
     routes = (f"{route}.{export.name}" for route in index.module_routes(export.module))
     rules = (rule for route in routes for rule in index.rules_for(route))
@@ -215,9 +221,8 @@ def _advice(index: PackIndex, catalogue: Catalogue, name: str, history: Group) -
         for symbol in listed(rule.symbol):
             if symbol.endswith(f"#{name}") and rule.removed_in and rule.arg is None and not rule.misuse:
                 return Template(rule.message).safe_substitute(new=last_name(rule.renamed(symbol) or ""))
-    for found in catalogue.live(name, None):
-        if catalogue.data.modules[found.module].private:
-            return f"{found.module} does, but has no declarations."
+    if private := private_home(catalogue, name):
+        return f"{private} does, but has no declarations."
     return f"Its last tag said: {_literal(history.deprecated)}" if history.deprecated else ""
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from packaging.version import Version
 
-from lastcall.engine.catalogue import home_of, hosts_of
+from lastcall.engine.catalogue import home_of, hosts_of, private_home
 from lastcall.engine.changes.renames import move_import
 from lastcall.engine.context import Match
 from lastcall.engine.drafts import Draft
@@ -13,7 +13,7 @@ from lastcall.engine.hosts import host_reason, raise_floor
 from lastcall.engine.matching import matches_at
 from lastcall.languages.names import ImportItem, ImportStatement
 from lastcall.model import Withheld
-from lastcall.packs.catalogue import Export
+from lastcall.packs.catalogue import Catalogue, Export
 
 
 class _Move(NamedTuple):
@@ -50,10 +50,16 @@ def _move(match: Match, item: ImportItem, prefix: str) -> _Move | Withheld:
         return Withheld(f"`{item.name}` has a finding of its own.")
     home = home_of(context.index, match.name, item.name or "", None, hosts_of(context), rule)
     if home is None or not home.export.module.startswith(prefix):
-        return Withheld(f"`{item.name}` has no new home.")
+        return _no_home(context.pack.catalogue, item.name or "")
     draft = Draft("", reasons=[home.doubt] if home.doubt else [])
     too_new = host_reason(context, replace(rule, needs=home.export.history.since))
     return move_import(own, item, home.export.symbol, draft) or _Move(draft, home.export, too_new)
+
+
+def _no_home(catalogue: Catalogue | None, name: str) -> Withheld:
+    if catalogue and (private := private_home(catalogue, name)):
+        return Withheld(f"`{name}` has no public home: {private} exports it, but has no declarations.")
+    return Withheld(f"`{name}` has no new home.")
 
 
 def _title(exports: list[Export]) -> str:

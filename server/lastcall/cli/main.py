@@ -68,6 +68,10 @@ def _host(text: str) -> tuple[str, str]:
     return pack, version
 
 
+def _absolute(text: str) -> Path:
+    return Path(text).absolute()
+
+
 def _days(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"{text!r} is not a number of days")
@@ -90,6 +94,11 @@ def _parser() -> argparse.ArgumentParser:
         metavar="PACK=VERSION",
         help="the oldest host to support",
     )
+    hosted.add_argument(
+        "--target", type=_host, action="append", default=[], metavar="PACK=VERSION", help="the version to move to"
+    )
+    hosted.add_argument("--environment", type=_absolute, metavar="PATH", help="where the libraries are installed")
+    hosted.add_argument("--no-cache", action="store_true", help="neither read nor write the cache folder")
     project = argparse.ArgumentParser(add_help=False, parents=[hosted])
     project.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="files or folders (default: here)")
     for flag, effect in (("--select", "report only"), ("--ignore", "do not report")):

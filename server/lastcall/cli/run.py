@@ -24,8 +24,9 @@ _PROGRESS_AFTER_SECONDS = 1.0
 
 class Run:
     def __init__(self, args: Namespace) -> None:
-        settings = Settings(select=args.select, ignore=args.ignore, host=dict(args.host))
-        self.workspace = Workspace(Options(settings, fixed_day=args.today))
+        settings = Settings(select=args.select, ignore=args.ignore, host=dict(args.host), target=dict(args.target))
+        options = Options(settings, fixed_day=args.today, environment=args.environment, uses_cache=not args.no_cache)
+        self.workspace = Workspace(options)
         self.today = self.workspace.options.today
         self.problems: list[Problem] = []
         given = [Path(os.path.abspath(path)) for path in args.paths or [Path()]]  # noqa: PTH100

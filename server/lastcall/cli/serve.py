@@ -12,4 +12,5 @@ def run(args: Namespace) -> int:
     for _, version in args.host:
         if not is_version(version):
             raise LastcallError(f'--host: "{version}" is not a version such as "2026.10.10".')
-    return serve(Options(Settings(host=dict(args.host)), fixed_day=args.today))
+    settings = Settings(host=dict(args.host), target=dict(args.target))
+    return serve(Options(settings, fixed_day=args.today, environment=args.environment, uses_cache=not args.no_cache))

@@ -78,8 +78,8 @@ def _homes(source: Source, new: NewImport, existing: list[ImportStatement]) -> l
     """The statements that read from the right module and are in force where the name is needed."""
     beside = new.beside.statement if new.beside else None
     if beside and beside.named_items and new.module in (None, beside.module):
-        return [beside, *(s for s in existing if s.module == new.module and source.may_merge(s, beside))]
-    return [s for s in existing if s.module == new.module and source.may_merge(s, beside)]
+        return [beside, *(s for s in existing if s.module == new.module and source.import_writer.may_merge(s, beside))]
+    return [s for s in existing if s.module == new.module and source.import_writer.may_merge(s, beside)]
 
 
 def _opened(
@@ -88,7 +88,9 @@ def _opened(
     """An earlier statement that already gets a new line for the same module and the same kind of name."""
     for statement in filter(plans.__contains__, existing):
         kinds = {other.item.type_only for other in plans[statement].split.get(new.module or "", ())}
-        if new.item.type_only in kinds and source.may_merge(statement, new.beside.statement if new.beside else None):
+        if new.item.type_only in kinds and source.import_writer.may_merge(
+            statement, new.beside.statement if new.beside else None
+        ):
             return statement
     return None
 
@@ -119,7 +121,7 @@ def _edits(source: Source, statement: ImportStatement | None, plan: _Plan) -> li
         if statement.named_items and plan.split:
             module = next(iter(plan.split))
             plan.added = plan.split.pop(module)
-            edits.append(source.retargeting(statement, module))
+            edits.append(source.import_writer.retargeting(statement, module))
         elif plan.split:
             return [replacement(statement.node, _new_lines(source, statement, plan).lstrip("; \t\r\n"))]
         else:
@@ -142,7 +144,7 @@ def _list_edits(source: Source, statement: ImportStatement, plan: _Plan) -> list
         if item not in places and rest:
             places[item] = rest.pop(0)
     edits = [
-        replacement(item.node, source.item_text(statement, new.item))
+        replacement(item.node, source.import_writer.item_text(statement, new.item))
         for item, new in places.items()
         if item and not (_provides(item, new.item) and item.type_only == new.item.type_only)
     ]
@@ -151,7 +153,7 @@ def _list_edits(source: Source, statement: ImportStatement, plan: _Plan) -> list
     if doomed:
         edits += lists.removing(source.text, items, doomed)
     if rest:
-        texts = [source.item_text(statement, new.item) for new in rest]
+        texts = [source.import_writer.item_text(statement, new.item) for new in rest]
         edits += lists.appending(source.text, items[-1], texts, source.line_comment)
     return edits
 
@@ -160,7 +162,7 @@ def _statements(source: Source, like: ImportStatement | None, plan: _Plan) -> li
     texts = []
     for module, wanted in plan.split.items():
         model = like if any(new.beside for new in wanted) else None
-        text = source.import_text(module, [new.item for new in wanted], model) if module else None
+        text = source.import_writer.import_text(module, [new.item for new in wanted], model) if module else None
         if text is None:
             raise UnplannableError("The new import cannot be placed beside this one.")
         texts.append(text)
@@ -180,7 +182,7 @@ def _new_lines(source: Source, after: ImportStatement, plan: _Plan) -> str:
 
 def _first_imports(source: Source, plan: _Plan) -> list[Edit]:
     lines = "".join(statement + source.text.newline for statement in _statements(source, None, plan))
-    return [insertion(source.first_import_offset(), lines)]
+    return [insertion(source.import_writer.first_import_offset(), lines)]
 
 
 def _removal(source: Source, statement: ImportStatement) -> Edit:

@@ -7,12 +7,12 @@ from tree_sitter import Node
 from lastcall.engine.catalogue import module_message, names_to_look_for, newer_installed, rule_for_module, rule_for_name
 from lastcall.engine.context import Context, Match
 from lastcall.engine.fallbacks import is_fallback
+from lastcall.engine.narrowing import arguments_may_match, narrowed
 from lastcall.engine.values import Value
 from lastcall.languages.document import span_of, within
 from lastcall.languages.manifest.base import Manifest, key_path
 from lastcall.languages.names import ImportItem, ImportStatement, Reference
-from lastcall.languages.source import Source
-from lastcall.languages.terms import Argument, Call, Import, Stored
+from lastcall.languages.terms import Import, Stored
 from lastcall.model import Evidence
 from lastcall.packs.routes import last_name
 from lastcall.packs.rules import Rule
@@ -68,7 +68,9 @@ def code_matches(context: Context) -> Iterator[Match]:
                     pending += (reference for name in names for reference in source.references(name))
     for name, rules in index.by_name.items():
         if source.may_refer_to(name) and any(_passes_gate(context, rule) for rule in rules):
-            pending += (reference for reference in source.references(name) if _may_take(source, reference, rules))
+            pending += (
+                reference for reference in source.references(name) if arguments_may_match(source, reference, rules)
+            )
     seen = set()
     while pending:
         reference = pending.pop()
@@ -76,30 +78,12 @@ def code_matches(context: Context) -> Iterator[Match]:
             seen.add(reference.node)
             found = list(_targeted(context, reference))
             pending += _aliases(context, reference) if any(not m.rule.module for m in found) else []
-            yield from (match for match in map(_narrowed, found) if match)
+            yield from (match for match in map(narrowed, found) if match)
 
 
 def matches_at(context: Context, reference: Reference) -> list[Match]:
     """The rules that apply to one reference, before their checks."""
-    return [match for match in map(_narrowed, _targeted(context, reference)) if match]
-
-
-def _may_take(source: Source, reference: Reference, rules: list[Rule]) -> bool:
-    """Spares the tracing of a call whose arguments suit none of the rules."""
-    call = source.call(reference.expression) if all(rule.arg is not None for rule in rules) else None
-    if call is None:
-        return True
-    for rule in rules:
-        if argument := _argument(source, call, rule):
-            text = source.literal_text(argument.value) if rule.equals else None
-            if text is None or text in listed(rule.equals):
-                return True
-    return False
-
-
-def _argument(source: Source, call: Call, rule: Rule) -> Argument | None:
-    given = [*call.arguments, *source.keywords(call)]
-    return next((argument for argument in given if rule.arg in (argument.position, argument.keyword)), None)
+    return [match for match in map(narrowed, _targeted(context, reference)) if match]
 
 
 def _passes_gate(context: Context, rule: Rule) -> bool:
@@ -232,37 +216,3 @@ def _aliases(context: Context, reference: Reference) -> Iterator[Reference]:
     else:
         names = [flow.name for flow in source.flows(reference.expression) if isinstance(flow, Stored)]
     return (found for name in names for use in source.uses_of(name) if (found := source.reference(use)))
-
-
-def _narrowed(match: Match) -> Match | None:
-    rule, source, call = match.rule, match.source, match.call
-    if rule.unless_key and _has_key(match, listed(rule.unless_key)):
-        return None
-    if rule.arg is not None:
-        argument = _argument(source, call, rule) if call else None
-        if argument is None:
-            return None
-        if rule.equals:
-            literal = match.context.resolver.literal(source, argument.value)
-            text = literal.source.literal_text(literal.node) if literal else None
-            if text not in listed(rule.equals):
-                return None
-            match = match.at(argument.value, argument=argument, name=text)
-        else:
-            match = match.at(argument.keyword_node or argument.node, argument=argument, name=str(rule.arg))
-    if is_fallback(match):
-        return match.but(fallback=True)
-    if match.item and match.reference.role == "name":
-        imported = match.but(code=source.item_reference(match.item))
-        if is_fallback(imported):
-            return None
-    return match
-
-
-def _has_key(match: Match, keys: list[str]) -> bool:
-    source, reference = match.source, match.reference
-    if reference.role == "definition" and reference.receiver:
-        return any(source.member(reference.receiver, key) is not None for key in keys)
-    arguments = match.call.arguments if match.call else []
-    named = [*arguments, *(entry for argument in arguments for entry in source.entries(argument.value) or ())]
-    return any(argument.keyword in keys for argument in named)

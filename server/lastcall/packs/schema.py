@@ -123,6 +123,15 @@ class Callbacks(Table, kw_only=True):
     synchronous: dict[str, str] = {}
 
 
+class Release(Table, kw_only=True):
+    """When a version came out, or is planned to. A planned one may give only its month."""
+
+    version: str
+    day: Annotated[str, Meta(pattern=r"^\d{4}-\d\d(-\d\d)?$")] = field(name="date")
+    planned: bool = False
+    source: Annotated[str, Meta(pattern=r"^https?://[^\s<>]+$")]
+
+
 class RuleFile(Table, kw_only=True):
     """Any TOML file of a pack other than pack.toml."""
 
@@ -139,6 +148,9 @@ class PackFile(RuleFile, kw_only=True):
     name: Slug
     language: Language
     title: str | None = None
+    # The distribution or npm package whose versions the rules speak of, if it is not `name`.
+    package: str | None = None
+    releases: list[Release] = []
     modules: list[str] = []
     marker: list[Marker] = []
     entries: ManifestKey | None = None

@@ -31,6 +31,9 @@ class Settings(Table, kw_only=True):
     severity: dict[str, Severity] = {}
     on_save: dict[str, bool] = {}
     host: dict[str, str] = {}
+    target: dict[str, str] = {}
+    # Whether to read what installed libraries deprecate. On, unless the project or the user turns it off.
+    libraries: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,9 @@ class Options:
     settings: Settings = field(default_factory=Settings)
     trusted_packs: tuple[str, ...] = ()
     fixed_day: date | None = None
+    # A virtual environment, an interpreter in one, or a node_modules folder. It is only a place to look for files.
+    environment: Path | None = None
+    uses_cache: bool = True
 
     @property
     def today(self) -> date:

@@ -30,7 +30,7 @@ def await_call(match: Match, new: str, draft: Draft) -> Withheld | None:
     source, call = match.source, match.call
     if call is None or call.indirect:
         return Withheld(f"`{match.name}` is not called here but used as a value, so there is no call to await.")
-    edits = source.awaiting(call)
+    edits = source.expression_writer.awaiting(call)
     if edits is None:
         where = awaits.forbidding_await(source, call.node) if source.language == "typescript" else None
         return Withheld(f"`await` is not allowed {f'in {where}' if where else 'here'}. {READ_FIRST}")

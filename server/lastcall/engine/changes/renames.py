@@ -21,7 +21,7 @@ _RELAYED = Withheld("The value comes through the plugin's own variable or object
 def rename(match: Match, new: str) -> Draft | Withheld:
     source, reference = match.source, match.reference
     if reference.statement:
-        return Draft(f"Import from {new}").edit(source, source.retargeting(reference.statement, new))
+        return Draft(f"Import from {new}").edit(source, source.import_writer.retargeting(reference.statement, new))
     if reference.role == "definition":
         return _rename_definition(match, last_name(new))
     draft = Draft(title_of(match, new))
@@ -61,7 +61,11 @@ def move_import(match: Match, item: ImportItem, new: str, draft: Draft) -> Withh
     file = draft.of(source)
     file.imports.append(NewImport(module, NewItem(name, local, item.type_only), item))
     file.released.append((item, None))
-    file.edits += [source.renaming(use, local + members) for use in uses] if local + members != item.local else []
+    file.edits += (
+        [source.expression_writer.renaming(use, local + members) for use in uses]
+        if local + members != item.local
+        else []
+    )
     return None
 
 
@@ -88,7 +92,7 @@ def respell(match: Match, reference: Reference, new: str, draft: Draft) -> Withh
             return place
         module, name, members = place
         local = bring_in(source, module, name, reference.node, draft, match.item)
-        draft.edit(source, source.renaming(reference.node, local + members))
+        draft.edit(source, source.expression_writer.renaming(reference.node, local + members))
         draft.of(source).released.append((match.item, reference.node))
         return None
     old_steps, new_steps = _steps(match.symbol), _steps(new)

@@ -74,7 +74,9 @@ def from_template(match: Match, template: str) -> Draft | Withheld:
     text = _PLACEHOLDER.sub(filled, template)
     if whole.parent is not None and whole.parent.type not in _STANDS_ALONE and not _is_primary(match, text):
         text = f"({text})"
-    return draft.edit(source, replacement(whole, source.separator(whole, whole.start_byte, text) + text))
+    return draft.edit(
+        source, replacement(whole, source.expression_writer.separator(whole, whole.start_byte, text) + text)
+    )
 
 
 def _unfit(match: Match, template: str, at: Node) -> Withheld | None:

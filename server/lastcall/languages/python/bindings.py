@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from lastcall.languages.document import field, parts, replacement, within
+from lastcall.languages.document import field, parts, within
 from lastcall.languages.names import Binding, ImportItem, Reference, Variable
 from lastcall.languages.python import imports
 from lastcall.languages.python.nodes import (
@@ -20,7 +20,6 @@ from lastcall.languages.python.nodes import (
 )
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Instance, Local, Lookup, Member, Parameter, Plain, Result, Term
-from lastcall.text import Edit
 
 _OWNERS = FUNCTIONS | {"class_definition"}
 _TARGET_LISTS = frozenset(
@@ -134,10 +133,6 @@ def operator_references(source: Source, method: str) -> Iterator[Reference]:
 
 def item_reference(_source: Source, item: ImportItem) -> Reference:
     return Reference("import", item.name_node, item.name or "", item.node, imports.item_term(item), None, item)
-
-
-def renaming(_source: Source, use: Node, name: str) -> Edit:
-    return replacement(use, name)
 
 
 def name_is_public(source: Source, variable: Variable) -> bool:

@@ -1,14 +1,11 @@
 """Reads and writes `import` and `from ... import`."""
 
-from collections.abc import Sequence
-
 from tree_sitter import Node
 
-from lastcall.languages.document import field, parts, replacement, span_of
-from lastcall.languages.names import ImportItem, ImportStatement, NewItem
+from lastcall.languages.document import field, parts, span_of
+from lastcall.languages.names import ImportItem, ImportStatement
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Import, Member, Prefer, Term
-from lastcall.text import Edit
 
 STATEMENTS = ("import_statement", "import_from_statement")
 
@@ -60,50 +57,6 @@ def top_imports(source: Source) -> list[ImportStatement]:
         elif found or node.type in ("class_definition", "decorated_definition", "function_definition"):
             break
     return found
-
-
-def first_import_offset(source: Source) -> int:
-    offset = source.text.content_start
-    for index, node in enumerate(source.root.named_children):
-        is_docstring = node.type == "expression_statement" and [n.type for n in parts(node)] == ["string"]
-        if is_docstring or node.type == "future_import_statement" or (node.type == "comment" and index < 2):
-            offset = source.text.after_line(source.text.line_of(node.end_byte))
-        elif node.type != "comment":
-            break
-    return offset
-
-
-def may_merge(_source: Source, into: ImportStatement, beside: ImportStatement | None) -> bool:
-    if beside is None:
-        return True
-    if into.node.parent != beside.node.parent:
-        return False
-    between = [
-        node
-        for node in parts(into.node.parent)
-        if beside.node.end_byte <= node.start_byte and node.end_byte <= into.node.start_byte
-    ]
-    return all(node.type in STATEMENTS for node in between)
-
-
-def item_text(_source: Source, statement: ImportStatement, item: NewItem) -> str:
-    return item.name if item.name == item.local else f"{item.name} as {item.local}"
-
-
-def import_text(_source: Source, module: str, items: Sequence[NewItem], like: ImportStatement | None) -> str:
-    from lastcall.languages.python import cst
-
-    return cst.import_from(module, [(item.name, item.local) for item in items])
-
-
-def retargeting(source: Source, statement: ImportStatement, module: str) -> Edit:
-    from lastcall.languages.python import cst
-
-    is_from = statement.node.type == "import_from_statement"
-    rewritten = cst.with_module(source, statement.node, module) if is_from else None
-    if rewritten is None:
-        return Edit(*statement.module_span, module)
-    return source.text.narrowed(replacement(statement.node, rewritten))
 
 
 def _dotted(source: Source, node: Node) -> str:

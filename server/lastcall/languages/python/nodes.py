@@ -5,9 +5,8 @@ import warnings
 
 from tree_sitter import Node
 
-from lastcall.languages.document import Document, field, parts, within
+from lastcall.languages.document import Document, field, parts
 from lastcall.languages.terms import Argument, Call
-from lastcall.text import Edit, insertion
 
 FUNCTIONS = frozenset({"function_definition", "lambda"})
 COMPREHENSIONS = frozenset(
@@ -196,19 +195,6 @@ def assigned_value(source: Document, target: Node) -> Node | None:
     targets, values = parts(parent), _items(source, given) if given else []
     is_paired = len(targets) == len(values) and not any("splat" in node.type for node in targets + values)
     return values[targets.index(target)] if is_paired else None
-
-
-def awaiting(source: Document, call: Call) -> list[Edit] | None:
-    owner = source.enclosing(call.node, FUNCTIONS | {"class_definition", "generator_expression"})
-    if owner is None or owner.type != "function_definition" or not within(call.node, field(owner, "body")):
-        return None
-    parent = call.node.parent
-    outer = wrapped(call.node).parent
-    if outer is not None and outer.type == "await":
-        return []
-    if parent is not None and parent.type in ("attribute", "call", "subscript") and parts(parent)[0] == call.node:
-        return [insertion(call.node.start_byte, "(await "), insertion(call.node.end_byte, ")")]
-    return [insertion(call.node.start_byte, "await ")]
 
 
 def _items(source: Document, node: Node) -> list[Node]:

@@ -8,7 +8,9 @@ from tree_sitter import Language
 
 from lastcall.languages.names import ImportStatement, Reference
 from lastcall.languages.python import bindings, flow, imports, meaning, nodes
+from lastcall.languages.python.writers import PythonExpressionWriter, PythonImportWriter
 from lastcall.languages.source import Source
+from lastcall.languages.writers import ExpressionWriter, ImportWriter
 from lastcall.model import LimitError
 
 # The grammar crashes the process at 511 levels. Python itself stops at 100.
@@ -76,13 +78,20 @@ class PythonSource(Source):
     def star_imports(self) -> list[str]:
         return [each.module for each in self._imports if each.module and not each.items]
 
+    @property
+    def import_writer(self) -> ImportWriter:
+        return PythonImportWriter(self)
+
+    @property
+    def expression_writer(self) -> ExpressionWriter:
+        return PythonExpressionWriter(self)
+
     may_bind = bindings.may_bind
     binding = bindings.binding
     scopes = bindings.scopes
     reads_variable = bindings.reads_variable
     reference = bindings.reference
     item_reference = bindings.item_reference
-    renaming = bindings.renaming
     name_is_public = bindings.name_is_public
 
     term = meaning.term
@@ -104,12 +113,6 @@ class PythonSource(Source):
     is_pure = nodes.is_pure
     is_primary = nodes.is_primary
     is_assigned = nodes.is_assigned
-    awaiting = nodes.awaiting
 
     star_exports = star_imports
     read_top_imports = imports.top_imports
-    first_import_offset = imports.first_import_offset
-    may_merge = imports.may_merge
-    item_text = imports.item_text
-    import_text = imports.import_text
-    retargeting = imports.retargeting

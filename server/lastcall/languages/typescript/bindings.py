@@ -23,7 +23,6 @@ from lastcall.languages.typescript.nodes import (
     parameters,
     unwrapped,
 )
-from lastcall.text import Edit
 
 _BLOCKS = frozenset({"program", "statement_block", "switch_body", "for_statement", "for_in_statement"})
 _GENERICS = FUNCTIONS | SIGNATURES | CLASSES | {"interface_declaration", "type_alias_declaration"}
@@ -96,15 +95,6 @@ def definition(source: Source, key: Node, member: Node) -> Reference | None:
 
 def item_reference(source: Source, item: ImportItem) -> Reference:
     return Reference("import", item.name_node, item.name or "", item.node, _item_term(source, item), None, item)
-
-
-def renaming(source: Source, use: Node, name: str) -> Edit:
-    old, parent = source.string(use), use.parent
-    if use.type == "shorthand_property_identifier":
-        name = f"{old}: {name}"
-    elif parent is not None and parent.type == "export_specifier" and field(parent, "alias") is None:
-        name = f"{name} as {old}"
-    return Edit(use.start_byte, use.end_byte, name)
 
 
 def name_is_public(source: Source, variable: Variable) -> bool:

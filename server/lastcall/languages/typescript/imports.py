@@ -1,18 +1,16 @@
 """Reads and writes `import`, `export from`, `require`, `import()` and destructuring."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from lastcall.languages.document import field, has_token, parts, span_of
-from lastcall.languages.lists import list_item
-from lastcall.languages.names import Form, ImportItem, ImportStatement, NewItem
+from lastcall.languages.names import Form, ImportItem, ImportStatement
 from lastcall.languages.source import Source
 from lastcall.languages.typescript.nodes import STRINGS, call_of, key_text, literal_text, unwrapped, wrapped
-from lastcall.text import Edit, Span
+from lastcall.text import Span
 
-_BLOCKS = ("program", "statement_block", "switch_case", "switch_default")
-_MAX_LIST_WIDTH = 50
+BLOCKS = ("program", "statement_block", "switch_case", "switch_default")
 
 
 def loaded_module(source: Source, node: Node | None) -> Node | None:
@@ -68,76 +66,6 @@ def top_imports(source: Source) -> list[ImportStatement]:
             strings = (loaded_module(source, field(declarator, "value")) for declarator in parts(node))
             found += [_statement_of(source, string) for string in strings if string]
     return [statement for statement in found if statement]
-
-
-def first_import_offset(source: Source) -> int:
-    offset = source.text.content_start
-    for node in source.root.named_children:
-        inside = parts(node)
-        is_directive = node.type == "expression_statement" and [n.type for n in inside] == ["string"]
-        if node.type == "hash_bang_line" or is_directive or source.string(node).startswith(("///", "// @ts-")):
-            offset = source.text.after_line(source.text.line_of(node.end_byte))
-        elif node.type != "comment":
-            break
-    return offset
-
-
-def may_merge(_source: Source, into: ImportStatement, beside: ImportStatement | None) -> bool:
-    form = beside.form if beside else "import"
-    return into.form == form != "pattern" and (beside is None or into.node.parent == beside.node.parent)
-
-
-def item_text(_source: Source, statement: ImportStatement, item: NewItem) -> str:
-    return _item_text(item, statement.form, statement.type_only)
-
-
-def import_text(source: Source, module: str, items: Sequence[NewItem], like: ImportStatement | None) -> str | None:
-    if like and (like.node.parent is None or like.node.parent.type not in _BLOCKS):
-        return None
-    model = like or next(iter(source.top_imports), None)
-    if like:
-        form = like.form
-    elif model:
-        form = "pattern" if model.form == "pattern" else "import"
-    else:
-        commonjs = source.path.suffix == ".cjs" or (source.has_word("exports") and not source.has_word("export"))
-        form = "pattern" if commonjs else "import"
-    written = source.string(model.node) if model else '{ ;"'
-    quote = source.text[model.module_span.start - 1, model.module_span.start] if model and model.module else '"'
-    type_only = form != "pattern" and all(item.type_only for item in items)
-    padding = " " if "{" not in written or written[written.index("{") + 1 :][:1].isspace() else ""
-    texts = [_item_text(item, form, type_only) for item in items]
-    names = (_stacked(source, like, texts) if like else None) or f"{{{padding}{', '.join(texts)}{padding}}}"
-    path, end = f"{quote}{module}{quote}", ";" if ";" in written[-2:] else ""
-    if form != "pattern":
-        return f"{form} {'type ' if type_only else ''}{names} from {path}{end}"
-    if model is None:
-        return f"const {names} = require({path}){end}"
-    if model.module is None or model.node.type not in ("lexical_declaration", "variable_declaration"):
-        return None
-    if source.mentions(model.node, ["require"]):
-        return f"{written.split()[0]} {names} = require({path}){end}"
-    return f"{written.split()[0]} {names} = await import({path}){end}"
-
-
-def _stacked(source: Source, like: ImportStatement, names: list[str]) -> str | None:
-    """One name to a line, if `like` is written so and the list is too long to read on one."""
-    text, last = source.text, like.items[-1].node if like.items else None
-    if last is None or not text.starts_line(last.start_byte) or len(", ".join(names)) <= _MAX_LIST_WIDTH:
-        return None
-    lines = ",".join(text.newline + text.indent_at(last.start_byte) + name for name in names)
-    return f"{{{lines}{',' if list_item(last).comma else ''}{text.newline}{text.indent_at(like.node.start_byte)}}}"
-
-
-def retargeting(_source: Source, statement: ImportStatement, module: str) -> Edit:
-    return Edit(*statement.module_span, module)
-
-
-def _item_text(item: NewItem, form: str, statement_is_type: bool) -> str:
-    if form == "pattern":
-        return item.name if item.name == item.local else f"{item.name}: {item.local}"
-    name = item.name if item.name == item.local else f"{item.name} as {item.local}"
-    return f"type {name}" if item.type_only and not statement_is_type else name
 
 
 def _statement_of(source: Source, string: Node) -> ImportStatement | None:
@@ -217,7 +145,7 @@ def _declared(source: Source, declarator: Node | None, otherwise: Node) -> Impor
     alone = declaration is not None and len(parts(declaration)) == 1
     statement = _statement(source, declaration if declaration and alone else otherwise, "pattern", string)
     block = statement.node.parent
-    statement.only_items = alone and string is not None and block is not None and block.type in _BLOCKS
+    statement.only_items = alone and string is not None and block is not None and block.type in BLOCKS
     return statement
 
 

@@ -8,7 +8,9 @@ from tree_sitter import Language
 
 from lastcall.languages.names import Reference
 from lastcall.languages.source import Source
-from lastcall.languages.typescript import awaits, bindings, flow, imports, meaning, nodes
+from lastcall.languages.typescript import bindings, flow, imports, meaning, nodes
+from lastcall.languages.typescript.writers import TypeScriptExpressionWriter, TypeScriptImportWriter
+from lastcall.languages.writers import ExpressionWriter, ImportWriter
 
 
 class TypeScriptSource(Source):
@@ -31,13 +33,20 @@ class TypeScriptSource(Source):
             return bindings.definition(self, reference.node, reference.node)
         return super().definition(reference)
 
+    @property
+    def import_writer(self) -> ImportWriter:
+        return TypeScriptImportWriter(self)
+
+    @property
+    def expression_writer(self) -> ExpressionWriter:
+        return TypeScriptExpressionWriter(self)
+
     may_bind = bindings.may_bind
     binding = bindings.binding
     scopes = bindings.scopes
     reads_variable = bindings.reads_variable
     reference = bindings.reference
     item_reference = bindings.item_reference
-    renaming = bindings.renaming
     name_is_public = bindings.name_is_public
 
     term = meaning.term
@@ -50,8 +59,6 @@ class TypeScriptSource(Source):
     flows = flow.flows
     callers = flow.callers
     tried_before = flow.tried_before
-    awaiting = awaits.awaiting
-    separator = awaits.separator
 
     call = nodes.call
     entries = nodes.entries
@@ -63,11 +70,6 @@ class TypeScriptSource(Source):
 
     imports_with = imports.imports_with
     read_top_imports = imports.top_imports
-    first_import_offset = imports.first_import_offset
-    may_merge = imports.may_merge
-    item_text = imports.item_text
-    import_text = imports.import_text
-    retargeting = imports.retargeting
 
 
 class TsxSource(TypeScriptSource):

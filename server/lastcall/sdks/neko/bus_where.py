@@ -196,7 +196,7 @@ def _import_offset(match: Match) -> int:
     source = match.source
     first: Node | None = next((statement.node for statement in source.top_imports), None)
     starts_line = first and source.text.starts_line(first.start_byte)
-    return first.start_byte if first and starts_line else source.first_import_offset()
+    return first.start_byte if first and starts_line else source.import_writer.first_import_offset()
 
 
 def _compiles(pattern: str) -> bool:

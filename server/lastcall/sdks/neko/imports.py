@@ -84,7 +84,7 @@ def _spelled_out(match: Match, star: ImportStatement) -> Draft | Withheld:
     if not wanted:
         return Withheld("This file uses none of the module's names. Remove the import, unless other files rely on it.")
     lines = [source.string(star.node)] if old in _STILL_THERE else []
-    lines += [source.import_text(module, [*items], None) or "" for module, items in wanted.items()]
+    lines += [source.import_writer.import_text(module, [*items], None) or "" for module, items in wanted.items()]
     start = star.node.start_byte
     separator = source.text.newline + source.text.indent_at(start) if source.text.starts_line(start) else "; "
     draft = Draft("Import the names that this file uses").edit(source, replacement(star.node, separator.join(lines)))

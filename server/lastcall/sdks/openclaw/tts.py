@@ -36,7 +36,7 @@ def await_prompt_hint(match: Match) -> Draft | Withheld:
     if call is None or match.relayed or runtime is None:
         return Withheld("The fix needs a direct call, with the plugin's `api` or runtime in scope.")
     method = f"{runtime}.tts.{_NEW}"
-    awaiting, guard = source.awaiting(call), _guard(match, method)
+    awaiting, guard = source.expression_writer.awaiting(call), _guard(match, method)
     if awaiting is None or guard is None:
         return Withheld("There is no place here for an `await` and a test of the host. Make the call beforehand.")
     draft = Draft(f"Await {_NEW}").edit(source, *guard, *awaiting, replacement(match.reference.expression, method))

@@ -1,0 +1,78 @@
+"""Writes Python imports and expressions."""
+
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from lastcall.languages.document import field, parts, replacement, within
+from lastcall.languages.names import ImportStatement, NewItem
+from lastcall.languages.python.imports import STATEMENTS
+from lastcall.languages.python.nodes import FUNCTIONS, wrapped
+from lastcall.languages.source import Source
+from lastcall.languages.terms import Call
+from lastcall.languages.writers import ExpressionWriter, ImportWriter
+from lastcall.text import Edit, insertion
+
+
+class PythonImportWriter(ImportWriter):
+    def __init__(self, source: Source) -> None:
+        self.source = source
+
+    def first_import_offset(self) -> int:
+        offset = self.source.text.content_start
+        for index, node in enumerate(self.source.root.named_children):
+            is_docstring = node.type == "expression_statement" and [n.type for n in parts(node)] == ["string"]
+            if is_docstring or node.type == "future_import_statement" or (node.type == "comment" and index < 2):
+                offset = self.source.text.after_line(self.source.text.line_of(node.end_byte))
+            elif node.type != "comment":
+                break
+        return offset
+
+    def may_merge(self, into: ImportStatement, beside: ImportStatement | None) -> bool:
+        if beside is None:
+            return True
+        if into.node.parent != beside.node.parent:
+            return False
+        between = [
+            node
+            for node in parts(into.node.parent)
+            if beside.node.end_byte <= node.start_byte and node.end_byte <= into.node.start_byte
+        ]
+        return all(node.type in STATEMENTS for node in between)
+
+    def item_text(self, statement: ImportStatement, item: NewItem) -> str:
+        return item.name if item.name == item.local else f"{item.name} as {item.local}"
+
+    def import_text(self, module: str, items: Sequence[NewItem], like: ImportStatement | None) -> str:
+        from lastcall.languages.python import cst
+
+        return cst.import_from(module, [(item.name, item.local) for item in items])
+
+    def retargeting(self, statement: ImportStatement, module: str) -> Edit:
+        from lastcall.languages.python import cst
+
+        is_from = statement.node.type == "import_from_statement"
+        rewritten = cst.with_module(self.source, statement.node, module) if is_from else None
+        if rewritten is None:
+            return Edit(*statement.module_span, module)
+        return self.source.text.narrowed(replacement(statement.node, rewritten))
+
+
+class PythonExpressionWriter(ExpressionWriter):
+    def __init__(self, source: Source) -> None:
+        self.source = source
+
+    def awaiting(self, call: Call) -> list[Edit] | None:
+        owner = self.source.enclosing(call.node, FUNCTIONS | {"class_definition", "generator_expression"})
+        if owner is None or owner.type != "function_definition" or not within(call.node, field(owner, "body")):
+            return None
+        parent = call.node.parent
+        outer = wrapped(call.node).parent
+        if outer is not None and outer.type == "await":
+            return []
+        if parent is not None and parent.type in ("attribute", "call", "subscript") and parts(parent)[0] == call.node:
+            return [insertion(call.node.start_byte, "(await "), insertion(call.node.end_byte, ")")]
+        return [insertion(call.node.start_byte, "await ")]
+
+    def renaming(self, use: Node, name: str) -> Edit:
+        return replacement(use, name)

@@ -1,0 +1,61 @@
+"""The question that the engine puts to a library, and the answer. Both are plain data."""
+
+from __future__ import annotations
+
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+Kind = Literal["unknown", "none", "boolean", "number", "string", "bytes", "list", "tuple", "set", "object", "function"]
+Action = Literal["import", "read", "call", "assign", "subclass", "decorate"]
+
+
+class Shown(Struct, frozen=True):
+    """What the code shows of a value without being run.
+
+    `value` is a scalar literal's. `items` are a sequence's, and `entries` an object's or a dictionary's, where all
+    are written out. `route` says where any other value comes from, if that is known.
+    """
+
+    kind: Kind = "unknown"
+    value: str | int | float | bool | None = None
+    items: tuple[Shown, ...] | None = None
+    entries: tuple[tuple[str, Shown], ...] | None = None
+    route: str | None = None
+
+
+class Use(Struct, frozen=True):
+    """One use of a name.
+
+    `route` starts at `specifier#`, as the using file spells the import, or at a bare `#` for that file itself. Steps
+    follow: `.name` takes a member, `.[]` an element, `()` what a call returns, `{}` an instance of a class or type,
+    and `(0)` or `(name)` a parameter. So `shop#.open_cart().size` is the `size` of what `open_cart` returns.
+    `await` is no step.
+    """
+
+    route: str
+    action: Action
+    arguments: tuple[Shown, ...] = ()
+    keywords: tuple[tuple[str, Shown], ...] = ()
+    has_unpacked: bool = False
+
+
+class Notice(Struct, frozen=True, kw_only=True):
+    """A library's word that a use is deprecated. `text` is untrusted."""
+
+    package: str
+    # The dotted name of what is deprecated, which follows the package in the rule's id.
+    name: str
+    text: str
+    path: Path
+    line: int
+    removed_in: str | None = None
+    removed_after: date | None = None
+    # The position or keyword of the argument that the notice is about, if it is about one.
+    argument: int | str | None = None
+    # The replacement for this very use, in the words of a pack's rule.
+    rename: str | None = None
+    template: str | None = None
+    imports: tuple[str, ...] = ()

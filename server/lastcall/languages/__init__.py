@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from lastcall.languages.document import Document
+from lastcall.languages.embedded.component import ComponentSource
+from lastcall.languages.embedded.notebook import NotebookSource
 from lastcall.languages.manifest.json5 import JsonManifest
 from lastcall.languages.manifest.toml import TomlManifest
 from lastcall.languages.python.source import PythonSource
@@ -14,6 +16,8 @@ CODE_TYPES: dict[str, type[Document]] = {
     **dict.fromkeys((".ts", ".mts", ".cts"), TypeScriptSource),
     **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), JavaScriptSource),
     ".tsx": TsxSource,
+    ".ipynb": NotebookSource,
+    **dict.fromkeys((".vue", ".svelte"), ComponentSource),
 }
 DOCUMENT_TYPES = CODE_TYPES | {".json": JsonManifest, ".toml": TomlManifest}
 

@@ -1,0 +1,1 @@
+"""Code inside other kinds of file: notebooks, and Vue and Svelte components."""

@@ -2,6 +2,9 @@
 
 import pytest
 
+from lastcall.engine.policy import Choices, Policy
+from lastcall.packs.ruleset import RuleSet
+from lastcall.workspace.packs import built_in_packs
 from support.project import in_register
 
 HOOK = 'api.on("deactivate", stop);'
@@ -21,6 +24,11 @@ def rules(project, *arguments):
         ('ignore = ["openclaw/deactivate-hook"]', [("warning", "safe")]),
         ('ignore = ["openclaw"]\nselect = ["openclaw/deactivate-hook"]', [("error", "safe")]),
         ('exclude = ["src/"]', []),
+        ('exclude = ["./src/"]', []),
+        ('exclude = ["*.ts", "!./src/index.ts"]', [("error", "safe"), ("warning", "safe")]),
+        ('select = ["openclaw/sync-*"]', [("warning", "safe")]),
+        ('select = ["openclaw/*"]\nignore = ["openclaw/sync-*"]', [("error", "safe")]),
+        ('severity = { openclaw = "off", "openclaw/sync-*" = "info" }', [("info", "safe")]),
         ('severity = { openclaw = "info", "openclaw/deactivate-hook" = "hint" }', [("hint", "safe"), ("info", "safe")]),
         ('host = { openclaw = "2026.9.6" }', [("error", "safe"), ("warning", "review")]),
     ],
@@ -49,6 +57,9 @@ def test_the_nearest_settings_apply_and_flags_overrule_them(openclaw):
         ('on_save = { openclaw = "no" }', "on_save"),
         ('host = { openclaw = "latest" }', "not a version"),
         ("select = [", "TOML"),
+        ('select = ["openclaw/snyc-*"]', 'No rule matches "openclaw/snyc-*"'),
+        ('exclude = ["../src"]', "leads out of"),
+        ("exclude = ['src\\gen']", "needs / between"),
     ],
 )
 def test_a_mistake_names_its_line_and_stops_fixes(openclaw, line, cause):
@@ -59,6 +70,33 @@ def test_a_mistake_names_its_line_and_stops_fixes(openclaw, line, cause):
         assert (outcome.status, openclaw.read("index.ts")) == (2, BOTH)
         assert "lastcall: lastcall.toml:2: " in outcome.err
         assert cause in outcome.err
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "latin-1"])
+def test_a_pyproject_that_is_not_utf8_is_named_if_it_has_settings(openclaw, encoding):
+    openclaw.write("pyproject.toml", "# é\n[tool.other]\n".encode(encoding))
+    assert openclaw.run("check").status == 0
+    openclaw.write("pyproject.toml", "# é\n[tool.lastcall]\n".encode(encoding))
+    outcome = openclaw.run("check")
+    assert outcome.status == 2
+    assert "pyproject.toml: The file is not valid UTF-8" in outcome.err
+
+
+def test_the_users_choice_for_a_pack_wins_over_the_projects_for_a_rule():
+    rule = RuleSet(built_in_packs()).by_code["openclaw/deactivate-hook"][0]
+    project = Choices(select=[rule.code], severity={rule.code: "error"}, on_save={rule.code: True})
+    assert Policy(Choices(severity={"openclaw": "hint"}), project).severity_of(rule) == "hint"
+    assert not Policy(Choices(on_save={"openclaw": False}), project).runs_on_save(rule)
+    assert not Policy(Choices(ignore=["openclaw"]), project).is_selected(rule)
+    assert not Policy(Choices(severity={"openclaw": "off"}), project).is_selected(rule)
+    assert Policy(Choices(), project).runs_on_save(rule)
+    assert not Policy(Choices(), project, has_bad_setting=True).runs_on_save(rule)
+
+
+def test_selecting_a_pack_does_not_bring_back_an_ignored_rule(openclaw):
+    openclaw.write("lastcall.toml", 'ignore = ["openclaw/deactivate-hook"]')
+    openclaw.write("index.ts", BOTH)
+    assert rules(openclaw, "--select", "openclaw") == ["sync-get-session-entry"]
 
 
 @pytest.mark.parametrize(

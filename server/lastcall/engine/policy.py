@@ -1,40 +1,99 @@
-"""What the user's settings change about findings."""
+"""What the settings change about findings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from fnmatch import fnmatchcase
+from typing import Literal, TypeVar
 
 from lastcall.model import Severity
 from lastcall.packs.rules import Rule
 
 T = TypeVar("T")
 
+SeveritySetting = Literal["error", "warning", "info", "hint", "off"]
+
+# How closely a name picks out a rule: its code comes first, then the pack or pattern that spells out the most.
+_Closeness = tuple[int, int]
+_UNNAMED = (0, 0)
+
+
+def is_pattern(name: str) -> bool:
+    return "*" in name or "?" in name
+
+
+def covers(name: str, code: str) -> bool:
+    """Whether a rule's code, a pack's name or a pattern such as `acme/sync-*` stands for the rule with this code."""
+    return name == code or code.startswith(f"{name}/") or (is_pattern(name) and fnmatchcase(code, name))
+
 
 @dataclass(frozen=True)
-class Policy:
-    """Every name here is a rule's code or a pack's name. The code is the more specific, and wins."""
+class Choices:
+    """What one party, the user or the project, says about rules. The name that is closest to a rule wins."""
 
     select: Sequence[str] = ()
     ignore: Sequence[str] = ()
-    severity: Mapping[str, Severity] = field(default_factory=dict)
+    severity: Mapping[str, SeveritySetting] = field(default_factory=dict)
     on_save: Mapping[str, bool] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Policy:
+    """The user's choices overrule the project's."""
+
+    user: Choices = Choices()
+    project: Choices = Choices()
     trusted_packs: Sequence[str] = ()
+    # While a setting is bad, the part that cannot be read may be the part that keeps a fix away.
+    has_bad_setting: bool = False
 
     def is_selected(self, rule: Rule) -> bool:
-        for name in (rule.code, rule.pack.name):
-            if name in self.ignore or name in self.select:
-                return name not in self.ignore
-        return not self.select
+        return self.selects(rule.code)
+
+    def selects(self, code: str) -> bool:
+        user, project = self.user, self.project
+        ignored_by_user = _closeness(user.ignore, code)
+        ignored_by_project = _closeness(project.ignore, code)
+        if _value(user.severity, code) == "off":
+            return False
+        if _value(user.severity, code) is None and _value(project.severity, code) == "off":
+            ignored_by_project = max(ignored_by_project, _closeness(project.severity, code))
+        if user.select:
+            # Selecting a pack narrows a run. It does not bring back a rule that the project ignores by name.
+            selected = _closeness(user.select, code)
+            return selected > ignored_by_user and selected >= ignored_by_project
+        if ignored_by_user != _UNNAMED:
+            return False
+        if project.select or ignored_by_project != _UNNAMED:
+            return _closeness(project.select, code) > ignored_by_project
+        return True
 
     def severity_of(self, rule: Rule) -> Severity | None:
-        return _for_rule(self.severity, rule)
+        chosen = _value(self.user.severity, rule.code) or _value(self.project.severity, rule.code)
+        return None if chosen == "off" else chosen
 
     def is_trusted(self, rule: Rule) -> bool:
         return rule.pack.built_in or rule.pack.name in self.trusted_packs
 
     def runs_on_save(self, rule: Rule) -> bool:
-        return self.is_trusted(rule) and _for_rule(self.on_save, rule) is not False
+        if self.has_bad_setting or not self.is_trusted(rule):
+            return False
+        chosen = _value(self.user.on_save, rule.code)
+        if chosen is None:
+            chosen = _value(self.project.on_save, rule.code)
+        return chosen is not False
 
 
-def _for_rule(values: Mapping[str, T], rule: Rule) -> T | None:
-    return values.get(rule.code, values.get(rule.pack.name))
+def _closeness(names: Iterable[str], code: str) -> _Closeness:
+    return max((_rank(name, code) for name in names if covers(name, code)), default=_UNNAMED)
+
+
+def _rank(name: str, code: str) -> _Closeness:
+    if name == code:
+        return 2, 0
+    # `acme` says the same as `acme/*`.
+    return 1, len(name.replace("*", "")) if is_pattern(name) else len(name) + 1
+
+
+def _value(values: Mapping[str, T], code: str) -> T | None:
+    names = [name for name in values if covers(name, code)]
+    return values[max(names, key=lambda name: _rank(name, code))] if names else None

@@ -1,18 +1,23 @@
 """Project settings (`lastcall.toml`, `[tool.lastcall]`) and the user's own, and how they combine."""
 
+import os
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from lastcall.engine.analysis import Analysis, Finding
 from lastcall.engine.hosts import is_version
-from lastcall.engine.policy import Policy
-from lastcall.model import KeyPath, LastcallError, Problem, Severity
+from lastcall.engine.policy import Choices, Policy, SeveritySetting, covers, is_pattern
+from lastcall.model import KeyPath, LastcallError, Problem
 from lastcall.packs.ruleset import RuleSet
 from lastcall.packs.schema import Table
 from lastcall.packs.validation import InvalidKeyError, parse_toml, suggestion, validated
+from lastcall.workspace.baseline import Baseline, read_baseline
 from lastcall.workspace.files import Files
 
 if TYPE_CHECKING:
@@ -28,12 +33,16 @@ class Settings(Table, kw_only=True):
     select: list[str] = []
     ignore: list[str] = []
     exclude: list[str] = []
-    severity: dict[str, Severity] = {}
+    severity: dict[str, SeveritySetting] = {}
     on_save: dict[str, bool] = {}
     host: dict[str, str] = {}
     target: dict[str, str] = {}
     # Whether to read what installed libraries deprecate. On, unless the project or the user turns it off.
     libraries: bool | None = None
+    baseline: str | None = None
+
+    def choices(self) -> Choices:
+        return Choices(self.select, self.ignore, self.severity, self.on_save)
 
 
 @dataclass(frozen=True)
@@ -46,6 +55,8 @@ class Options:
     # A virtual environment, an interpreter in one, or a node_modules folder. It is only a place to look for files.
     environment: Path | None = None
     uses_cache: bool = True
+    # Some of the user's settings could not be read, so nothing is fixed on save.
+    has_bad_setting: bool = False
 
     @property
     def today(self) -> date:
@@ -58,6 +69,26 @@ class ProjectSettings:
     settings: Settings = field(default_factory=Settings)
     prefix: KeyPath = ()
     problem: Problem | None = None
+    _baseline: Baseline | Problem | None = None
+
+    @property
+    def baseline_path(self) -> Path | None:
+        if self.path is None or not self.settings.baseline:
+            return None
+        return Path(os.path.normpath(self.path.parent / self.settings.baseline))
+
+    def baseline(self, files: Files) -> Baseline | Problem | None:
+        """Read on first use."""
+        if self._baseline is None and (path := self.baseline_path):
+            try:
+                self._baseline = read_baseline(files, path)
+            except InvalidKeyError as error:
+                self._baseline = Problem(path, str(error), line=error.line)
+        return self._baseline
+
+    def in_baseline(self, files: Files, analysis: Analysis) -> set[Finding]:
+        baseline = self.baseline(files)
+        return baseline.held(analysis) if isinstance(baseline, Baseline) else set()
 
     def excludes(self, path: Path) -> bool:
         if self.path is None or not self.settings.exclude:
@@ -70,20 +101,14 @@ class ProjectSettings:
         return [Problem(self.path, text, (*self.prefix, *key)) for key, text in mistakes(self.settings, rules)]
 
     def policy(self, options: Options, rules: RuleSet) -> Policy:
-        project, user = self.settings, options.settings
-        on_save = project.on_save | user.on_save
-        if self.problems(rules):
-            # The part that cannot be read may be the part that keeps a fix away.
-            on_save = {pack.name: False for pack in rules.packs}
-        ignore = [*user.ignore, *(name for name in project.ignore if name not in user.select)]
-        severity = project.severity | user.severity
-        return Policy(user.select or project.select, ignore, severity, on_save, options.trusted_packs)
+        has_bad_setting = options.has_bad_setting or bool(self.problems(rules))
+        return Policy(options.settings.choices(), self.settings.choices(), options.trusted_packs, has_bad_setting)
 
     @cached_property
     def _excluded(self) -> "GitIgnoreSpec":
         from pathspec import GitIgnoreSpec
 
-        return GitIgnoreSpec.from_lines(self.settings.exclude)
+        return GitIgnoreSpec.from_lines(map(_anchored, self.settings.exclude))
 
 
 def mistakes(settings: Settings, rules: RuleSet) -> Iterator[tuple[KeyPath, str]]:
@@ -94,7 +119,10 @@ def mistakes(settings: Settings, rules: RuleSet) -> Iterator[tuple[KeyPath, str]
     for key, table in (("severity", settings.severity), ("on_save", settings.on_save)):
         named += [((key, name), name) for name in table]
     for path, name in named:
-        if name not in rules.names:
+        if is_pattern(name):
+            if not any(covers(name, code) for code in rules.by_code):
+                yield path, f'No rule matches "{name}".'
+        elif name not in rules.names:
             yield path, f'No rule or pack is named "{name}".{rules.suggestion(name)}'
     packs = [pack.name for pack in rules.packs]
     for name, version in settings.host.items():
@@ -122,9 +150,25 @@ def read_settings(files: Files, folder: Path) -> ProjectSettings | None:
         except InvalidKeyError as error:
             return ProjectSettings(path, problem=Problem(path, str(error), error.key, error.line))
         except LastcallError as error:
-            if not prefix:
+            if not prefix or _may_hold_settings(path):
                 return ProjectSettings(path, problem=Problem(path, str(error)))
     return None
+
+
+def _may_hold_settings(path: Path) -> bool:
+    """Of a file that cannot be read as text. In UTF-16, a zero stands between the letters."""
+    with suppress(OSError):
+        return path.is_file() and b"lastcall" in path.read_bytes().replace(b"\0", b"")
+    return True
+
+
+def _anchored(pattern: str) -> str:
+    """`./src/` as git would write it. Raises for a pattern that can match nothing."""
+    if ".." in pattern.lstrip("!").split("/"):
+        raise ValueError(f'"{pattern}" leads out of the folder of the settings')
+    if re.search(r"\\[\w.]|\\$", pattern):
+        raise ValueError(f'"{pattern}" needs / between its folders')
+    return re.sub(r"^(!?)\.(/|$)", r"\1/", re.sub(r"^(!?)\./?$", r"\1*", pattern))
 
 
 def _checked(project: ProjectSettings) -> ProjectSettings:

@@ -7,7 +7,7 @@ import rignore
 
 from lastcall.model import Problem
 
-_SKIPPED = frozenset({".git", ".hg", ".svn", "__pycache__", "node_modules"})
+_SKIPPED = frozenset({".git", ".hg", ".svn", ".ipynb_checkpoints", "__pycache__", "node_modules"})
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 

@@ -134,6 +134,7 @@ def _parser() -> argparse.ArgumentParser:
     fix = command(commands, "fix", "fix", "apply the safe fixes", graded)
     fix.add_argument("--review", action="store_true", help="also apply the fixes that need review")
     fix.add_argument("--diff", action="store_true", help="print the changes and write nothing")
+    fix.add_argument("--due-by", type=_day, metavar="YYYY-MM-DD", help="fix only what is gone, or ends by this day")
     timeline = command(commands, "timeline", "timeline", "show what breaks when", project)
     timeline.add_argument("--format", choices=["text", "markdown"], default="text")
     rules = command(commands, "rules", "rules", "list the rules", dated)

@@ -1,7 +1,10 @@
 """Shows a change as a diff."""
 
+import os
+import re
 from collections.abc import Iterator
-from difflib import unified_diff
+from difflib import diff_bytes, unified_diff
+from io import BytesIO
 
 from lastcall.model import Change
 from lastcall.text import Edit, Span, decode
@@ -14,6 +17,22 @@ def patch(change: Change, name: str) -> str:
     old, new = (_lf_lines(text.data) for text in (change.before, change.after))
     lines = unified_diff(old, new, f"a/{name}", f"b/{name}", n=_CONTEXT)
     return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
+
+
+def file_patch(name: str, before: bytes, after: bytes) -> bytes:
+    """A unified diff of a file as it is saved, which `git apply` and `patch -p1` accept."""
+    old, new = (BytesIO(content).readlines() for content in (before, after))
+    lines = diff_bytes(unified_diff, old, new, _header(f"a/{name}"), _header(f"b/{name}"), n=_CONTEXT)
+    return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
+
+
+def _header(name: str) -> bytes:
+    """As git writes it: quoted if it holds a control character, and closed by a tab if it holds a space."""
+    plain = os.fsencode(name)
+    escaped = re.sub(rb'[\x00-\x1f\x7f"\\]', lambda found: b"\\%03o" % found[0][0], plain)
+    if escaped != plain:
+        return b'"%s"' % escaped
+    return plain + b"\t" if b" " in plain else plain
 
 
 def changed_lines(change: Change) -> Iterator[list[str]]:

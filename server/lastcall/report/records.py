@@ -72,6 +72,15 @@ def is_failing(found: Record, today: date, within_days: int | None) -> bool:
     return found.removed_after is not None and (found.removed_after - today).days <= within_days
 
 
+def is_due_by(finding: Finding, day: date) -> bool:
+    """Whether the code is broken already, or its last supported day is no later than `day`."""
+    if finding.status in ("removed", "overdue"):
+        return True
+    if finding.status == "misuse":
+        return finding.severity == "error"
+    return finding.rule.removed_after is not None and finding.rule.removed_after <= day
+
+
 class Deadline(Struct):
     """The findings that share a fate. `day` is None where no date applies."""
 

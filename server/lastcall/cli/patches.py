@@ -1,0 +1,35 @@
+"""Prints changes as one patch."""
+
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from rich.text import Text
+
+from lastcall.cli import terminal
+from lastcall.report.diffs import file_patch
+from lastcall.report.markdown import printable
+from lastcall.report.records import shown_path
+from lastcall.workspace.walk import repository_root
+
+_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def print_patch(contents: Mapping[Path, tuple[bytes, bytes]]) -> None:
+    """`contents` holds the bytes of each file before and after. In a pipe, `git apply` accepts the result."""
+    # A patch cannot go through a link, nor name a file above the folder that it is applied in.
+    files = {path.resolve(): pair for path, pair in contents.items()}
+    base = Path.cwd()
+    if not all(path.is_relative_to(base) for path in files):
+        base = Path(os.path.commonpath([path.parent for path in files]))
+        base = repository_root(base) or base
+        print(f"Apply this patch in {terminal.one_line(shown_path(base))}.", file=sys.stderr)
+    patch = b"".join(file_patch(path.relative_to(base).as_posix(), *files[path]) for path in sorted(files))
+    out = terminal.console()
+    if not out.is_terminal:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(patch)
+        return
+    for line in patch.decode("utf-8", "replace").split("\n")[:-1]:
+        out.print(Text(printable(line.removesuffix("\r")), _COLOURS.get(line[:1], "")), soft_wrap=True)

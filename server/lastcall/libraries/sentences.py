@@ -1,0 +1,132 @@
+"""Reads what a library says of a deprecation: when the thing goes, and what replaces it. The text is untrusted."""
+
+import re
+from contextlib import suppress
+from datetime import date, timedelta
+from typing import NamedTuple
+
+MAX_LINE = 240
+# Only the start of a text is read, so that no pattern can take long.
+_MAX_READ = 2000
+
+_TERMINAL_ESCAPE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_LINK = re.compile(r"\{@link(?:code|plain)?\s+([^\s|}]+)[^{}]*\}")
+_ROLE = re.compile(r":(?:\w+:)?\w+:`[~!.]*([^`]+)`")
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?](?= )")
+
+_DAY = r"\W{1,3}(\d{4}-\d\d-\d\d)"
+_LAST_DAY = re.compile(rf"\b(?:through|until|remov\w*(?:\W+\w+){{0,3}}?\W+after|compatibility day){_DAY}", re.I)
+_FIRST_DAY_WITHOUT = re.compile(rf"\bremov\w* on(?: or after)?{_DAY}", re.I)
+
+_UNITS = r" (?:days|weeks|months|years|minor|major|releases|versions)\b"
+_NUMBER = rf"(\d{{1,4}}(?:\.\d{{1,4}}){{0,3}})(?:\.x|\.dev\d*)?(?!\w|[-/.]\d|%|{_UNITS})"
+_NOT_A_NAME = r"(?!(?:favou?r|place|since|python|node|node\.js|about|issue|pr|pep|and|or|of|as|after|deprecated)\b)"
+# "shop 3.0", "version 3", "the next major release (v3)", "shop>=3.0".
+_RELEASE = (
+    rf"(?:{_NOT_A_NAME}[A-Za-z][\w-]{{0,30}},? ){{0,4}}?"
+    rf"[(`'\"]?(?:[A-Za-z][\w-]{{0,30}}(?:>=|==|@|-))?v?{_NUMBER}"
+)
+_GOES = (
+    r"(?:remov(?:ed|al|e)|deleted|dropped|go(?:es|ing)? away|(?:stop|cease) (?:working|to work)|unsupported"
+    r"|no longer (?:be )?\w+|not be (?:supported|available|allowed|accepted)|keyword-only|will (?:error|raise|fail)"
+    r"|(?:raise|become|be|result in|cause|throw)s? (?:an? )?[\w`]{0,40}(?:error|exception)`?)"
+)
+_WHEN = r"(?:in|from|with|by|for|at|as of|starting(?: in| with| from)?|beginning(?: in| with)?)"
+_REMOVALS = (
+    re.compile(rf"\b{_GOES}(?: (?:entirely|completely|it|this|from \w+|\w+ for)){{0,2}} {_WHEN} {_RELEASE}", re.I),
+    re.compile(rf"(?:^|[.;] ){_WHEN} {_RELEASE},? (?:[^\s.;]+ ){{0,8}}?will (?:be )?{_GOES}", re.I),
+)
+_NEGATED = re.compile(r"(?:\bnot|\bnever|n't)(?: be)? $", re.I)
+_PAST = re.compile(r"\b(?:was|were|been) $", re.I)
+_CLASS_VERSION = re.compile(r"RemovedIn[A-Za-z]*?(\d+(?:_\d+)*)(?:Deprecation)?(?:Warning)?")
+
+_NAME = r"[`'\"]{0,2}((?:[A-Za-z_$][\w$]*[.#])*[A-Za-z_$][\w$]*)(\(\))?([`'\"]{0,2})"
+_ADVICE = re.compile(
+    r"\b(?:use|using|call|prefer|try|(?:renamed|moved|switch|migrate) to|(?:replaced|superseded) (?:by|with)"
+    rf"|in favou?r of|alias (?:of|for)):? (?:the )?(?:new )?(?:(?:function|method|class|property) )?\.?{_NAME}"
+    r"(?: (?:function|method|class|property|attribute|option|prop))?",
+    re.I,
+)
+_ADVICE_END = re.compile(r" ?(?:instead\b(?! of)|directly\b|$|[.;!](?: |$)|\)|,? (?:which|and will|since|as of)\b)")
+_ALTERNATIVE = re.compile(r"[^.;]*\b(?:or|if|unless|when|with|for)\b")
+_PLAIN_WORDS = frozenset({"a", "an", "it", "instead", "that", "the", "them", "this", "is", "deprecated"})
+
+
+class Removal(NamedTuple):
+    """The first version without the thing, and the last day with it."""
+
+    version: str | None = None
+    last_day: date | None = None
+
+
+def one_line(text: str) -> str:
+    """Printable text of at most `MAX_LINE` characters, cut after a sentence where one ends in time."""
+    line = _flattened(text)
+    if len(line) <= MAX_LINE:
+        return line
+    ends = [found.end() for found in _SENTENCE_END.finditer(line, 0, MAX_LINE + 1)]
+    if ends and ends[-1] > MAX_LINE // 3:
+        return line[: ends[-1]]
+    return line[: MAX_LINE - 1].rsplit(" ", 1)[0] + "…"
+
+
+def removal_in(text: str) -> Removal:
+    """What the text says of the removal. "Deprecated since 1.4" says nothing of it."""
+    line = _flattened(text)
+    return Removal(_version_in(line), last_day_in(line))
+
+
+def last_day_in(text: str) -> date | None:
+    """The last day of support, if the text states one. Other dates are not deadlines."""
+    for pattern, days_before in ((_LAST_DAY, 0), (_FIRST_DAY_WITHOUT, 1)):
+        if found := pattern.search(text[:_MAX_READ]):
+            with suppress(ValueError, OverflowError):
+                return date.fromisoformat(found[1]) - timedelta(days_before)
+    return None
+
+
+def version_in_class_name(name: str) -> str | None:
+    """6.0 for `RemovedInDjango60Warning`, and 9 for `PytestRemovedIn9Warning`."""
+    found = _CLASS_VERSION.search(name[:_MAX_READ])
+    if found is None:
+        return None
+    digits = found[1]
+    if "_" in digits or len(digits) == 1:
+        return digits.replace("_", ".")
+    # Of three digits, 110 may be 1.10 or 11.0.
+    return f"{digits[0]}.{digits[1]}" if len(digits) == 2 else None
+
+
+def replacement_in(text: str, old_name: str = "") -> str | None:
+    """The dotted name that the text says to use instead, if it names just one and sets no condition.
+
+    A plain word may come back, so the caller must check that the name exists.
+    """
+    line = _flattened(text)
+    names = set()
+    for found in _ADVICE.finditer(line):
+        name, rest = found[1].replace("#", "."), line[found.end() :]
+        if name == old_name or name.lower() in _PLAIN_WORDS or _NEGATED.search(line[: found.start()]):
+            continue
+        is_code = bool(found[2] or found[3]) or "." in name or "_" in name
+        if _ADVICE_END.match(rest) and not _ALTERNATIVE.match(rest):
+            names.add(name)
+        elif is_code:
+            return None
+    return names.pop() if len(names) == 1 else None
+
+
+def _flattened(text: str) -> str:
+    text = _TERMINAL_ESCAPE.sub("", text[:_MAX_READ])
+    text = _ROLE.sub(r"`\1`", _LINK.sub(r"`\1`", text)).replace("``", "`")
+    return " ".join("".join(each if each.isprintable() else " " for each in text).split())
+
+
+def _version_in(line: str) -> str | None:
+    for pattern in _REMOVALS:
+        for found in pattern.finditer(line):
+            is_year = found[1].isdigit() and len(found[1]) == 4
+            before = line[: found.start()]
+            if not (is_year or _NEGATED.search(before) or _PAST.search(before)):
+                return found[1]
+    return None

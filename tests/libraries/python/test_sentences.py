@@ -1,0 +1,119 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lastcall.libraries.sentences import MAX_LINE, one_line, removal_in, replacement_in, version_in_class_name
+
+
+@pytest.mark.parametrize(
+    ("text", "version"),
+    [
+        ("f() is deprecated and will be removed in shop 3.0. Use g().", "3.0"),
+        ("Deprecated in Shop V2.0 to be removed in V3.0.", "3.0"),
+        ("It was deprecated in Shop 3.10 and will be removed in 3.12.", "3.12"),
+        ("Will be removed in v3.", "3"),
+        ("It will be\n   removed in version 1.9.0", "1.9.0"),
+        ("Slated for removal in shop>=4", "4"),
+        ("This goes away in the next major release (v5).", "5"),
+        ("This will raise an error in Shop 2.5", "2.5"),
+        ("From 1.7 passing these by position will result in an error", "1.7"),
+        ("It will be removed in Shop 14 (2027-10-15).", "14"),
+        ("Deprecated since 1.4.", None),
+        ("Deprecated in 1.4 and will be removed in a future version.", None),
+        ("It will be removed in a future release (deprecated since 2.1)", None),
+        ("It will be removed in favor of base 64", None),
+        ("It will not be removed in 3.0.", None),
+        ("The server was removed in 2.0, so this does nothing.", None),
+        ("It will be removed in Python 3.14.", None),
+        ("It will be removed in 2027.", None),
+        ("It will be removed in 2027-03-31.", None),
+        ("It will be removed in 6 months.", None),
+        ("It will be removed in 2 minor releases.", None),
+    ],
+)
+def test_removal_version(text, version):
+    assert removal_in(text).version == version
+
+
+@pytest.mark.parametrize(
+    ("text", "day"),
+    [
+        ("It will be removed after 2027-03-31.", date(2027, 3, 31)),
+        ("It will be removed on 2027-04-01.", date(2027, 3, 31)),
+        ("Deprecated on 2026-01-01.", None),
+        ("Works until 2027-02-31.", None),
+    ],
+)
+def test_last_day(text, day):
+    assert removal_in(text).last_day == day
+
+
+@pytest.mark.parametrize(
+    ("name", "version"),
+    [
+        ("RemovedInDjango60Warning", "6.0"),
+        ("PytestRemovedIn9Warning", "9"),
+        ("RemovedInShop1_10Warning", "1.10"),
+        ("RemovedInShop110Warning", None),
+        ("RemovedInNextVersionWarning", None),
+        ("ShopDeprecatedSince20", None),
+    ],
+)
+def test_version_in_a_class_name(name, version):
+    assert version_in_class_name(name) == version
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Use total().", "total"),
+        ("old is deprecated; use `model_dump` instead.", "model_dump"),
+        ("Use {@link Cart#count} instead. Will be removed in v3.", "Cart.count"),
+        ("Please use the :meth:`.Cart.count` method instead", "Cart.count"),
+        ("old has been renamed to shop.new", "shop.new"),
+        ("Using old is deprecated in favor of 'new'.", "new"),
+        ("Use len(cart).", None),
+        ("Use `first` or `second` instead.", None),
+        ("Use `first` instead, or `second` for text.", None),
+        ("Use `first` for bytes. Otherwise use `second`.", None),
+        ("Do not use `first`.", None),
+        ("Use a list instead.", None),
+    ],
+)
+def test_replacement(text, name):
+    assert replacement_in(text, "old") == name
+
+
+def test_a_long_text_is_cut_after_a_sentence():
+    first = "This is old, " * 10 + "so stop."
+    assert one_line(f"\n  {first}\n\n" + "More words " * 50) == first
+
+
+WORDS = [
+    "use ",
+    "removed ",
+    "in ",
+    "after ",
+    "will ",
+    "v",
+    "3",
+    ".",
+    "2027-03-31",
+    "`",
+    "{@link ",
+    "}",
+    "\n",
+    "\x1b[0m",
+]
+
+
+@given(st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=120).map("".join))
+def test_any_text_gives_a_printable_line_and_only_its_own_words(text):
+    line = one_line(text)
+    assert len(line) <= MAX_LINE
+    assert line == "" or line.isprintable()
+    plain = text.replace("\x1b[0m", "")
+    assert (removal_in(text).version or "") in plain
+    assert (replacement_in(text) or "") in plain.replace("#", ".")

@@ -4,14 +4,14 @@ from argparse import Namespace
 from pathlib import Path
 
 from lastcall.cli import terminal
+from lastcall.cli.patches import print_patch
 from lastcall.cli.run import Run, counted
 from lastcall.engine.analysis import Analysis, Finding
 from lastcall.engine.fixall import all_fixes, fix_all, safe_fixes
 from lastcall.languages.document import Document
 from lastcall.model import Change, Fix, LastcallError, Problem
-from lastcall.report.diffs import patch
-from lastcall.report.records import is_failing, shown_path
-from lastcall.workspace.disk import check_writable, write_change
+from lastcall.report.records import is_due_by, is_failing, shown_path
+from lastcall.workspace.disk import check_writable, saved_bytes, write_change
 from lastcall.workspace.workspace import Workspace, readable
 
 
@@ -35,6 +35,8 @@ def run(args: Namespace) -> int:
         return job.finish(0)
 
     def wanted(analysis: Analysis, finding: Finding) -> bool:
+        if args.due_by and not is_due_by(finding, args.due_by):
+            return False
         if not (all_fixes if args.review else safe_fixes)(analysis, finding):
             return False
         fix = analysis.fix(finding)
@@ -44,8 +46,7 @@ def run(args: Namespace) -> int:
     fixed = fix_all(_Scratch(job.workspace), [report.path for report in reports], wanted)
     changes = sorted(fixed.changes, key=lambda change: change.path)
     if args.diff:
-        for change in changes:
-            terminal.print_patch(patch(change, shown_path(change.path)))
+        print_patch({change.path: saved_bytes(change) for change in changes})
     else:
         changes = [change for change in changes if _written(job, change)]
         job.workspace.refresh()

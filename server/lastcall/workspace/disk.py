@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.languages.document import check_size
+from lastcall.languages.embedded.ipynb import MAX_NOTEBOOK_BYTES, NotebookText
 from lastcall.model import Change, LastcallError
 from lastcall.text import Text
 
@@ -33,18 +34,27 @@ def check_writable(path: Path) -> None:
         raise FileError("The file is read-only.")
 
 
-def write_change(change: Change) -> None:
-    path = change.path.resolve()
-    saved = _read(path)
+def saved_bytes(change: Change) -> tuple[bytes, bytes]:
+    """The file as it is on disk, and as it will be after the change."""
+    saved = _read(change.path)
     if saved.text.data != change.before.data:
         raise FileError("The file changed after it was read.")
-    check_writable(path)
+    before, after = str(saved.text), str(change.after)
+    if isinstance(saved.text, NotebookText):
+        before, after = saved.text.saved, saved.text.saved_with(change.after)
     try:
-        if str(saved.text).encode(saved.encoding) != saved.raw:
+        if before.encode(saved.encoding) != saved.raw:
             raise FileError(f"The file cannot be written back in {saved.encoding} without other changes.")
-        _replace(path, str(change.after).encode(saved.encoding))
+        return saved.raw, after.encode(saved.encoding)
     except UnicodeEncodeError:
         raise FileError(f"The fix holds a character that {saved.encoding} does not have.") from None
+
+
+def write_change(change: Change) -> None:
+    _, content = saved_bytes(change)
+    check_writable(change.path)
+    try:
+        _replace(change.path.resolve(), content)
     except OSError as error:
         raise FileError(f"The file cannot be written: {error.strerror}.") from None
 
@@ -54,9 +64,14 @@ def _read(path: Path) -> _Saved:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise FileError("This is not a regular file.")
-        check_size(status.st_size)
+        if path.suffix != ".ipynb":
+            check_size(status.st_size)
+        elif status.st_size > MAX_NOTEBOOK_BYTES:
+            raise FileError(f"The notebook is larger than the limit of {MAX_NOTEBOOK_BYTES >> 20} MiB.")
         raw = path.read_bytes()
         encoding = "utf-8-sig" if raw.startswith(BOM_UTF8) else "utf-8"
+        if path.suffix == ".ipynb":
+            return _Saved(raw, encoding, NotebookText(raw.decode(encoding)))
         if path.suffix in (".py", ".pyi"):
             encoding, _ = tokenize.detect_encoding(iter(raw.splitlines(keepends=True)).__next__)
         return _Saved(raw, encoding, Text(raw) if raw.isascii() else Text.of(raw.decode(encoding)))

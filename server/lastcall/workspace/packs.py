@@ -10,6 +10,7 @@ from lastcall.packs.catalogue import CATALOGUE_FILE, Catalogue
 from lastcall.packs.loader import PACK_FILE, load_pack
 from lastcall.packs.rules import Pack
 from lastcall.sdks import FUNCTIONS
+from lastcall.workspace.environment import Environment
 from lastcall.workspace.files import Files
 from lastcall.workspace.settings import PYPROJECT
 
@@ -89,6 +90,11 @@ def pack_folders(files: Files, folder: Path) -> Iterator[tuple[Path, Path]]:
     for package in packages:
         if files.exists(package / SHIPPED_FOLDER) and files.exists(package / SHIPPED_FOLDER / PACK_FILE):
             yield package / SHIPPED_FOLDER, package
+
+
+def packs_in(environment: Environment, folder: Path) -> Iterator[tuple[Path, Path]]:
+    """The packs that this very folder brings in, each with the folder that it must stay inside."""
+    return pack_folders(environment.files, folder)
 
 
 def installed_package(files: Files, folder: Path, name: str) -> Path | None:

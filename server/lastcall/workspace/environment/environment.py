@@ -1,0 +1,158 @@
+"""The one object that answers questions about imports and packages."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from lastcall.engine.project import Unread
+from lastcall.languages import CODE_TYPES
+from lastcall.model import Language
+from lastcall.workspace.environment.importers import Importers
+from lastcall.workspace.environment.node_modules import NodeModules
+from lastcall.workspace.environment.packages import LibraryModule, Package
+from lastcall.workspace.environment.python_modules import PythonModules
+from lastcall.workspace.environment.reading import normal
+from lastcall.workspace.environment.script_modules import ScriptModules
+from lastcall.workspace.environment.site_packages import PythonEnvironment
+from lastcall.workspace.files import Files
+from lastcall.workspace.search import TextSearch
+
+PROJECT_MARKS = frozenset(
+    {".git", "deno.json", "package.json", "pyproject.toml", "requirements.txt", "setup.cfg", "setup.py"}
+    | {"tsconfig.json"}
+)
+
+_NOT_FOUND: dict[Language, str] = {
+    "python": "no Python environment was found (.venv, VIRTUAL_ENV, CONDA_PREFIX or --environment)",
+    "typescript": "no node_modules folder was found",
+}
+
+
+class Environment:
+    """Remembers what it has read, until `note_change` or `refresh` says otherwise. Each thread needs its own.
+
+    `chosen` is the user's own choice: an environment's folder, its interpreter, site-packages or node_modules.
+    Where a method takes `project`, that is the folder whose Python environment applies. By default it is the file's.
+    """
+
+    def __init__(self, files: Files, chosen: Path | None = None) -> None:
+        self.files = files
+        self._chosen = normal(chosen.absolute()) if chosen else None
+        self._searches: dict[Path, TextSearch] = {}
+        self._forget()
+
+    def fork(self, files: Files) -> "Environment":
+        """The same environment, seen through a fork of its files."""
+        return Environment(files, self._chosen)
+
+    def note_change(self, path: Path) -> None:
+        """A document was opened, edited or closed."""
+        if path.suffix not in CODE_TYPES:
+            self._forget()
+        for importers in self._importers.values():
+            importers.note_change(path)
+
+    def refresh(self, changed: Collection[Path]) -> None:
+        """Catch up with the disk. `changed` is what `Disk.refresh` returned."""
+        if any(path.suffix not in CODE_TYPES or not path.is_file() for path in changed):
+            self._forget()
+        for search in self._searches.values():
+            search.refresh()
+        for importers in self._importers.values():
+            importers.refresh()
+            for path in changed:
+                importers.note_change(path)
+
+    def module(self, importer: Path, specifier: str, language: Language) -> Path | Unread:
+        """The project's own file that an import means."""
+        if language == "python":
+            return self._python.own(importer, specifier, self.python(importer.parent))
+        return self._scripts.own(importer, specifier)
+
+    def library(
+        self, importer: Path, specifier: str, language: Language, project: Path | None = None
+    ) -> LibraryModule | None:
+        """The installed module that an import means, in a file of the project or of a library."""
+        key = (importer, specifier, project)
+        if key not in self._libraries:
+            if language == "python":
+                python = self.python(project or importer.parent)
+                self._libraries[key] = self._python.installed(importer, specifier, python) if python else None
+            else:
+                self._libraries[key] = self._scripts.installed(importer, specifier)
+        return self._libraries[key]
+
+    def importers(self, root: Path, module: Path, language: Language) -> list[Path]:
+        """The files under `root` that import `module` or may do so, and its stub. Raises if one cannot be read."""
+        if (root, language) not in self._importers:
+            self._importers[root, language] = Importers(self.files, root, language, self.module, self.search(root))
+        return self._importers[root, language].of(module)
+
+    def search(self, root: Path) -> TextSearch:
+        if root not in self._searches:
+            self._searches[root] = TextSearch(self.files, root)
+        return self._searches[root]
+
+    def project_root(self, folder: Path) -> Path:
+        """The top of the repository, else the outermost project folder, else the one that holds the top package."""
+        folders = [each for each in self.files.folders(folder) if each.name] or [folder]
+        if self.files.exists(folders[-1] / ".git"):
+            return folders[-1]
+        home = Path(os.path.expanduser("~"))  # noqa: PTH111
+        marked = [each for each in folders if PROJECT_MARKS & self.files.disk.names(each) and each != home]
+        if marked:
+            return marked[-1]
+        return next((each for each in folders if not self.files.exists(each / "__init__.py")), folder)
+
+    def workspace_root(self, package: Path) -> Path:
+        """The top of the npm workspace that a package is a member of, else the package's own folder."""
+        return self._npm.workspace_of(package) or package
+
+    def owner(self, path: Path, language: Language, project: Path | None = None) -> Package | None:
+        """The package that a file belongs to."""
+        if language == "python":
+            python = self.python(project or path.parent)
+            return python.owner(path) if python else None
+        return self._npm.owner(path)
+
+    def module_name(self, path: Path, project: Path | None = None) -> str | None:
+        """The dotted name of an installed Python file."""
+        python = self.python(project or path.parent)
+        return python.module_name(path) if python else None
+
+    def installed(self, folder: Path, name: str, language: Language) -> Package | None:
+        """The package of this name that code in `folder` would load."""
+        if language == "python":
+            python = self.python(folder)
+            return python.package(name) if python else None
+        root = self._npm.installed(folder, name)
+        return self._npm.package(root) if root else None
+
+    def python(self, folder: Path) -> PythonEnvironment | None:
+        if folder not in self._pythons:
+            self._pythons[folder] = self._python.environment(folder, self._chosen)
+        return self._pythons[folder]
+
+    def location(self, folder: Path, language: Language) -> Path | None:
+        """The Python environment, or the nearest node_modules, that is in use for `folder`."""
+        if language == "python":
+            python = self.python(folder)
+            return python.prefix if python else None
+        return next(iter(self._npm.search_path(folder)), None)
+
+    def missing(self, folder: Path, language: Language) -> str | None:
+        """Why no library can be read for `folder`, as a clause. None if they can."""
+        return None if self.location(folder, language) else _NOT_FOUND[language]
+
+    def install_paths(self, folder: Path) -> list[Path]:
+        """The folders whose listing changes when something is installed for `folder`."""
+        python = self.python(folder)
+        return [*(python.sites if python else ()), *self._npm.search_path(folder)]
+
+    def _forget(self) -> None:
+        self._npm = NodeModules(self.files, self._chosen)
+        self._scripts = ScriptModules(self.files, self._npm)
+        self._python = PythonModules(self.files)
+        self._pythons: dict[Path, PythonEnvironment | None] = {}
+        self._libraries: dict[tuple[Path, str, Path | None], LibraryModule | None] = {}
+        self._importers: dict[tuple[Path, Language], Importers] = {}

@@ -1,0 +1,117 @@
+"""Finds the file that a Python import means."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from lastcall.engine.project import Unread
+from lastcall.workspace.environment.packages import LibraryModule
+from lastcall.workspace.environment.reading import has_entries, manifest_of, normal, string, strings, table, tables
+from lastcall.workspace.environment.site_packages import SITE_NAMES, PythonEnvironment
+from lastcall.workspace.files import Files
+
+
+class PythonModules:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._source_folders: dict[Path, list[Path]] = {}
+        self._environments: dict[Path, PythonEnvironment] = {}
+
+    def environment(self, folder: Path, chosen: Path | None) -> PythonEnvironment | None:
+        """The first that exists of: `chosen`, a .venv at or above `folder`, the active one, a folder named venv."""
+        above = [folder, *folder.parents] if folder.is_absolute() else []
+        # A library's own file belongs to the environment that it is installed in.
+        candidates = [chosen, chosen and chosen / ".venv", *(each for each in above if each.name in SITE_NAMES)]
+        candidates += [each / ".venv" for each in above]
+        candidates += [Path(value) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if (value := os.environ.get(name))]
+        candidates += [each / "venv" for each in self._files.folders(folder)]
+        for location in filter(None, candidates):
+            if location == chosen or has_entries(self._files, location):
+                if location not in self._environments:
+                    self._environments[location] = PythonEnvironment(self._files, location)
+                found = self._environments[location]
+                if found.sites or self._files.exists(found.prefix / "pyvenv.cfg"):
+                    return found
+        return None
+
+    def own(self, importer: Path, specifier: str, environment: PythonEnvironment | None) -> Path | Unread:
+        level, names = _split(specifier)
+        if level:
+            folder = importer.parents[level - 1 : level] if importer.is_absolute() else ()
+            return (python_file(self._files, folder[0], names) if folder else None) or Unread.OWN
+        if not names or names[0] in sys.stdlib_module_names:
+            return Unread.PACKAGE
+        is_installed = environment is not None and environment.module(names[:1]) is not None
+        bases = []
+        # Which folders are on the path is up to whoever runs the code, but the file system's root is not.
+        for above in (each for each in self._files.folders(importer.parent) if each.name):
+            # In a package, `import celery` means the library and not the celery.py beside the importer.
+            if not (is_installed and self._files.exists(above / "__init__.py")):
+                bases += [base for base in self._import_path(above) if self._holds(base, names[0])]
+        for base in bases:
+            if (found := python_file(self._files, base, names)) and found != importer:
+                return found
+        if environment and is_installed:
+            return self._editable(importer, names, environment) or Unread.PACKAGE
+        is_beside_itself = [importer.stem] == names and bases == [importer.parent]
+        return Unread.OWN if bases and not is_beside_itself else Unread.PACKAGE
+
+    def installed(self, importer: Path, specifier: str, environment: PythonEnvironment) -> LibraryModule | None:
+        level, names = _split(specifier)
+        if not level:
+            return None if not names or names[0] in sys.stdlib_module_names else environment.module(names)
+        # By name and not by folder, so that an import in a stub finds the source too.
+        own = (environment.module_name(importer) or "").split(".")
+        kept = len(own) - level + (importer.stem == "__init__")
+        return environment.module([*own[:kept], *names]) if kept > 0 else None
+
+    def _editable(self, importer: Path, names: Sequence[str], environment: PythonEnvironment) -> Path | None:
+        """A file of the same repository that is installed by reference, as a workspace's members are."""
+        module, folders = environment.module(names), self._files.folders(importer.parent)
+        path = (module.source or module.stub) if module else None
+        if path is None or not folders or any(path.is_relative_to(site) for site in environment.sites):
+            return None
+        return path if folders[-1].name and path.is_relative_to(folders[-1]) else None
+
+    def _holds(self, folder: Path, name: str) -> bool:
+        return any(self._files.exists(folder / f"{name}{end}") for end in ("", ".py", ".pyi"))
+
+    def _import_path(self, folder: Path) -> list[Path]:
+        if folder not in self._source_folders:
+            stated = _source_folders(table(manifest_of(self._files, folder / "pyproject.toml"), "tool"))
+            names = dict.fromkeys([".", "src", *stated])
+            self._source_folders[folder] = [normal(folder / name) for name in names]
+        return self._source_folders[folder]
+
+
+def python_file(files: Files, folder: Path, names: Sequence[str]) -> Path | None:
+    """The module that these names lead to from `folder`. With no names, the folder's own."""
+    names = [name for name in names if name]
+    if not all(name.isidentifier() for name in names):
+        return None
+    base = folder.joinpath(*names)
+    candidates = [base / "__init__.py", base / "__init__.pyi"]
+    if names:
+        candidates += [base.with_name(f"{base.name}.py"), base.with_name(f"{base.name}.pyi")]
+    return next(filter(files.exists, candidates), None)
+
+
+def _split(specifier: str) -> tuple[int, list[str]]:
+    """`..a.b` is two levels up, then `a` and `b`."""
+    dotted = specifier.lstrip(".")
+    return len(specifier) - len(dotted), dotted.split(".") if dotted else []
+
+
+def _source_folders(tools: object) -> Iterator[str]:
+    """The folders that pyproject.toml's build tools and pytest put on the path."""
+    yield from strings(table(tools, "setuptools", "package-dir").get(""))
+    yield from strings(table(tools, "setuptools", "packages", "find").get("where"))
+    yield from filter(None, (string(each.get("from")) for each in tables(table(tools, "poetry").get("packages"))))
+    for package in strings(table(tools, "hatch", "build", "targets", "wheel").get("packages")):
+        yield str(Path(package).parent)
+    yield from strings(table(tools, "uv", "build-backend").get("module-root"))
+    yield from strings(table(tools, "maturin").get("python-source"))
+    yield from strings(table(tools, "pdm", "build").get("package-dir"))
+    for options in (table(tools, "pytest"), table(tools, "pytest", "ini_options")):
+        yield from strings(options.get("pythonpath"))

@@ -1,0 +1,91 @@
+"""Small readers for the files that describe an environment. Such a file only adds evidence, so it may be missing."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from lastcall.model import LastcallError
+from lastcall.workspace.files import Files
+
+Table = dict[str, Any]
+
+
+def normal(path: Path) -> Path:
+    """Without `..`, and without following links."""
+    return Path(os.path.normpath(path))
+
+
+def real(path: Path) -> Path:
+    try:
+        return Path(os.path.realpath(path))
+    except ValueError:
+        return path
+
+
+def is_file(files: Files, path: Path) -> bool:
+    return path in files.buffers or (files.exists(path) and os.path.isfile(path))  # noqa: PTH113
+
+
+def has_entries(files: Files, folder: Path) -> bool:
+    """Whether a folder exists and is not empty. Its parent is not listed, so changes there cause no refresh."""
+    return bool(files.disk.names(folder))
+
+
+def text_of(files: Files, path: Path) -> str:
+    """Empty for a file that is missing or cannot be read."""
+    try:
+        return str(files.text(path)).removeprefix("\ufeff") if files.exists(path) else ""
+    except LastcallError:
+        return ""
+
+
+def json_of(files: Files, path: Path) -> Table:
+    try:
+        return table(json.loads(text_of(files, path)))
+    except (ValueError, RecursionError):
+        return {}
+
+
+def manifest_of(files: Files, path: Path) -> Table:
+    """A project's own JSON or TOML file, which may have comments or be half typed."""
+    manifest = files.manifest(path)
+    return table(manifest.top.data) if manifest else {}
+
+
+def table(value: object, *keys: str) -> Table:
+    """The table under `keys`, or an empty one."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def tables(value: object) -> list[Table]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def strings(value: object) -> list[str]:
+    """The strings in a list, or a string by itself."""
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+
+
+def string(value: object) -> str | None:
+    return value if isinstance(value, str) and value else None
+
+
+def yaml_of(files: Files, path: Path) -> Table:
+    text = text_of(files, path)
+    try:
+        return table(parse_yaml(text)) if text else {}
+    except ValueError:
+        return {}
+
+
+def parse_yaml(text: str) -> object:
+    """Every scalar stays a string, so `1.20` keeps its zero. Raises ValueError."""
+    import yaml
+
+    try:
+        return yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    except (yaml.YAMLError, RecursionError) as error:
+        raise ValueError(str(error)) from None

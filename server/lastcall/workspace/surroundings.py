@@ -1,0 +1,221 @@
+"""What the folders around a document say about it: its project, its imports and its versions."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path, PurePosixPath
+
+from tree_sitter import Node
+
+from lastcall.engine.hosts import is_version, lowest_version
+from lastcall.engine.project import Floor, Standing, Unread
+from lastcall.languages import CODE_TYPES
+from lastcall.languages.document import Document
+from lastcall.languages.manifest.base import Manifest
+from lastcall.languages.source import Source
+from lastcall.languages.terms import Import, Instance, Member, Plain, Term
+from lastcall.model import Evidence, Language, LastcallError
+from lastcall.packs.rules import Pack
+from lastcall.workspace.environment import PROJECT_MARKS, Environment
+from lastcall.workspace.environment.python_modules import python_file
+from lastcall.workspace.inquiries import Inquiries, Question, question_about
+from lastcall.workspace.plugins import plugin_root
+from lastcall.workspace.settings import Options, ProjectSettings
+from lastcall.workspace.walk import walk
+
+_BUILD_FOLDERS = frozenset({"build", "dist", "lib", "out", "src"})
+
+
+class Surroundings:
+    """The engine's `Project`, for one document."""
+
+    def __init__(
+        self,
+        environment: Environment,
+        document: Document,
+        settings: ProjectSettings,
+        options: Options,
+        root_of: Callable[[Pack], Path | None],
+        inquiries: Inquiries,
+    ) -> None:
+        self._environment = environment
+        self._files = environment.files
+        self._path = document.path
+        self._folder = document.path.parent
+        self._settings = settings
+        self._hosts = settings.settings.host | options.settings.host
+        self._root_of = root_of
+        self._inquiries = inquiries
+        # Once callers have been looked for, any file may gain one.
+        self.has_searched = False
+        self._packages: dict[Pack, tuple[str, Path | None]] = {}
+        # What jedi was asked, or could be, on the way to this analysis.
+        self.questions: dict[Question, None] = {}
+        self._modules: dict[tuple[Path, str], Path | Unread] = {}
+        # Each file is read once, so that all edits to it are made for the same text.
+        self.consulted: dict[Path, Document | None] = {document.path: document}
+
+    def applies(self, pack: Pack) -> bool:
+        """False if the pack's rules cannot be about this document, and so need not be loaded."""
+        if not (pack.built_in and pack.spec.package):
+            return True
+        document = self.consulted[self._path]
+        return isinstance(document, Source) and document.language == pack.language
+
+    def is_excluded(self, path: Path) -> bool:
+        settings_file = self._settings.path
+        return settings_file is not None and path.is_relative_to(settings_file.parent) and self._settings.excludes(path)
+
+    def standing(self, pack: Pack) -> Standing:
+        if not pack.spec.marker or self._root_of(pack):
+            return "plugin"
+        marks = PROJECT_MARKS | {marker.file for marker in pack.spec.marker}
+        in_project = any(marks & self._files.disk.names(folder) for folder in self._files.folders(self._folder))
+        is_installed = not {"node_modules", "site-packages"}.isdisjoint(self._folder.parts)
+        return "unrelated" if in_project or is_installed else "loose"
+
+    def is_entry(self, pack: Pack, source: Source) -> Evidence | None:
+        root, declared = self._root_of(pack), pack.spec.entries
+        if root is None or not source.path.is_relative_to(root):
+            return "likely"
+        manifest = self.manifest(pack, declared.file) if declared else None
+        lists = [manifest.get(key) for key in declared.keys] if manifest and declared else []
+        names = [entry.text for found in lists if found for entry in found.values or [found] if entry.text]
+        own = _unbuilt(source.path.relative_to(root).as_posix())
+        if not names:
+            return "proven" if len(own) == 1 else "likely"
+        return (
+            "proven"
+            if any(_unbuilt(name) in (own, own[:-1] if own[-1] == "index" else own) for name in names)
+            else None
+        )
+
+    def floor(self, pack: Pack) -> Floor | None:
+        host = pack.spec.host
+        if is_version(chosen := self._hosts.get(pack.name, "")):
+            return Floor(chosen, "the host setting")
+        if host is None:
+            return None
+        manifest = self.manifest(pack, host.file)
+        for key in host.keys:
+            entry = manifest.get(key) if manifest else None
+            if entry and entry.text and (version := lowest_version(entry.text)):
+                return Floor(version, f"`{key}`")
+        installed = self.installed(pack)
+        entry = installed.get("version") if installed else None
+        if entry and entry.text and is_version(entry.text):
+            return Floor(entry.text, f"the installed `{host.package}`")
+        return None
+
+    def installed(self, pack: Pack) -> Manifest | None:
+        name = pack.spec.host.package if pack.spec.host else None
+        package = self._environment.installed(self._folder, name, "typescript") if name else None
+        return self._files.manifest(package.root / "package.json") if package else None
+
+    def manifest(self, pack: Pack, name: str) -> Manifest | None:
+        root = self._root_of(pack)
+        path = root / name if root else self._files.nearest(self._folder, name)
+        if path and path not in self.consulted:
+            self.consulted[path] = self._files.manifest(path)
+        document = self.consulted[path] if path else None
+        return document if isinstance(document, Manifest) else None
+
+    def module(self, importer: Source, specifier: str) -> Source | Unread:
+        key = (importer.path, specifier)
+        if key not in self._modules:
+            self._modules[key] = self._environment.module(importer.path, specifier, importer.language)
+        found = self._modules[key]
+        return (self._source(found) or Unread.OWN) if isinstance(found, Path) else found
+
+    def packaged(self, pack: Pack, module: str) -> Source | None:
+        package, root = self._package(pack)[0], self._root_of(pack)
+        if not (root and package and f"{module}.".startswith(f"{package}.")):
+            return None
+        path = python_file(self._files, root, module.removeprefix(package).split("."))
+        return self._source(path) if path else None
+
+    def entries(self, pack: Pack) -> list[Source]:
+        path = self._package(pack)[1]
+        return [source] if path and (source := self._source(path)) else []
+
+    def inferred(self, pack: Pack, source: Source, definition: Node, parameter: str) -> list[tuple[Source, Term]]:
+        root = self._root_of(pack) if pack.language == "python" else None
+        question = question_about(root, source, definition, parameter) if root else None
+        if question is None:
+            return []
+        self.questions[question] = None
+        found: list[tuple[Source, Term]] = []
+        for kind in self._inquiries.answer(question):
+            owner = self._source(Path(kind.path)) if kind.path else None
+            if owner:
+                found.append((owner, owner.export(kind.name) or Plain.UNKNOWN))
+            else:
+                found.append(
+                    (source, Instance(Member(Import(kind.module), kind.name)) if kind.module else Plain.UNKNOWN)
+                )
+        return found
+
+    def possible_importers(self, pack: Pack, module: Source) -> list[Source]:
+        if not self._folder.is_absolute():
+            return []
+        environment, plugin = self._environment, self._root_of(pack)
+        root = environment.workspace_root(plugin) if plugin else environment.project_root(self._folder)
+        self.has_searched = True
+        paths = environment.importers(root, module.path, module.language)
+        return [source for path in paths if (source := self._source(path))]
+
+    def sources_with(self, language: Language, first: str, *others: str) -> Iterator[Source]:
+        if not self._folder.is_absolute():
+            return
+        self.has_searched = True
+        search = self._environment.search(self._environment.project_root(self._folder))
+        for path in search.holding(language, first, *others):
+            if self.consulted.get(path) is None:
+                try:
+                    self.consulted[path] = self._files.document(path)
+                except LastcallError as error:
+                    raise LastcallError(
+                        f"`{path.name}` may depend on this code, and cannot be read. {error}"
+                    ) from error
+            if source := self._source(path):
+                yield source
+
+    def sources(self, pack: Pack) -> Iterator[Source]:
+        root = self._root_of(pack)
+        paths = set(self.consulted)
+        if root is not None:
+            unsaved = (path for path in self._files.buffers if path.is_relative_to(root))
+            paths = {*walk(root, []), *unsaved, *(path for path in paths if path.is_relative_to(root))}
+        for path in sorted(paths):
+            kind = CODE_TYPES.get(path.suffix)
+            if getattr(kind, "language", pack.language if path in self.consulted else None) != pack.language:
+                continue
+            if (root is None or plugin_root(self._files, path.parent, pack) == root) and (source := self._source(path)):
+                yield source
+
+    def _package(self, pack: Pack) -> tuple[str, Path | None]:
+        """For a Python entry such as `host.plugins.acme.main:Acme`: the plugin folder's dotted name, and the file."""
+        if pack not in self._packages:
+            self._packages[pack] = ("", None)
+            root, declared = self._root_of(pack), pack.spec.entries
+            manifest = self.manifest(pack, declared.file) if root and declared and pack.language == "python" else None
+            entry = manifest.get(declared.keys[0]) if manifest and declared and declared.keys else None
+            names = (entry.text or "").partition(":")[0].split(".") if entry else []
+            for cut in range(len(names) + 1) if root and entry else ():
+                if root and (path := python_file(self._files, root, names[cut:])):
+                    package = ".".join(names[:cut])
+                    # A plugin under the host's top package must not claim the SDK's modules too.
+                    is_shared = any(f"{module}.".startswith(f"{package}.") for module in pack.spec.modules)
+                    self._packages[pack] = ("" if is_shared else package, path)
+                    break
+        return self._packages[pack]
+
+    def _source(self, path: Path) -> Source | None:
+        if path not in self.consulted:
+            self.consulted[path] = self._files.optional(path)
+        document = self.consulted[path]
+        return document if isinstance(document, Source) else None
+
+
+def _unbuilt(path: str) -> tuple[str, ...]:
+    """`dist/index.js` and `src/index.ts` are the same entry."""
+    *folders, name = PurePosixPath(path).parts or ("index",)
+    return (*(folder for folder in folders if folder not in _BUILD_FOLDERS), PurePosixPath(name).stem)

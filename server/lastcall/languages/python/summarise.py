@@ -53,7 +53,7 @@ class _Body:
         self.instance_members: dict[str, Declaration] = {}
 
     def declarations(self) -> dict[str, tuple[Declaration, ...]]:
-        assigned = {name: (member,) for name, member in self.instance_members.items()}
+        assigned: dict[str, tuple[Declaration, ...]] = {name: (each,) for name, each in self.instance_members.items()}
         for name, declared in self.found.items():
             # `x = None` in the class only holds the place of what the constructor assigns.
             is_placeholder = declared[0].kind == "variable" and declared[0].type is None

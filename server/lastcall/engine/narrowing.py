@@ -1,47 +1,36 @@
 """A rule's conditions on a use: its arguments, their values, and whether it is only a fallback."""
 
+from tree_sitter import Node
+
+from lastcall.engine.arguments import chosen_argument, defined_value, find_argument, list_items, matching_value
 from lastcall.engine.context import Match
 from lastcall.engine.fallbacks import is_fallback
+from lastcall.languages.document import field, parts
 from lastcall.languages.names import Reference
 from lastcall.languages.source import Source
-from lastcall.languages.terms import Argument, Call
 from lastcall.packs.rules import Rule
 from lastcall.packs.schema import listed
 
 
 def narrowed(match: Match) -> Match | None:
-    """The match, moved to the argument that the rule is about. None if the rule's conditions do not hold."""
-    rule, source, call = match.rule, match.source, match.call
-    if rule.unless_key and _has_key(match, listed(rule.unless_key)):
+    """The match, moved to the argument or value that the rule is about. None if the rule's conditions do not hold."""
+    rule = match.rule
+    if rule.used_as and rule.used_as != _kind_of_use(match):
         return None
-    if rule.arg is not None:
-        argument = _argument(source, call, rule) if call else None
-        if argument is None:
-            return None
-        if rule.equals:
-            literal = match.context.resolver.literal(source, argument.value)
-            text = literal.source.literal_text(literal.node) if literal else None
-            if text not in listed(rule.equals):
-                return None
-            match = match.at(argument.value, argument=argument, name=text)
-        else:
-            match = match.at(argument.keyword_node or argument.node, argument=argument, name=str(rule.arg))
-    if is_fallback(match):
-        return match.but(fallback=True)
-    if match.item and match.reference.role == "name":
-        imported = match.but(code=source.item_reference(match.item))
+    if rule.unless_key and not _lacks_keys(match, listed(rule.unless_key)):
+        return None
+    if rule.lacks_parameter and not _lacks_parameter(match, rule.lacks_parameter):
+        return None
+    found = _at_value(match)
+    if found is None:
+        return None
+    if is_fallback(found):
+        return found.but(fallback=True)
+    if found.item and found.reference.role == "name":
+        imported = found.but(code=found.source.item_reference(found.item))
         if is_fallback(imported):
             return None
-    return match
-
-
-def _has_key(match: Match, keys: list[str]) -> bool:
-    source, reference = match.source, match.reference
-    if reference.role == "definition" and reference.receiver:
-        return any(source.member(reference.receiver, key) is not None for key in keys)
-    arguments = match.call.arguments if match.call else []
-    named = [*arguments, *(entry for argument in arguments for entry in source.entries(argument.value) or ())]
-    return any(argument.keyword in keys for argument in named)
+    return found
 
 
 def arguments_may_match(source: Source, reference: Reference, rules: list[Rule]) -> bool:
@@ -50,13 +39,83 @@ def arguments_may_match(source: Source, reference: Reference, rules: list[Rule])
     if call is None:
         return True
     for rule in rules:
-        if argument := _argument(source, call, rule):
-            text = source.literal_text(argument.value) if rule.equals else None
+        if argument := chosen_argument(source, call, rule, rule):
+            text = source.literal_text(argument.value) if rule.equals and not rule.equals_type else None
             if text is None or text in listed(rule.equals):
                 return True
     return False
 
 
-def _argument(source: Source, call: Call, rule: Rule) -> Argument | None:
-    given = [*call.arguments, *source.keywords(call)]
-    return next((argument for argument in given if rule.arg in (argument.position, argument.keyword)), None)
+def is_defined_beside(match: Match, name: str) -> bool:
+    """Whether the object, class, module or call that holds the matched definition also has this member."""
+    source, holder = match.source, match.reference.receiver
+    if holder is None:
+        return False
+    keys = (field(part, "name") for part in parts(holder) if part.type == "keyword_argument")
+    named = [*map(source.string, keys), *(entry.keyword for entry in source.entries(holder) or ())]
+    return name in named or source.member(holder, name) is not None
+
+
+def _at_value(match: Match) -> Match | None:
+    rule = match.rule
+    if rule.arg is not None:
+        argument = chosen_argument(match.source, match.call, rule, rule) if match.call else None
+        if argument and not rule.tests_value:
+            return match.at(argument.keyword_node or argument.node, argument=argument, name=str(rule.arg))
+        candidates = [argument] if argument else []
+    elif rule.tests_value:
+        argument = defined_value(match.reference) if match.reference.role == "definition" else None
+        candidates = [argument, *(list_items(argument.value) if rule.equals else ())] if argument else []
+    else:
+        return match
+    for candidate in candidates:
+        if (shown := matching_value(match, rule, candidate.value)) is not None:
+            return match.at(candidate.value, argument=candidate, name=shown)
+    return None
+
+
+def _kind_of_use(match: Match) -> str | None:
+    reference = match.reference
+    if reference.role not in ("member", "name"):
+        return None
+    if match.call:
+        return "call"
+    if match.source.is_assigned(reference.expression):
+        return "target"
+    return "base" if _is_base(reference.expression) else "value"
+
+
+def _is_base(expression: Node) -> bool:
+    parent = expression.parent
+    if parent is None:
+        return False
+    return parent.type in ("extends_clause", "class_heritage") or field(parent.parent, "superclasses") == parent
+
+
+def _lacks_keys(match: Match, keys: list[str]) -> bool:
+    """Whether the code shows that none of the keys is given."""
+    source, call = match.source, match.call
+    if match.reference.role == "definition":
+        return not any(is_defined_beside(match, key) for key in keys)
+    if call is None:
+        # A function that is only imported or passed on may yet be called with the key. A root's field has no call.
+        return match.symbol.startswith("@")
+    entries = [entry for argument in call.arguments for entry in source.entries(argument.value) or ()]
+    if call.has_unpacked or call.indirect or any(each.unpacked for each in source.keywords(call)):
+        return False
+    is_nested = any(entry.keyword in keys for entry in entries)
+    return not is_nested and not any(find_argument(source, call, match.rule, key) for key in keys)
+
+
+def _lacks_parameter(match: Match, name: str) -> bool:
+    """A function with enough parameters of other names, or with one that takes the rest, does not lack it."""
+    source, member = match.source, match.reference.expression
+    declared = field(member, "parameters") or field(field(member, "value"), "parameters")
+    if declared is None or source.mentions(declared, [name]):
+        return False
+    written = [source.string(parameter) for parameter in parts(declared)]
+    if any(text.startswith(("*", "...")) for text in written):
+        return False
+    order = match.rule.parameters or []
+    given = sum(text not in ("self", "cls", "/") for text in written)
+    return name not in order or given <= order.index(name)

@@ -1,32 +1,40 @@
 """Builds a pack from the text of its files. A mistake costs one rule, or one file, and is reported."""
 
+import json
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import asdict, replace
-from packaging.version import InvalidVersion, Version
 
 from lastcall.model import KeyPath, Problem
-from lastcall.packs.catalogue import CATALOGUE_FILE, Catalogue
-from lastcall.packs.routes import last_name, likely_route
-from lastcall.packs.rules import Pack, Rule
-from lastcall.packs.schema import Keys, PackFile, RuleFile, RuleTable, listed
-from lastcall.packs.validation import InvalidKeyError, parse_toml, suggestion, validated
+from lastcall.packs.catalogue import Catalogue
+from lastcall.packs.mistakes import (
+    Functions,
+    RuleChecker,
+    UnknownNames,
+    check_file_name,
+    check_rename_tables,
+    check_symbols,
+)
+from lastcall.packs.rules import ArgumentChange, Pack, Rule
+from lastcall.packs.schema import ArgumentKeys, Keys, PackFile, RuleFile, RuleTable, listed
+from lastcall.packs.validation import InvalidKeyError, parse_toml, validated
 
 PACK_FILE = "pack.toml"
 
-# The names that a rule may give for "check" and for "transform".
-Functions = Mapping[str, Collection[str]]
-
-# A transform may stand beside one of these, to refine it.
-_CHANGES = ("rename", "set", "drop", "template")
-
 
 def load_pack(
-    folder: Path, files: Mapping[str, str], *, built_in: bool, functions: Functions, catalogue: Catalogue | None = None
+    folder: Path,
+    files: Mapping[str, str],
+    *,
+    built_in: bool,
+    functions: Functions,
+    catalogue: Catalogue | None = None,
+    unknown_names: UnknownNames | None = None,
 ) -> tuple[Pack | None, list[Problem]]:
+    """Without `unknown_names`, the code in templates is not read, which spares loading a grammar."""
     problems: list[Problem] = []
     pack: Pack | None = None
     pending: list[tuple[str, int, Any, dict[str, Any]]] = []
@@ -46,10 +54,11 @@ def load_pack(
         pending += [(name, index, table, data.get("defaults", {})) for index, table in enumerate(tables)]
     if pack is None:
         return None, problems
+    checker = RuleChecker(functions, unknown_names)
     # Rules come last, so that they can use the roots of any file.
     for name, index, table, defaults in pending:
         try:
-            pack.rules += _cases(pack, table, defaults, ("rule", index), functions)
+            pack.rules += _rules(pack, table, defaults, ("rule", index), checker)
         except InvalidKeyError as error:
             problems.append(Problem(folder / name, str(error), error.key))
     return pack, problems
@@ -68,24 +77,48 @@ def _extend(pack: Pack, file: RuleFile) -> None:
 
 def _check_routes(pack: Pack, file: RuleFile) -> None:
     for name, root in file.roots.items():
-        _check_symbols(pack, listed(root.origin), listed(root.likely), ("roots", name))
-    _check_symbols(pack, [*file.callbacks.awaited, *file.callbacks.synchronous], [], ("callbacks",))
+        check_symbols(pack, listed(root.origin), listed(root.likely), ("roots", name))
+    check_symbols(pack, [*file.callbacks.awaited, *file.callbacks.synchronous], [], ("callbacks",))
 
 
 def _checked_pack(pack: Pack) -> Pack:
     spec = pack.spec
     _check_routes(pack, spec)
-    _check_symbols(pack, spec.writes, [], ("writes",))
+    check_symbols(pack, spec.writes, [], ("writes",))
     for key, tables in (("marker", spec.marker), ("entries", [spec.entries]), ("host", [spec.host])):
         for table in tables:
             if table:
-                _check_file_name(table.file, (key,))
+                check_file_name(table.file, (key,))
     if spec.host and spec.host.package and not re.fullmatch(r"(@[\w-][\w.-]*/)?[\w-][\w.-]*", spec.host.package):
         raise InvalidKeyError(f'"{spec.host.package}" is not a package name.', ("host", "package"))
     return pack
 
 
-def _cases(pack: Pack, data: Any, defaults: dict[str, Any], at: KeyPath, functions: Functions) -> list[Rule]:
+def _cases(pack: Pack, table: RuleTable, shared: dict[str, Any], data: Any) -> Iterator[tuple[int | None, Rule]]:
+    """Each case with its index, or the rule itself if it has none. A list in `arg` makes a case of each name."""
+    for index, case in enumerate(data.get("case") or [None]):
+        keys = _as_loaded(pack, validated(shared | (case or {}), Keys))
+        further = [ArgumentChange(**each) for change in keys["also"] for each in _by_argument(_as_loaded(pack, change))]
+        for each in _by_argument(keys):
+            yield (index if case else None), Rule(id=table.id, pack=pack, examples=table.test, further=further, **each)
+
+
+def _by_argument(keys: dict[str, Any]) -> list[dict[str, Any]]:
+    return [keys | {"arg": name} for name in keys["arg"]] if isinstance(keys["arg"], list) else [keys]
+
+
+def _as_loaded(pack: Pack, written: ArgumentKeys) -> dict[str, Any]:
+    """The keys, with each number and boolean of `equals` as the code that spells it."""
+    keys = asdict(written)
+    if written.equals is not None and not isinstance(written.equals, str):
+        values = [written.equals] if isinstance(written.equals, int) else written.equals
+        spell = repr if pack.language == "python" else json.dumps
+        keys["equals"] = [value for value in values if isinstance(value, str)] or None
+        keys["equals_code"] = listed(written.equals_code) + [spell(v) for v in values if not isinstance(v, str)] or None
+    return keys
+
+
+def _rules(pack: Pack, data: Any, defaults: dict[str, Any], at: KeyPath, checker: RuleChecker) -> list[Rule]:
     table = validated(data, RuleTable, at)
     if any(rule.id == table.id for rule in pack.rules):
         raise InvalidKeyError(f'The id "{table.id}" is used twice.', (*at, "id"))
@@ -94,92 +127,8 @@ def _cases(pack: Pack, data: Any, defaults: dict[str, Any], at: KeyPath, functio
             raise InvalidKeyError('A test has "before" (and perhaps "after"), or "clean".', (*at, "test", index))
     shared = defaults | {key: value for key, value in data.items() if key not in ("id", "case", "test")}
     rules = []
-    for index, case in enumerate(data.get("case") or [{}]):
-        keys = asdict(validated(shared | case, Keys))
-        rule = Rule(id=table.id, pack=pack, examples=table.test, **keys)
-        _check_rule(rule, (*at, "case", index) if case else at, functions)
+    for place, rule in _cases(pack, table, shared, data):
+        checker.check(rule, at if place is None else (*at, "case", place))
         rules.append(rule)
-    _check_rename_tables(rules, [table, *table.case], at)
+    check_rename_tables(rules, [table, *table.case], at)
     return rules
-
-
-def _check_rename_tables(rules: list[Rule], written: list[Keys], at: KeyPath) -> None:
-    """A table may be shared by the cases, so each of its keys need only suit one of them."""
-    targets = {target for rule in rules for target in [*rule.targets.values(), *listed(rule.key)]}
-    known = targets | set(map(last_name, targets))
-    for keys in written:
-        for name in keys.rename if isinstance(keys.rename, dict) else ():
-            if name not in known:
-                raise InvalidKeyError(
-                    f'"{name}" is none of the rule\'s symbols.{suggestion(name, known)}', (*at, "rename")
-                )
-
-
-def _check_rule(rule: Rule, at: KeyPath, functions: Functions) -> None:
-    def require(condition: object, message: str, *key: str) -> None:
-        if not condition:
-            raise InvalidKeyError(message, (*at, *key))
-
-    in_code = rule.symbol or rule.module or rule.defines
-    require(rule.message.strip(), 'The key "message" is missing.')
-    require(not (in_code and rule.file), 'A rule is about code or about a "file", not both.', "file")
-    require(bool(rule.file) == bool(rule.key), '"file" and "key" go together.')
-    # A rule with no target is one that the engine itself reports, which only built-in packs can arrange.
-    require(
-        in_code or rule.file or rule.catalogue or rule.pack.built_in,
-        'Say what the rule is about: "symbol", "module", "defines", or "file" and "key".',
-    )
-    require(not (rule.symbol and rule.defines), 'Use "symbol" or "defines", not both.', "defines")
-    by_catalogue = rule.catalogue or (rule.module and str(rule.rename).endswith("*"))
-    require(rule.pack.catalogue or not by_catalogue, f"This needs a {CATALOGUE_FILE}: see `lastcall pack draft`.")
-    require(not (rule.catalogue and in_code), "The catalogue says what this rule is about.", "catalogue")
-    require(rule.catalogue != "outdated" or rule.file, 'Say where to report it, with "file" and "key".', "catalogue")
-    changes = [key for key in _CHANGES if getattr(rule, key) not in (None, False)]
-    require(len(changes) < 2, f"A rule has one change, not {' and '.join(changes)}.", *changes[1:2])
-    require(not rule.awaited or rule.rename or rule.transform, '"await" goes with "rename".', "await")
-    about_value = rule.file or rule.arg is not None
-    for key in ("set", "drop", "equals"):
-        require(about_value or not getattr(rule, key), f'"{key}" needs "arg", or "file" and "key".', key)
-    for key in ("check", "transform"):
-        name = getattr(rule, key)
-        if name is not None and name not in functions[key]:
-            require(False, f'No {key} is named "{name}".{suggestion(name, functions[key])}', key)
-    for key in ("needs", "removed_in"):
-        try:
-            Version(getattr(rule, key) or "0")
-        except InvalidVersion:
-            require(False, f'"{getattr(rule, key)}" is not a version such as "2.1.0".', key)
-    if rule.file:
-        _check_file_name(rule.file, (*at, "file"))
-    for key in ("symbol", "defines", "imports"):
-        _check_symbols(rule.pack, listed(getattr(rule, key)), [], (*at, key))
-    _check_symbols(rule.pack, [], listed(rule.likely), (*at, "likely"))
-    for key in ("symbol", "defines"):
-        for symbol in listed(getattr(rule, key)):
-            require(not symbol.endswith(")"), f'"{symbol}" can never match: end it with a name, not a call.', key)
-    if rule.arg is None:
-        for symbol in listed(rule.symbol):
-            new = rule.rename.get(last_name(symbol)) if isinstance(rule.rename, dict) else rule.rename
-            is_unclear = new and re.fullmatch(r"[^@#]*[./][^#]*", new) and symbol.endswith(f"#{last_name(symbol)}")
-            require(not is_unclear, f'Say where the module ends in "{new}": write "module#Name".', "rename")
-        renamed = (rule.renamed(symbol) for symbol in listed(rule.symbol) + listed(rule.defines))
-        _check_symbols(rule.pack, [new for new in renamed if new], [], (*at, "rename"))
-
-
-def _check_symbols(pack: Pack, symbols: list[str], suffixes: list[str], at: KeyPath) -> None:
-    try:
-        for suffix in suffixes:
-            likely_route(suffix)
-        for symbol in symbols:
-            pack.route(symbol)
-    except ValueError as error:
-        raise InvalidKeyError(f"{error}.", at) from None
-    for symbol in symbols:
-        root = re.match(r"@([\w$]+)[^#]*$", symbol)
-        if root and root[1] not in pack.spec.roots:
-            raise InvalidKeyError(f'No root is named "{root[1]}".{suggestion(root[1], pack.spec.roots)}', at)
-
-
-def _check_file_name(name: str, at: KeyPath) -> None:
-    if not re.fullmatch(r"[\w.-]+\.(json|toml)", name):
-        raise InvalidKeyError(f'"{name}" is not the name of a JSON or TOML file, without a folder.', at)

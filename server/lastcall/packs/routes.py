@@ -3,6 +3,7 @@
 A route starts at a module (`acme/client#`, or `acme.client` in Python), at a pack's named root
 (`$api`) or at an unknown origin (`?`). Steps follow: `.name` takes a member, `()` takes what a call
 returns, `(0)` or `(name)` takes an argument, and `[text]` keeps only calls whose first argument is that text.
+In Python, `(**)` takes a call's keyword arguments as one object, and `.*` any item of a list or dictionary.
 """
 
 import re
@@ -15,7 +16,7 @@ UNKNOWN = "?"
 EXPORT = "export#"
 ENTRY = "entry#"
 
-_STEPS = re.compile(r"[\w$]+(?:\.[\w$]+|\([\w$]*\)|\[[\w$:.-]+\])*")
+_STEPS = re.compile(r"[\w$]+(?:\.[\w$]+|\.\*|\([\w$]*\)|\(\*\*\)|\[[\w$:.-]+\])*")
 
 
 def module_route(module: str, language: Language) -> str:
@@ -34,6 +35,8 @@ def likely_route(suffix: str) -> str:
 def route_of(symbol: str, language: Language) -> str:
     """Turn `module#Name.member` or `@root.member` into a route."""
     module, found, steps = symbol.partition("#")
+    if module + found in (EXPORT, ENTRY):
+        return f"{module}#.{_checked(steps, symbol)}" if steps else symbol
     if found and module:
         return f"{module_route(module, language)}.{_checked(steps, symbol)}"
     if symbol.startswith("@"):

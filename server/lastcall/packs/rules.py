@@ -9,7 +9,7 @@ from pathlib import Path
 from lastcall.model import Language
 from lastcall.packs.catalogue import Catalogue
 from lastcall.packs.routes import last_name, likely_route, module_route, route_of
-from lastcall.packs.schema import Example, Keys, PackFile, listed
+from lastcall.packs.schema import ArgumentKeys, Example, Keys, Names, PackFile, listed
 
 
 @dataclass(eq=False)
@@ -44,12 +44,23 @@ class Pack:
         return route_of(symbol, self.language)
 
 
+class ArgumentChange(ArgumentKeys, kw_only=True):
+    """One item of a rule's `also`, as loaded: like a rule, it has one `arg` and only strings in `equals`."""
+
+    arg: int | str
+    equals: Names | None = None
+
+
 class Rule(Keys, kw_only=True, eq=False):
     """A rule, or one case of it: cases share the id and the examples."""
 
     id: str
     pack: Pack
     examples: list[Example]
+    # The loader makes a case of each name in `arg`, and moves what is no string from `equals` to `equals_code`.
+    arg: int | str | None = None
+    equals: Names | None = None
+    further: list[ArgumentChange] = []
 
     @cached_property
     def code(self) -> str:
@@ -68,8 +79,13 @@ class Rule(Keys, kw_only=True, eq=False):
     @cached_property
     def gate(self) -> list[str]:
         """The rule can only match in a file that holds one of these texts, if there are any."""
-        keyword = [self.arg] if isinstance(self.arg, str) else []
-        return listed(self.when_file_has) or listed(self.equals) or keyword
+        if self.when_file_has:
+            return listed(self.when_file_has)
+        if self.equals and not (self.equals_code or self.equals_type):
+            return listed(self.equals)
+        if isinstance(self.arg, str) and (self.passed == "keyword" or self.arg not in (self.parameters or ())):
+            return [self.arg]
+        return []
 
     @cached_property
     def call_with_variable(self) -> re.Pattern[bytes] | None:
@@ -81,8 +97,8 @@ class Rule(Keys, kw_only=True, eq=False):
 
     @property
     def has_change(self) -> bool:
-        is_declared = bool(self.rename or self.drop or self.template or self.transform) or self.set is not None
-        return is_declared or self.catalogue == "removed"
+        changes = (self.rename, self.drop, self.set_code, self.pass_by, self.add, self.also, self.template)
+        return any(changes) or self.set is not None or bool(self.transform) or self.catalogue == "removed"
 
     @property
     def is_gone(self) -> bool:
@@ -95,6 +111,7 @@ class Rule(Keys, kw_only=True, eq=False):
             new = new.get(symbol) or new.get(last_name(symbol))
         if new is None or self.arg is not None or symbol in listed(self.module):
             return new
+        new = new.replace("${name}", last_name(symbol))
         if new.endswith("#"):
             return new + symbol.rpartition("#")[2]
         if "#" in new or new.startswith("@"):

@@ -1,5 +1,6 @@
 """The pack format. These classes validate packs and generate their JSON Schema."""
 
+from collections.abc import Sequence
 from datetime import date
 from typing import Annotated, Literal
 
@@ -9,6 +10,7 @@ from lastcall.model import Grade, Language, Severity
 
 Slug = Annotated[str, Meta(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$")]
 Names = str | list[str]
+Scalar = str | bool | int
 
 
 def listed(names: Names | None) -> list[str]:
@@ -31,7 +33,27 @@ class Example(Table, kw_only=True):
     host: str | None = None
 
 
-class Keys(Table, kw_only=True):
+class ArgumentKeys(Table, kw_only=True):
+    """Which argument, and what becomes of it: a rule's own keys, or one item of its `also`."""
+
+    arg: int | str | Annotated[list[str], Meta(min_length=1)] | None = None
+    passed: Literal["position", "keyword"] | None = None
+    equals: Scalar | Annotated[Sequence[Scalar], Meta(min_length=1)] | None = None
+    equals_code: Names | None = None
+    equals_type: Literal["string", "integer", "float", "list", "dictionary", "set"] | None = None
+
+    rename: str | dict[str, str] | None = None
+    set: str | None = None
+    set_code: str | None = None
+    drop: bool = False
+    pass_by: Literal["position", "keyword"] | None = None
+
+    @property
+    def tests_value(self) -> bool:
+        return bool(self.equals or self.equals_code or self.equals_type)
+
+
+class Keys(ArgumentKeys, kw_only=True):
     """What a rule, one of its cases or a file's defaults may say."""
 
     symbol: Names | None = None
@@ -42,22 +64,24 @@ class Keys(Table, kw_only=True):
     key: Names | None = None
     catalogue: Literal["removed", "deprecated", "outdated"] | None = None
 
-    arg: int | str | None = None
-    equals: Names | None = None
+    parameters: list[str] | None = None
+    used_as: Literal["call", "value", "target", "base"] | None = None
     unless_key: Names | None = None
+    lacks_parameter: str | None = None
+    stand_in: Names | None = None
     when_file_has: Names | None = None
     check: str | None = None
 
-    rename: str | dict[str, str] | None = None
     prefer: Names | None = None
     awaited: bool = field(default=False, name="await")
-    set: str | None = None
-    drop: bool = False
-    template: str | None = None
+    add: dict[str, str] = {}
+    also: list[ArgumentKeys] = []
+    template: Names | None = None
     imports: Names | None = None
     transform: str | None = None
     fix: Grade = "review"
 
+    deprecated_in: str | None = None
     removed_after: date | None = None
     removed_in: str | None = None
     removed: bool = False
@@ -65,6 +89,7 @@ class Keys(Table, kw_only=True):
     misuse: bool = False
     needs: str | None = None
     severity: Severity | None = None
+    opt_in: bool = False
 
     successor: Names | None = None
     on_fallback: str | None = None

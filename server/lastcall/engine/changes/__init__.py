@@ -1,10 +1,12 @@
 """The changes that a pack can declare as data."""
 
+from lastcall.engine.changes.arguments import change_arguments
 from lastcall.engine.changes.awaits import awaited_rename
-from lastcall.engine.changes.renames import rename
+from lastcall.engine.changes.renames import rename, respell, title_of
 from lastcall.engine.changes.splits import split_import
 from lastcall.engine.changes.templates import from_template
-from lastcall.engine.changes.values import change_argument, change_entry
+from lastcall.engine.changes.uses import at_every_use
+from lastcall.engine.changes.values import change_definition, change_entry
 from lastcall.engine.context import Match
 from lastcall.engine.drafts import Draft
 from lastcall.model import Withheld
@@ -16,11 +18,45 @@ def declared_change(match: Match) -> Draft | Withheld:
         return change_entry(match, match.entry)
     if rule.template:
         return from_template(match, rule.template)
-    if match.argument:
-        return change_argument(match, match.argument)
-    new = rule.renamed(match.symbol)
+    if match.reference.role == "definition" and _changes_value(match):
+        return change_definition(match)
+    if match.argument or rule.add or rule.further:
+        return _change_call(match)
+    new = _new_symbol(match)
     if new is None:
         return Withheld(f"`{match.name}` has no direct replacement.")
     if match.reference.statement and new.endswith("*"):
         return split_import(match, match.reference.statement, new[:-1])
     return awaited_rename(match, new) if rule.awaited else rename(match, new)
+
+
+def _changes_value(match: Match) -> bool:
+    rule = match.rule
+    is_variable = match.reference.expression.type in ("assignment", "keyword_argument")
+    return is_variable or rule.drop or rule.set is not None or rule.set_code is not None
+
+
+def _new_symbol(match: Match) -> str | None:
+    """A name that is renamed within `prefix*` stays in the module that this file imports it from."""
+    new = match.rule.renamed(match.symbol)
+    pattern, _, name = (new or "").partition("*#")
+    module = match.item.statement.module if match.item else None
+    return f"{module}#{name}" if name and module and module.startswith(pattern) else new
+
+
+def _change_call(match: Match) -> Draft | Withheld:
+    """Changes the arguments and, for a rule with no `arg`, renames what is called."""
+    if match.reference.role == "import":
+        return at_every_use(match, _change_call)
+    new = None if match.argument else _new_symbol(match)
+    draft = Draft(title_of(match, new) if new else "")
+    refusal = None
+    if match.call and not (match.call.indirect and match.rule.add):
+        refusal = change_arguments(match, match.call, draft)
+    elif match.rule.add or new is None:
+        refusal = Withheld(f"The fix is offered where `{match.name}` is called directly.")
+    else:
+        draft.review(f"`{match.name}` is not called here, so the arguments that it gets cannot be changed.")
+    if new and not refusal:
+        refusal = respell(match, match.reference, new, draft)
+    return refusal or (draft if draft.files else Withheld("This call has nothing that the rule's fix would change."))

@@ -1,106 +1,174 @@
-"""Rewrites a call from a template: `$0` and `$name` are its arguments, `$receiver` what it is called on."""
+"""Rewrites a use from a template: `$0` and `$name` are a call's arguments, `$receiver` what it is called on."""
 
 import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
 
 from tree_sitter import Node
 
+from lastcall.engine.arguments import find_argument
 from lastcall.engine.changes.renames import bring_in
 from lastcall.engine.changes.uses import at_every_use
 from lastcall.engine.context import Match
 from lastcall.engine.drafts import Draft
 from lastcall.engine.fallbacks import tests_of_old_name
 from lastcall.engine.matching import matches_at
-from lastcall.languages.document import descendants, parts, replacement
-from lastcall.languages.source import Source
+from lastcall.languages import snippets
+from lastcall.languages.document import replacement
 from lastcall.model import Withheld
-from lastcall.packs.schema import listed
-from lastcall.text import Text
+from lastcall.packs.schema import Names, listed
+from lastcall.packs.templates import ANY_VALUE, PLACEHOLDER, REST, as_code, imported_names, own_name
 
-_PLACEHOLDER = re.compile(r"\$(\w+)")
 _NEW_METHOD = re.compile(r"\$receiver\.(\w+)\(")
+# What follows one of these may run later, or never.
+_DEFERS = re.compile(r"\b(?:and|or|if|for|lambda)\b|&&|\|\||\?|=>")
+_STRING = re.compile(r"\"[^\"]*\"|'[^']*'")
 _STANDS_ALONE = frozenset(
     {"argument_list", "arguments", "assignment", "expression_statement", "keyword_argument", "pair"}
     | {"array", "export_statement", "parenthesized_expression", "return_statement", "variable_declarator"}
+    | {"if_statement", "elif_clause", "while_statement", "list", "tuple", "default_parameter"}
 )
 
+# The code that each placeholder stands for. Only `$*` has none or several.
+Values = Mapping[str, Sequence[Node]]
 
-def from_template(match: Match, template: str) -> Draft | Withheld:
-    source, reference, call = match.source, match.reference, match.call
+
+def from_template(match: Match, templates: Names) -> Draft | Withheld:
+    """Uses the first of the templates that takes exactly the arguments of this use."""
+    reference, call = match.reference, match.call
     if reference.role == "import":
-        return at_every_use(match, lambda use: from_template(use, template))
+        return at_every_use(match, lambda use: from_template(use, templates))
     if reference.role not in ("member", "name") or match.relayed or (call and call.indirect):
         return Withheld(f"The fix is offered where `{match.name}` is used directly.")
+    for template in listed(templates):
+        if (values := _values(match, template)) is not None:
+            return _rewritten(match, template, values)
     if call and call.has_unpacked:
         return Withheld("The call unpacks arguments that cannot be seen here.")
-    values = {str(a.keyword or a.position): a.value for a in call.arguments} if call else {}
-    wanted = _PLACEHOLDER.findall(template)
-    if reference.receiver and "receiver" in wanted:
-        values = {"receiver": reference.receiver} | values
-    whole = call.node if call else reference.expression
-    if set(wanted) != set(values) or source.is_assigned(whole) or (call is None and "(" in template and not wanted):
-        return Withheld("This use does not have the arguments that the rule's rewrite expects.")
+    return Withheld("This use does not have the arguments that the rule's rewrite expects.")
 
-    if refusal := _unfit(match, template, whole):
-        return refusal
+
+def filled(match: Match, code: str, values: Values, at: Node, draft: Draft) -> str:
+    """A pack's code as it is written at `at`: with its imports brought in, and its placeholders replaced."""
+    source = match.source
+    for symbol in listed(match.rule.imports):
+        module, _, name = symbol.partition("#")
+        if _variable(name).search(code):
+            code = _variable(name).sub(bring_in(source, module, name, at, draft, match.item), code)
+    if not values.get(REST, True):
+        code = re.sub(r",\s*\$\*|\$\*\s*,\s*", "", code, count=1)
+
+    def text_of(placeholder: re.Match[str]) -> str:
+        if placeholder[1] not in values:
+            return placeholder[0]
+        nodes = values[placeholder[1]]
+        before, after = code[: placeholder.start()].rstrip()[-1:], code[placeholder.end() :].lstrip()[:1]
+        text = ", ".join(map(source.string, nodes))
+        is_whole_item = before in "([{,=:" and after in ")]},"
+        if (
+            placeholder[1] == REST
+            or is_whole_item
+            or source.is_primary(nodes[0])
+            or (text.isdecimal() and after != ".")
+        ):
+            return text
+        return f"({text})"
+
+    return PLACEHOLDER.sub(text_of, code)
+
+
+def _values(match: Match, template: str) -> Values | None:
+    """In the order in which the old code runs them. None if the template does not fit this use."""
+    rule, reference, call = match.rule, match.reference, match.call
+    wanted = set(PLACEHOLDER.findall(template))
+    values: dict[str, list[Node]] = {}
+    if reference.receiver and "receiver" in wanted:
+        values["receiver"] = [reference.receiver]
+    if call is None:
+        is_for_calls = rule.parameters is not None or ("(" in template and not wanted)
+        fits = wanted == set(values) and (rule.used_as == "value" or not is_for_calls)
+        return values if fits and not match.source.is_assigned(reference.expression) else None
+    for name in wanted - {REST, *values}:
+        argument = find_argument(match.source, call, rule, int(name) if name.isdecimal() else name)
+        if argument is None or argument not in call.arguments:
+            return None
+        values[name] = [argument.value]
+    rest = [argument.node for argument in call.arguments if [argument.value] not in values.values()]
+    if REST in wanted:
+        values[REST] = rest
+    elif rest:
+        return None
+    return dict(sorted(values.items(), key=lambda item: item[1][0].start_byte if item[1] else call.node.end_byte))
+
+
+def _rewritten(match: Match, template: str, values: Values) -> Draft | Withheld:
+    source, reference = match.source, match.reference
+    whole = match.call.node if match.call else reference.expression
+    parent = whole.parent.type if whole.parent else ""
+    is_expression = snippets.is_expression(source.language, as_code(template))
+    if snippets.free_names(source.language, as_code(template)) is None:
+        return Withheld("The rule's template does not parse.")
+    if not is_expression and parent != "expression_statement":
+        return Withheld("The rewrite is a statement, and here the result is used.")
+    imported = imported_names(match.rule.imports)
+    for name in snippets.free_names(source.language, as_code(template)) or ():
+        if name in imported or name == ANY_VALUE:
+            continue
+        if name == own_name(match.symbol) and not snippets.is_global(source.language, name):
+            template = _variable(name).sub("$callee", template)
+            values = {"callee": [reference.expression], **values}
+        elif (variable := source.variable(whole, name)) and not (
+            match.item and variable.bindings[0].item == match.item
+        ):
+            return Withheld(f"The rewrite uses `{name}`, which means something else here.")
 
     draft = Draft(f"Rewrite {match.name}")
+    if refusal := _follow_tests(match, template, draft):
+        return refusal
+    _record_evaluation(template, values, draft)
+    if reference.receiver and not values.keys() & {"receiver", "callee"}:
+        draft.dropped.append(reference.receiver)
+    if match.item and match.item.statement.module and "callee" not in values:
+        draft.of(source).released.append((match.item, reference.node))
+    if reference.receiver and "?." in source.text[reference.receiver.end_byte, reference.node.start_byte]:
+        if template.startswith("$receiver."):
+            template = template.replace(".", "?.", 1)
+        else:
+            draft.review("The old code did nothing when the object was missing.")
+
+    text = filled(match, template, values, whole, draft)
+    if is_expression and parent not in _STANDS_ALONE and not snippets.is_primary(source.language, text):
+        text = f"({text})"
+    separator = source.expression_writer.separator(whole, whole.start_byte, text)
+    return draft.edit(source, replacement(whole, separator + text))
+
+
+def _follow_tests(match: Match, template: str, draft: Draft) -> Withheld | None:
+    """A condition that asks for the old method asks for the new one instead."""
+    source = match.source
     for test in tests_of_old_name(match):
         draft.review(f"A condition around this use tests for `{match.name}`.")
         method, tested = _NEW_METHOD.match(template), source.reference(test)
         if not (method and tested and any(other.rule is match.rule for other in matches_at(match.context, tested))):
             return Withheld(f"A condition around this use tests for `{match.name}`, and would have to change too.")
         draft.edit(source, replacement(test, method[1]))
-    draft.repeated += [values[name] for name, count in Counter(wanted).items() if count > 1]
-    draft.reordered += values.values() if list(dict.fromkeys(wanted)) != list(values) else []
-    draft.dropped += [reference.receiver] if reference.receiver and "receiver" not in wanted else []
-    for symbol in listed(match.rule.imports):
-        module, _, name = symbol.partition("#")
-        local = bring_in(source, module, name, whole, draft, match.item)
-        template = re.sub(rf"(?<![\w$.]){re.escape(name)}\b", local, template)
-    if match.item and match.item.statement.module and not re.search(rf"(?<![\w$.]){match.item.local}\b", template):
-        draft.of(source).released.append((match.item, reference.node))
-
-    def filled(placeholder: re.Match[str]) -> str:
-        node = values[placeholder[1]]
-        before, after = (
-            template[: placeholder.start()].rstrip()[-1:],
-            template[placeholder.end() :].lstrip()[:1],
-        )
-        is_whole_item = template == placeholder[0] or (before and after and before in "([{,=:" and after in ")]},")
-        text = source.string(node)
-        return text if is_whole_item or source.is_primary(node) else f"({text})"
-
-    text = _PLACEHOLDER.sub(filled, template)
-    if whole.parent is not None and whole.parent.type not in _STANDS_ALONE and not _is_primary(match, text):
-        text = f"({text})"
-    return draft.edit(
-        source, replacement(whole, source.expression_writer.separator(whole, whole.start_byte, text) + text)
-    )
-
-
-def _unfit(match: Match, template: str, at: Node) -> Withheld | None:
-    """A name that the template neither imports nor takes from the old import must mean the global one."""
-    snippet = _parsed(match, _PLACEHOLDER.sub("(0)", template))
-    if snippet.root.has_error:
-        return Withheld("The rule's template does not parse.")
-    known = {symbol.partition("#")[2] for symbol in listed(match.rule.imports)}
-    for node in descendants(snippet.root):
-        name = snippet.string(node)
-        if node.type == "identifier" and name not in known and snippet.reads_variable(node):
-            variable = None if snippet.variable(node) else match.source.variable(at, name)
-            if variable and not (match.item and any(each.item == match.item for each in variable.bindings)):
-                return Withheld(f"The rewrite uses `{name}`, which means something else here.")
     return None
 
 
-def _parsed(match: Match, expression: str) -> Source:
-    return type(match.source)(match.source.path, Text.of(f"({expression})"))
+def _record_evaluation(template: str, values: Values, draft: Draft) -> None:
+    """Tells the draft which expressions now run twice, in another order, or perhaps not at all."""
+    template = _STRING.sub("''", template) if "$" not in "".join(_STRING.findall(template)) else template
+    counts = Counter(PLACEHOLDER.findall(template))
+    for name, count in counts.items():
+        if count > 1:
+            draft.repeated += values[name]
+    if [name for name in counts if values[name]] != [name for name in values if values[name]]:
+        draft.reordered += [node for nodes in values.values() for node in nodes]
+    if deferring := _DEFERS.search(template):
+        start = 0 if deferring[0] in ("if", "for") else deferring.end()
+        draft.dropped += [node for name in PLACEHOLDER.findall(template, start) for node in values[name]]
 
 
-def _is_primary(match: Match, text: str) -> bool:
-    snippet = _parsed(match, text)
-    node: Node = snippet.root
-    for _ in ("statement", "parentheses", "expression"):
-        node = next(iter(parts(node)), node)
-    return snippet.is_primary(node)
+def _variable(name: str) -> re.Pattern[str]:
+    """The name as a variable: not a member, a placeholder, a keyword or the start of a string."""
+    return re.compile(rf"(?<![\w$.\"']){re.escape(name)}\b(?!=[^=])")

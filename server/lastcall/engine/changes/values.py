@@ -1,33 +1,87 @@
-"""Sets, renames or drops an argument or a manifest's entry."""
+"""Sets, renames or drops a value: an argument's, a definition's or a manifest's."""
 
+import json
+
+from lastcall.engine.arguments import defined_value
 from lastcall.engine.changes.renames import rekeying
+from lastcall.engine.changes.templates import filled
 from lastcall.engine.context import Match
 from lastcall.engine.drafts import Draft
+from lastcall.engine.narrowing import is_defined_beside
 from lastcall.languages import lists
-from lastcall.languages.document import parts, replacement, within
+from lastcall.languages.document import parts, replacement, span_of, within
 from lastcall.languages.manifest.base import Entry, key_path
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Argument
 from lastcall.model import Withheld
+from lastcall.packs.routes import last_name
+from lastcall.packs.rules import ArgumentChange, Rule
 from lastcall.text import Edit
 
+_LISTS = ("argument_list", "array", "dictionary", "list", "object", "tuple")
 
-def change_argument(match: Match, argument: Argument) -> Draft | Withheld:
-    rule, source, call = match.rule, match.source, match.call
-    assert call is not None
-    if rule.set is not None:
-        return _set_literal(match, argument, rule.set)
+
+def set_value(match: Match, keys: Rule | ArgumentChange, argument: Argument, draft: Draft) -> Withheld | None:
+    """Applies `set` or `set_code`, if there is one."""
+    if keys.set is not None and not keys.equals_code:
+        return _set_literal(match, argument, keys.set, draft)
+    code = keys.set_code if keys.set is None else json.dumps(keys.set, ensure_ascii=False)
+    if code is None:
+        return None
+    value = argument.value
+    text = filled(match, code, {"value": [value]} if keys.set_code else {}, value, draft)
+    if argument.keyword_node == value:
+        return Withheld("The member is written in shorthand.")
+    if "$value" not in code:
+        draft.dropped.append(value)
+    elif code.count("$value") > 1:
+        draft.repeated.append(value)
+    draft.title = draft.title or f"Use {code.replace('$value', '…')}"
+    draft.edit(match.source, replacement(value, text))
+    return None
+
+
+def change_definition(match: Match) -> Draft | Withheld:
+    """Changes a class attribute, a module's variable, a member of a literal, or one item of its list."""
+    rule, source, reference = match.rule, match.source, match.reference
+    defined = match.argument or defined_value(reference)
+    if defined is None:
+        return Withheld(f"`{reference.name}` is not given a value here.")
+    new = last_name(rule.renamed(match.symbol) or "")
+    draft = Draft(f"Rename to {new}" if new else "")
+    if (rule.drop or new) and defined.keyword and _is_used_by_name(match):
+        return Withheld(f"This file uses `{reference.name}` elsewhere too.")
     if rule.drop:
-        if argument.position is not None and call.argument(argument.position + 1):
-            return Withheld("Dropping this argument would move the ones after it.")
-        draft = Draft(f"Remove {match.name}", dropped=[argument.value])
-        return draft.edit(source, *dropping(source, argument))
-    name = rule.renamed(match.name)
-    if name is None or argument.keyword_node is None:
-        return Withheld("The argument is passed by position, so it has no name to change.")
-    if any(other.keyword == name for other in source.keywords(call)):
-        return Withheld(f"The call already passes `{name}`.")
-    return Draft(f"Rename to {name}").edit(source, rekeying(source, argument.keyword_node, argument.node, name))
+        return _drop_definition(match, defined)
+    if new:
+        if is_defined_beside(match, new):
+            return Withheld(f"`{new}` is already defined beside it. Merge the two by hand.")
+        draft.edit(source, rekeying(source, reference.node, reference.expression, new))
+    return set_value(match, rule, defined, draft) or draft
+
+
+def _is_used_by_name(match: Match) -> bool:
+    source, reference = match.source, match.reference
+    variable = source.variable(reference.node) if reference.expression.type == "assignment" else None
+    return variable is not None and bool(source.uses(variable) or variable.bindings[1:])
+
+
+def _drop_definition(match: Match, defined: Argument) -> Draft | Withheld:
+    source, parent = match.source, defined.node.parent
+    draft = Draft(f"Remove {defined.keyword or match.name}", dropped=[defined.value])
+    if parent is not None and parent.type == "tuple" and len(parts(parent)) == 2:
+        kept = next(item for item in parts(parent) if item != defined.node)
+        return draft.edit(source, replacement(parent, f"({source.string(kept)},)"))
+    if parent is not None and parent.type in _LISTS:
+        return draft.edit(source, *dropping(source, defined))
+    line = source.text.line_around(defined.node.end_byte)
+    rest = source.text[defined.node.end_byte, line.end].lstrip()
+    is_alone = source.text.starts_line(defined.node.start_byte) and not rest.startswith(";")
+    if parent is None or parent.type != "expression_statement" or not is_alone or defined.value.type == "assignment":
+        return Withheld("The definition shares its line or statement with other code.")
+    if parent.parent is not None and parent.parent.type == "block" and len(parts(parent.parent)) == 1:
+        return draft.edit(source, replacement(parent, "pass"))
+    return draft.edit(source, lists.deletion(source.text, span_of(parent)))
 
 
 def dropping(source: Source, *arguments: Argument) -> list[Edit]:
@@ -56,14 +110,15 @@ def change_entry(match: Match, entry: Entry) -> Draft | Withheld:
     return Draft(f"Rename to {name}").edit(manifest, Edit(*entry.key_span, key))
 
 
-def _set_literal(match: Match, argument: Argument, text: str) -> Draft | Withheld:
+def _set_literal(match: Match, argument: Argument, text: str, draft: Draft) -> Withheld | None:
     literal = match.context.resolver.literal(match.source, argument.value)
     old = literal.source.literal_text(literal.node) if literal else None
     if literal is None or not old or literal.source.string(literal.node).count(old) != 1:
         return Withheld("The argument is not a plain string.")
     if any(character in text for character in "\\'\"`\r\n"):
         return Withheld("The new value would need escaping.")
-    draft = Draft(f'Use "{text}"')
+    draft.title = draft.title or f'Use "{text}"'
     draft.edit(literal.source, replacement(literal.node, literal.source.string(literal.node).replace(old, text)))
-    is_inline = literal.source is match.source and within(literal.node, argument.value)
-    return draft if is_inline else draft.review("The value comes from a constant, which other code may use too.")
+    if literal.source is not match.source or not within(literal.node, argument.value):
+        draft.review("The value comes from a constant, which other code may use too.")
+    return None

@@ -36,6 +36,7 @@ _TARGET_LISTS = frozenset(
 )
 _PARAMETERS = ("default_parameter", "typed_default_parameter", "typed_parameter")
 _PARAMETER_LISTS = ("parameters", "lambda_parameters")
+_NAMING_STATEMENTS = ("delete_statement", "global_statement", "nonlocal_statement")
 _SAY_NOTHING = frozenset({"Any", "object", "Callable"})
 
 
@@ -46,6 +47,22 @@ def may_bind(_source: Source, before: bytes, after: bytes) -> bool:
 
 
 def scopes(source: Source, node: Node) -> Iterator[Node]:
+    for scope in _enclosing_scopes(source, node):
+        if scope.type != "class_definition" or not _is_read_before_bound(source, node, scope):
+            yield scope
+
+
+def _is_read_before_bound(source: Source, node: Node, owner: Node) -> bool:
+    """In `class A: size = staticmethod(size)`, the second `size` is the variable outside the class."""
+    variable = source.declared(owner, source.string(node)) if reads_variable(source, node) else None
+    if variable is None:
+        return False
+    return all(
+        (each.statement or each.node.parent or each.node).end_byte > node.start_byte for each in variable.bindings
+    )
+
+
+def _enclosing_scopes(source: Source, node: Node) -> Iterator[Node]:
     innermost = True
     for outer in source.ancestors(node):
         if outer.type in COMPREHENSIONS:
@@ -112,13 +129,33 @@ def reference(source: Source, node: Node) -> Reference | None:
     if parent.type == "attribute" and field(parent, "attribute") == node:
         return Reference("member", node, name, parent, parent, field(parent, "object"))
     if node.type == "string_content":
-        return _getattr(source, parent, name)
+        return _getattr(source, parent, name) or _dictionary_key(source, parent, name)
     if parent.type in ("dotted_name", "aliased_import") and (item := imports.item_at(source, node)):
         return item_reference(source, item) if item.name_node == node and item.name else None
     if reads_variable(source, node):
-        return Reference("name", node, name, node, Lookup(node, name))
-    owner = class_of(parent) if parent.type == "function_definition" else None
+        holder = parent.parent if parent.type == "expression_list" else parent
+        is_only_named = holder is not None and holder.type in _NAMING_STATEMENTS
+        return None if is_only_named else Reference("name", node, name, node, Lookup(node, name))
+    owner = parent.parent if parent.type == "keyword_argument" else member_owner(source, node)
     return Reference("definition", node, name, parent, Plain.OTHER, owner) if owner else None
+
+
+def member_owner(source: Source, name: Node) -> Node | None:
+    """The class or module that gets a member from this `def`, `class` or plain assignment."""
+    parent = name.parent
+    if name.type != "identifier" or name not in (field(parent, "left"), field(parent, "name")):
+        return None
+    if parent is None or parent.type not in ("assignment", "class_definition", "function_definition"):
+        return None
+    owner = _owner(source, name)
+    return None if owner is None or owner.type in FUNCTIONS else owner
+
+
+def _dictionary_key(source: Source, string: Node, name: str) -> Reference | None:
+    pair = string.parent
+    if pair is None or field(pair, "key") != string or source.literal_text(string) != name:
+        return None
+    return Reference("definition", string, name, pair, Plain.OTHER, pair.parent)
 
 
 def operator_references(source: Source, method: str) -> Iterator[Reference]:
@@ -159,7 +196,7 @@ def _getattr(source: Source, string: Node, name: str) -> Reference | None:
 
 def _owner(source: Source, node: Node) -> Node | None:
     """The scope that an assignment declares its name in. None after `global` or `nonlocal`."""
-    owner = next(scope for scope in scopes(source, node) if scope.type not in COMPREHENSIONS)
+    owner = next(scope for scope in _enclosing_scopes(source, node) if scope.type not in COMPREHENSIONS)
     keywords = ("global", "nonlocal") if owner.type in FUNCTIONS else ()
     return None if any(_is_declared(source, owner, node, keyword) for keyword in keywords) else owner
 

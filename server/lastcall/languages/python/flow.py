@@ -6,19 +6,53 @@ from tree_sitter import Node
 
 from lastcall.languages.document import field, parts, within
 from lastcall.languages.names import Binding, Variable
+from lastcall.languages.python.bindings import member_owner
 from lastcall.languages.python.nodes import FUNCTIONS, call_of, class_of, is_partial, operator, unwrapped
 from lastcall.languages.source import Source
-from lastcall.languages.terms import Call, Flow, Held, Inherits, Passed, Returned, Stored
+from lastcall.languages.terms import Call, Exported, Flow, Held, Inherits, Passed, Result, Returned, Stored, Typed
 
+_CONTAINERS = ("dictionary", "list", "tuple")
 _EXITS = ("return_statement", "raise_statement", "continue_statement", "break_statement")
 _RESUMES = ("for_statement", "while_statement", "try_statement", "with_statement")
 
 
 def flows(source: Source, node: Node) -> list[Flow]:
-    node = _outermost(source, node)
-    parent = node.parent
+    if node.type == "module":
+        return [Exported("")]
+    if node.type == "argument_list":
+        callee = field(node.parent, "function")
+        return [Typed(Result(callee, "(**)"))] if callee else []
     if node.type == "class_definition":
-        return [Inherits(node)]
+        return [Inherits(node), *_as_member(source, field(node, "name"))]
+    outer = _outermost(source, node)
+    if node.type in _CONTAINERS:
+        return [*_as_value(source, outer), *_as_item(source, outer)]
+    return _as_value(source, outer)
+
+
+def _as_member(source: Source, name: Node | None) -> list[Flow]:
+    owner = member_owner(source, name) if name else None
+    if owner is None:
+        return []
+    return [Exported(source.string(name)) if owner.type == "module" else Held(owner, source.string(name))]
+
+
+def _as_item(source: Source, literal: Node) -> list[Flow]:
+    """Where a list or dictionary stands in a larger structure, such as a module of settings."""
+    parent = literal.parent
+    if parent is None or parent.parent is None:
+        return []
+    if parent.type == "assignment":
+        return _as_member(source, field(parent, "left"))
+    if parent.type == "keyword_argument":
+        return [Held(parent.parent, source.string(field(parent, "name")))]
+    if parent.type == "pair" and (key := field(parent, "key")):
+        return [Held(parent.parent, name) for name in (source.literal_text(key), "*") if name]
+    return [Held(parent, "*")] if parent.type in _CONTAINERS else []
+
+
+def _as_value(source: Source, node: Node) -> list[Flow]:
+    parent = node.parent
     if node.type == "function_definition" and (name := field(node, "name")):
         owner = class_of(node)
         return [Held(owner, source.string(name))] if owner else [Stored(name)]

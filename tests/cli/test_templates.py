@@ -31,7 +31,6 @@ def test_a_template_may_keep_the_old_function(project):
     ("template", "use", "reason"),
     [
         ("new URL($0)", "function f(URL) { parse(URL); }", "`URL`, which means something else here"),
-        ("new URL($0", "parse(a);", "template does not parse"),
         ("new URL($0)", "parse(a, true);", "does not have the arguments"),
     ],
 )

@@ -1,0 +1,1 @@
+"""Follows names and routes through module summaries, in either language."""

@@ -1,0 +1,411 @@
+"""Evaluates types: the members of a value, what calling it gives, and what it takes.
+
+This is no type checker. A route does not show the arguments of the calls on its way, so overloads, unions and both
+branches of a conditional type all give alternatives, and a type parameter that nothing sets stands for its bound.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from lastcall.languages.summary import (
+    CALL,
+    CONSTRUCT,
+    INDEX,
+    Conditional,
+    Constant,
+    Declaration,
+    Function,
+    Indexed,
+    Intersection,
+    KeyOf,
+    Mapped,
+    Named,
+    Parameter,
+    Returned,
+    Shape,
+    Tuple,
+    Type,
+    TypeParameter,
+    Union,
+    ValueOf,
+)
+from lastcall.libraries.lookup.modules import Modules
+from lastcall.libraries.lookup.names import Names, builtins, namespace, outwards
+from lastcall.libraries.lookup.values import (
+    UNKNOWN,
+    Declared,
+    Narrowed,
+    Object,
+    Opaque,
+    Routine,
+    Scope,
+    Symbol,
+    Typed,
+    Value,
+    Values,
+)
+
+MAX_STEPS = 20_000
+MAX_DEPTH = 60
+MAX_ANCESTORS = 100
+# How often one type may be evaluated inside itself. Helpers such as `Omit` nest without being recursive.
+_MAX_REENTRIES = 3
+_PYTHON_BUILTINS = ("builtins", "typing", "typing_extensions", "collections", "collections.abc", "contextlib")
+_ITERATORS = ("[Symbol.iterator]", "[Symbol.asyncIterator]", "__iter__", "__aiter__")
+_ITEM_GETTERS = ("__getitem__", "__next__", "__anext__")
+
+
+class Types:
+    def __init__(self, modules: Modules) -> None:
+        self.names = Names(modules, lambda symbol, name: next(iter(self.members(self.held(symbol), name)), None))
+        self._steps_left = MAX_STEPS
+        self._depth = 0
+        self._active: Counter[int] = Counter()
+
+    def renew_budget(self) -> None:
+        self._steps_left = MAX_STEPS
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether answers since the budget was renewed may lack alternatives."""
+        return self._steps_left <= 0
+
+    def evaluate(self, type_: Type, scope: Scope) -> Values:
+        if type_ is None or self.is_spent or self._depth > MAX_DEPTH or self._active[id(type_)] > _MAX_REENTRIES:
+            return UNKNOWN
+        self._steps_left -= 1
+        self._depth += 1
+        self._active[id(type_)] += 1
+        try:
+            return self._evaluate(type_, scope)
+        finally:
+            self._depth -= 1
+            self._active[id(type_)] -= 1
+            if self._depth == 0:
+                self._active.clear()
+
+    def _evaluate(self, type_: Type, scope: Scope) -> Values:
+        match type_:
+            case Named():
+                return self._named(type_, scope)
+            case ValueOf():
+                return _joined(map(self.held, self.symbols(type_, scope))) or UNKNOWN
+            case Returned(callee):
+                return self.returned(self.evaluate(callee, scope)) or UNKNOWN
+            case Constant():
+                return (type_,)
+            case Union(options) | Intersection(options):
+                return _joined((t,) if isinstance(t, Constant) else self.evaluate(t, scope) for t in options)
+            case Function():
+                return (Routine((Declared(Declaration("function", 0, type_), scope),)),)
+            case Shape(members):
+                return (Object("", (Declared(Declaration("interface", 0, members=members), scope),)),)
+            case Tuple(items):
+                return self._builtin("Array", (Typed(Union(items), scope), Typed(type_, scope)), is_python=False)
+            case Indexed(owner, key):
+                return self._indexed(self.evaluate(owner, scope), self.evaluate(key, scope)) or UNKNOWN
+            case Mapped():
+                return self._mapped(type_, scope)
+            case Conditional(checked, bound, then, otherwise):
+                inferred = dict(self._inferred(bound, Typed(checked, scope)))
+                return _joined((self.evaluate(then, scope.inner(inferred)), self.evaluate(otherwise, scope)))
+        return UNKNOWN
+
+    def symbols(self, reference: Named | ValueOf, scope: Scope) -> tuple[Symbol, ...]:
+        """What a dotted name leads to."""
+        path = reference.name.split(".") if reference.name else []
+        if reference.module is not None:
+            module = self.names.imported(scope, reference.module)
+            first = Symbol(reference.module, module=module) if module else None
+        elif not path or _is_python_builtin(path[0], scope):
+            return ()
+        else:
+            first = self.names.visible(scope, path.pop(0), is_type=isinstance(reference, Named))
+        found: tuple[Symbol, ...] = (first,) if first else ()
+        for name in path:
+            found = self.members(_joined(map(self.held, found)), name)
+        return found
+
+    def _named(self, named: Named, scope: Scope) -> Values:
+        name = named.name
+        if given := next((s.type_arguments[name] for s in outwards(scope) if name in s.type_arguments), None):
+            return self.evaluate(*given)
+        if name == "this" or (scope.module.is_python and name.rpartition(".")[2] == "Self"):
+            return (scope.this._replace(is_class=False),) if scope.this else UNKNOWN
+        arguments = tuple(Typed(argument, scope) for argument in named.arguments)
+        if symbols := self.symbols(named, scope):
+            return _joined(self.instances(symbol, arguments) for symbol in symbols) or UNKNOWN
+        if scope.module.is_python:
+            return self._builtin(name.rpartition(".")[2], arguments, is_python=True)
+        return UNKNOWN if named.module else self._builtin(name, arguments, is_python=False)
+
+    def _builtin(self, name: str, arguments: tuple[Typed, ...], *, is_python: bool) -> Values:
+        if is_python and name in ("type", "Type") and arguments:
+            return tuple(v._replace(is_class=True) for v in self.evaluate(*arguments[0]) if isinstance(v, Object))
+        if name in ("Pick", "Omit") and len(arguments) == 2:
+            return self._narrowed(*arguments, keeps=name == "Pick")
+        symbol = self.names.visible(builtins(of_python=is_python), name)
+        return self.instances(symbol, arguments) if symbol else (Opaque(name),)
+
+    def _narrowed(self, whole: Typed, keys: Typed, *, keeps: bool) -> Values:
+        values = self.evaluate(*keys)
+        names = frozenset(str(value.value) for value in values if isinstance(value, Constant))
+        if keeps and not all(isinstance(value, Constant) for value in values):
+            return self.evaluate(*whole)
+        return tuple(Narrowed(value, names, keeps) for value in self.evaluate(*whole))
+
+    def _mapped(self, mapped: Mapped, scope: Scope) -> Values:
+        """A type that maps the keys of another keeps its members' tags."""
+        if isinstance(mapped.keys, KeyOf):
+            return self.evaluate(mapped.keys.owner, scope)
+        if isinstance(mapped.value, Indexed) and mapped.value.key == Named(mapped.variable):
+            return self._narrowed(Typed(mapped.value.owner, scope), Typed(mapped.keys, scope), keeps=True)
+        shape = Shape({INDEX: (Declaration("property", 0, mapped.value),)})
+        return self._evaluate(shape, scope.inner({mapped.variable: Typed(None, scope)}))
+
+    def _indexed(self, owners: Values, keys: Values) -> Values:
+        found: list[Values] = []
+        for key in keys:
+            if isinstance(key, Constant) and isinstance(key.value, str):
+                found += map(self.held, self.members(owners, key.value))
+            elif isinstance(key, Constant) or key == Opaque("number"):
+                found += (self._item(owner, key) for owner in owners)
+        return _joined(found)
+
+    def _item(self, owner: Value, key: Value) -> Values:
+        # A tuple is an array with itself as a second type argument.
+        whole = owner.arguments[-1] if isinstance(owner, Object) and owner.arguments else None
+        index = key.value if isinstance(key, Constant) else None
+        if whole and isinstance(whole.type, Tuple) and isinstance(index, int) and 0 <= index < len(whole.type.items):
+            return self.evaluate(whole.type.items[index], whole.scope)
+        return self.elements((owner,))
+
+    def _inferred(self, bound: Type, checked: Typed) -> Iterator[tuple[str, Typed]]:
+        """What each `infer` in `bound` stands for."""
+        if isinstance(bound, Named) and bound.name.startswith("infer "):
+            yield bound.name.removeprefix("infer "), checked
+        elif isinstance(bound, Named) and bound.arguments:
+            for value in self.evaluate(*checked):
+                if isinstance(value, Object) and value.name == bound.name.rpartition(".")[2]:
+                    for inner, argument in zip(bound.arguments, value.arguments, strict=False):
+                        yield from self._inferred(inner, argument)
+        elif isinstance(bound, Function):
+            yield from self._inferred(bound.signature.returns, Typed(Returned(checked.type), checked.scope))
+            for last in self.overloads(self.evaluate(*checked))[-1:]:
+                for wanted, taken in zip(bound.signature.parameters, parameters_of(last), strict=False):
+                    yield from self._inferred(wanted.type, Typed(taken.type, call_scope(last)))
+
+    def held(self, symbol: Symbol) -> Values:
+        """The value of a name in an expression."""
+        if symbol.module:
+            return (symbol.module,)
+        found: list[Value] = []
+        if functions := _of_kinds(symbol, "function"):
+            found.append(Routine(functions))
+        if _of_kinds(symbol, "class"):
+            found.append(Object(symbol.name, _of_kinds(symbol, "class", "interface"), is_class=True))
+        for declared in symbol.declarations:
+            declaration, scope = declared
+            if declaration.body:
+                found.append(namespace(symbol.name, declared))
+            elif declaration.kind in ("variable", "property"):
+                found += self.evaluate(declaration.type, _labelled(scope, symbol.name))
+        return tuple(found)
+
+    def instances(self, symbol: Symbol, arguments: tuple[Typed, ...] = ()) -> Values:
+        """The values of the type that a name stands for."""
+        if declarations := _of_kinds(symbol, "class", "interface"):
+            return (Object(symbol.name, declarations, arguments),)
+        if aliases := _of_kinds(symbol, "alias"):
+            return _joined(
+                self.evaluate(alias.type, _applied(_labelled(scope, symbol.name), alias.type_parameters, arguments))
+                for alias, scope in aliases
+            )
+        # Another name for a class, or a constant that a class extends.
+        return _joined(
+            (value._replace(is_class=False, arguments=arguments),)
+            if isinstance(value, Object) and value.is_class
+            else self.returned((value,))
+            for value in self.held(symbol)
+        )
+
+    def members(self, values: Values, name: str) -> tuple[Symbol, ...]:
+        """The member of each alternative that has one of this name."""
+        return tuple(symbol for value in values for symbol in self._members(value, name))
+
+    def _members(self, value: Value, name: str) -> Iterator[Symbol]:
+        if isinstance(value, Scope):
+            if symbol := self.names.exported(value, name):
+                yield symbol
+        elif isinstance(value, Narrowed):
+            if (name in value.keys) == value.keeps:
+                yield from self._members(value.whole, name)
+        elif isinstance(value, Object):
+            for ancestor in self.ancestry(value, name):
+                if declarations := _own_members(ancestor, name, value):
+                    yield Symbol(name, declarations, receiver=value)
+                    return
+
+    def ancestry(self, value: Object, member: str) -> Iterator[Object]:
+        """The object, then those of its bases that can pass `member` on, in the order in which they are searched."""
+        yield value
+        found: dict[int, Object] = {}
+        stack = self._bases(value, member)
+        for _ in range(MAX_ANCESTORS):
+            if not stack:
+                break
+            base = stack.pop()
+            key = id(base.declarations[0].declaration)
+            # A base that two classes share comes after both.
+            found.pop(key, None)
+            found[key] = base
+            stack += self._bases(base, member)
+        yield from found.values()
+
+    def _bases(self, value: Object, member: str) -> list[Object]:
+        """The last base comes first."""
+        found = []
+        for declaration, scope in value.declarations:
+            inside = _applied(scope, declaration.type_parameters, value.arguments)
+            for base in _joined(self.evaluate(base, inside) for base in declaration.bases):
+                while isinstance(base, Narrowed) and (member in base.keys) == base.keeps:
+                    base = base.whole
+                if isinstance(base, Object):
+                    found.append(base)
+        return found[::-1]
+
+    def overloads(self, values: Values) -> tuple[Declared, ...]:
+        """The signatures that calling or constructing may use."""
+        found: list[Declared] = []
+        for value in values:
+            if isinstance(value, Routine):
+                found += value.overloads
+            elif isinstance(value, Object):
+                for name in _call_members(value):
+                    found += (d for symbol in self._members(value, name) for d in symbol.declarations)
+        return tuple(declared for declared in found if declared.signature)
+
+    def returned(self, values: Values) -> Values:
+        found: list[Values] = []
+        for value in values:
+            if isinstance(value, Object) and value.is_class:
+                found.append((value._replace(is_class=False),))
+            else:
+                found += (self.evaluate(_returns(d), call_scope(d)) for d in self.overloads((value,)))
+        return _joined(found)
+
+    def taken(self, overloads: Iterable[Declared], which: int | str) -> Values:
+        """The values of a parameter, by position or name."""
+        found = []
+        for overload in overloads:
+            if parameter := parameter_of(overload, which):
+                values = self.evaluate(parameter.type, call_scope(overload))
+                is_list = parameter.kind == "rest" and not overload.scope.module.is_python
+                found.append((self.elements(values) or UNKNOWN) if is_list else values)
+        return _joined(found)
+
+    def elements(self, values: Values) -> Values:
+        if indexes := self.members(values, INDEX):
+            return _joined(map(self.held, indexes))
+        iterators = self._results(values, _ITERATORS)
+        items = _joined(map(self.held, self.members(iterators, INDEX)))
+        return _joined((items, self._results(values + iterators, _ITEM_GETTERS)))
+
+    def _results(self, values: Values, methods: tuple[str, ...]) -> Values:
+        return _joined(self.returned(self.held(symbol)) for name in methods for symbol in self.members(values, name))
+
+
+def parameters_of(overload: Declared) -> tuple[Parameter, ...]:
+    """Those that a caller fills, so without Python's `self`."""
+    parameters = overload.signature.parameters if overload.signature else ()
+    return parameters[1:] if _takes_self(overload) else parameters
+
+
+def parameter_of(overload: Declared, which: int | str) -> Parameter | None:
+    for position, parameter in enumerate(parameters_of(overload)):
+        if isinstance(which, str):
+            if parameter.name == which:
+                return parameter
+        elif parameter.kind == "rest" or (position == which and parameter.kind in ("either", "position")):
+            return parameter
+    return None
+
+
+def call_scope(overload: Declared) -> Scope:
+    """The scope of a signature's types."""
+    parameters = overload.signature.type_parameters if overload.signature else ()
+    return _applied(overload.scope, parameters, ())
+
+
+def _takes_self(overload: Declared) -> bool:
+    declaration, scope = overload
+    is_method = scope.owner is not None and declaration.line > 0
+    return scope.module.is_python and is_method and not declaration.is_static
+
+
+def _returns(overload: Declared) -> Type:
+    signature = overload.signature
+    if signature is None:
+        return None
+    # `def copy(self: T) -> T` is the older spelling of `Self`.
+    receiver = signature.parameters[0].type if signature.parameters and _takes_self(overload) else None
+    if receiver and receiver in (signature.returns, Named("type", (signature.returns,))):
+        return Named("this")
+    return signature.returns
+
+
+def _labelled(scope: Scope, name: str) -> Scope:
+    """A scope in which the members of an object type are named after what holds it."""
+    return Scope(scope.module, scope, prefix=f"{scope.prefix}{name}.", this=scope.this)
+
+
+def _applied(scope: Scope, parameters: tuple[TypeParameter, ...], arguments: tuple[Typed, ...]) -> Scope:
+    if not parameters:
+        return scope
+    given = {parameter.name: argument for parameter, argument in zip(parameters, arguments, strict=False)}
+    inside = scope.inner(given)
+    for parameter in parameters[len(arguments) :]:
+        given[parameter.name] = Typed(Union((parameter.default, parameter.bound)), inside)
+    return inside
+
+
+def _own_members(holder: Object, name: str, receiver: Object) -> tuple[Declared, ...]:
+    found: list[Declared] = []
+    for declaration, outer in holder.declarations:
+        if members := declaration.members.get(name):
+            prefix = f"{outer.prefix}{holder.name}." if holder.name else outer.prefix
+            generic = _applied(outer, declaration.type_parameters, holder.arguments)
+            scope = Scope(outer.module, generic, None, prefix, {}, declaration, receiver if holder.name else outer.this)
+            found += (Declared(member, scope) for member in members)
+    # A class may have a static and an instance member of one name.
+    fitting = [declared for declared in found if declared.declaration.is_static == receiver.is_class]
+    return tuple(fitting or found)
+
+
+def _call_members(value: Object) -> tuple[str, ...]:
+    if value.declarations[0].scope.module.is_python:
+        return ("__init__",) if value.is_class else ("__call__",)
+    if value.is_class:
+        return (CONSTRUCT,)
+    return (CALL,) if any(d.kind == "class" for d, _ in value.declarations) else (CALL, CONSTRUCT)
+
+
+def _of_kinds(symbol: Symbol, *kinds: str) -> tuple[Declared, ...]:
+    return tuple(declared for declared in symbol.declarations if declared.declaration.kind in kinds)
+
+
+def _is_python_builtin(name: str, scope: Scope) -> bool:
+    link = scope.module.summary.imports.get(name)
+    return link is not None and link.module in _PYTHON_BUILTINS and scope.module.is_python
+
+
+def _joined(groups: Iterable[Values]) -> Values:
+    """All the alternatives, without the repeats that overloads give."""
+    return tuple({_key(value): value for group in groups for value in group}.values())
+
+
+def _key(value: Value) -> object:
+    if isinstance(value, Object) and value.name:
+        arguments = tuple((id(type_), id(scope)) for type_, scope in value.arguments)
+        return (id(value.declarations[0].declaration), value.is_class, arguments)
+    return (type(value), value) if isinstance(value, Opaque | Constant) else id(value)

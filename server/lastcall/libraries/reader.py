@@ -1,0 +1,39 @@
+"""All that the engine asks of libraries."""
+
+from collections.abc import Iterable
+from collections.abc import Set as AbstractSet
+from pathlib import Path
+
+from lastcall.libraries.lookup.modules import Modules
+from lastcall.libraries.lookup.reach import Reach
+from lastcall.libraries.lookup.routes import Lookup
+from lastcall.libraries.notices import Notice, Use
+from lastcall.libraries.typescript.notices import TypeScriptNotices
+
+_PYTHON = (".py", ".pyi", ".ipynb")
+
+
+class Reader:
+    """It remembers what it has read, so make a new one when files change. It is for one thread at a time."""
+
+    def __init__(self, modules: Modules) -> None:
+        self._lookup = Lookup(modules)
+        self._typescript = TypeScriptNotices(self._lookup)
+
+    def noticed_names(self, importer: Path, specifiers: Iterable[str], words: AbstractSet[str]) -> frozenset[str]:
+        """Those of a file's words that may carry a notice, and `default` if a default export may."""
+        types = self._lookup.types
+        roots = {specifier: types.names.module(importer, specifier) for specifier in specifiers}
+        own = roots.pop("", None)
+        reach = Reach(types, words)
+        reach.explore(filter(None, roots.values()), own)
+        if importer.suffix in _PYTHON:
+            return frozenset()
+        found = {name for name, symbol in reach.symbols if self._typescript.may_notice(symbol)}
+        return frozenset(name for name in found if name in words or name == "default")
+
+    def notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
+        return () if importer.suffix in _PYTHON else self._typescript.notices(importer, use)
+
+    def identities(self, importer: Path, route: str) -> tuple[str, ...]:
+        return self._lookup.identities(importer, route)

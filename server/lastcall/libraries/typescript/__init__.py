@@ -1,0 +1,1 @@
+"""Notices in TypeScript and JavaScript: `@deprecated` tags."""

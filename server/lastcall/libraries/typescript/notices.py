@@ -1,0 +1,90 @@
+"""Finds the `@deprecated` tag that applies to a use."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from lastcall.libraries.lookup.modules import Module
+from lastcall.libraries.lookup.routes import Lookup, Reached
+from lastcall.libraries.lookup.values import Declared, Symbol, Values
+from lastcall.libraries.notices import Notice, Use
+from lastcall.libraries.sentences import one_line, removal_in
+from lastcall.libraries.typescript.overloads import possible_overloads
+from lastcall.libraries.typescript.renames import new_name
+
+# A bundler's `Cart$1`, and the stand-in names of a summary.
+_NOT_OF_THE_NAME = re.compile(r"\$\d+\b|<=>\.|[<>]")
+
+
+class Tag(NamedTuple):
+    text: str
+    module: Module
+    line: int
+
+
+class TypeScriptNotices:
+    def __init__(self, lookup: Lookup) -> None:
+        self._lookup = lookup
+
+    def may_notice(self, symbol: Symbol) -> bool:
+        if tag_on(symbol):
+            return True
+        self._lookup.types.renew_budget()
+        return any(map(_tag_of, self._overloads(self._lookup.types.held(symbol))))
+
+    def notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
+        reached = self._lookup.follow(importer, use.route)
+        called = self._called(importer, use, reached)
+        tags = [tag_on(symbol) for symbol in reached.symbols]
+        if not (tags and all(tags)):
+            tags = [_tag_of(overload) for overload in called]
+        # Where the value may be one of several things, all of them must be deprecated.
+        tag = tags[0] if tags and all(tags) else None
+        if tag is None or not reached.symbols:
+            return ()
+        rename = new_name(self._lookup, importer, use, tag.text, called)
+        return (notice_of(tag, reached.symbols[0], rename),)
+
+    def _called(self, importer: Path, use: Use, reached: Reached) -> list[Declared]:
+        if use.action != "call":
+            return []
+        groups = (self._overloads((value,)) for value in reached.values)
+        return [overload for group in groups for overload in possible_overloads(self._lookup, importer, use, group)]
+
+    def _overloads(self, values: Values) -> tuple[Declared, ...]:
+        return self._lookup.types.overloads(self._lookup.callees(values))
+
+
+def tag_on(symbol: Symbol) -> Tag | None:
+    """The tag that covers every use of a name. One on a single overload does not."""
+    for scope, _, link in symbol.hops:
+        if link and link.deprecated is not None:
+            return Tag(link.deprecated, scope.module, link.line)
+    tags = [_tag_of(declared) for declared in symbol.declarations]
+    return tags[0] if tags and all(tags) else None
+
+
+def notice_of(tag: Tag, symbol: Symbol, rename: str | None = None) -> Notice:
+    removal = removal_in(tag.text)
+    return Notice(
+        package=tag.module.package,
+        name=_public_name(symbol),
+        text=one_line(tag.text),
+        path=tag.module.path,
+        line=tag.line,
+        removed_in=removal.version,
+        removed_after=removal.last_day,
+        rename=rename,
+    )
+
+
+def _public_name(symbol: Symbol) -> str:
+    """The dotted name, ending in the exported name and not the one that a bundler chose."""
+    exported = next((hop.name for hop in symbol.hops if hop.name not in ("default", "=")), symbol.name)
+    name = _NOT_OF_THE_NAME.sub("", symbol._replace(name=exported).dotted_name)
+    return "default" if name == "=" else name
+
+
+def _tag_of(declared: Declared) -> Tag | None:
+    declaration, scope = declared
+    return None if declaration.deprecated is None else Tag(declaration.deprecated, scope.module, declaration.line)

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from lastcall.languages.document import Document
 from lastcall.languages.lists import ListItem
@@ -43,6 +44,13 @@ class Entry:
         return (self.children or {}).get(key)
 
 
+class SyntaxFault(NamedTuple):
+    """Why a file cannot be parsed. Lines count from 1."""
+
+    line: int
+    message: str
+
+
 def key_path(key: str | KeyPath) -> KeyPath:
     return tuple(key.split(".")) if isinstance(key, str) else key
 
@@ -69,7 +77,12 @@ class Manifest(Document):
         return self.root.has_error
 
     @abstractmethod
-    def read(self) -> Entry: ...
+    def read(self) -> Entry:
+        """As much as can be made out, also of a file that has a syntax fault."""
+
+    @abstractmethod
+    def syntax_fault(self) -> SyntaxFault | None:
+        """The first thing in the text that its format does not allow."""
 
     @abstractmethod
     def setting(self, key: str | KeyPath, value: object) -> Sequence[Edit] | None:

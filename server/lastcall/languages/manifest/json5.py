@@ -11,7 +11,7 @@ from tree_sitter import Node
 from lastcall.languages import lists
 from lastcall.languages.document import descendants, field, parts
 from lastcall.languages.lists import ListItem
-from lastcall.languages.manifest.base import Entry, Manifest, key_path
+from lastcall.languages.manifest.base import Entry, Manifest, SyntaxFault, key_path
 from lastcall.languages.typescript.nodes import unescaped
 from lastcall.languages.typescript.source import JavaScriptSource
 from lastcall.model import KeyPath, LimitError
@@ -21,6 +21,10 @@ MAX_NESTING = 100
 
 _QUOTES = ("'", '"')
 _WORDS = {"true": True, "false": False}
+# The part of JavaScript that is JSON5.
+_VALUES = frozenset({"string", "number", "true", "false", "null", "property_identifier"})
+_CONTAINERS = frozenset({"object", "pair", "array"})
+_NUMBER = re.compile(r"[+-]?(Infinity|NaN|[\d.][\w.+-]*)")
 
 
 class JsonManifest(Manifest):
@@ -44,6 +48,35 @@ class JsonManifest(Manifest):
         while node.type != "object" and not any(child.type == "pair" for child in node.children) and parts(node):
             node = parts(node)[0]
         return self._table(node, Span(0, 0), 0)
+
+    def syntax_fault(self) -> SyntaxFault | None:
+        if not self.text[self.text.content_start, len(self.text.data)].strip():
+            return SyntaxFault(1, "Not valid JSON: the file is empty.")
+        node = self._first_error() if self.root.has_error else self._first_foreign_node()
+        if node is None:
+            return None
+        start = min(self._span(node).start, len(self.text.data.rstrip()))
+        reason = f'"{node.type}" is missing' if node.is_missing else "check the commas, quotes and brackets here"
+        return SyntaxFault(self.text.line_of(start) + 1, f"Not valid JSON: {reason}.")
+
+    def _first_error(self) -> Node:
+        node = self.root
+        while inner := next((child for child in node.children if child.has_error), None):
+            node = inner
+        # An object that is never closed becomes one error, which holds all that was right up to its end.
+        is_unclosed = node.is_error and any(child.type == "{" for child in node.children)
+        return node.children[-1] if is_unclosed else node
+
+    def _first_foreign_node(self) -> Node | None:
+        """Valid JavaScript that is no JSON5, such as a name in place of a value."""
+        pending = [top for statement in parts(self.root) for brackets in parts(statement) for top in parts(brackets)]
+        while pending:
+            node = pending.pop()
+            if node.type in _CONTAINERS:
+                pending += reversed(parts(node))
+            elif node.type not in _VALUES and not _NUMBER.fullmatch(self.text[self._span(node)]):
+                return node
+        return None
 
     def setting(self, key: str | KeyPath, value: object) -> list[Edit] | None:
         path, trail = key_path(key), self.trail(key)

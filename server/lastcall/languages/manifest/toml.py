@@ -9,7 +9,7 @@ from tree_sitter import Language, Node
 
 from lastcall.languages import lists
 from lastcall.languages.document import parts, span_of
-from lastcall.languages.manifest.base import Entry, Manifest
+from lastcall.languages.manifest.base import Entry, Manifest, SyntaxFault
 from lastcall.languages.manifest.json5 import MAX_NESTING
 from lastcall.model import KeyPath, LimitError
 from lastcall.text import Edit, Span
@@ -30,6 +30,15 @@ class TomlManifest(Manifest):
         top = Entry(Span(0, 0), span_of(self.root), children={})
         self._fill(top, self.root, 0)
         return top
+
+    def syntax_fault(self) -> SyntaxFault | None:
+        try:
+            tomli.loads(self.text[self.text.content_start, len(self.text.data)])
+        except tomli.TOMLDecodeError as error:
+            return SyntaxFault(error.lineno, f"Not valid TOML: {error.msg}.")
+        except (ValueError, RecursionError) as error:
+            return SyntaxFault(1, f"Not valid TOML: {error}.")
+        return None
 
     def setting(self, key: str | KeyPath, value: object) -> list[Edit] | None:
         entry = self.get(key)

@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.model import LastcallError, Problem
-from lastcall.report.records import Record, record, shown_path
+from lastcall.report.items import Item, items_of
+from lastcall.report.records import Record
+from lastcall.workspace.baseline import Use, use_of
 from lastcall.workspace.settings import Options
 from lastcall.workspace.workspace import Workspace, readable
 
@@ -21,32 +23,30 @@ _FILES_PER_TASK = 16
 _child_workspace: Workspace
 
 
-class Detail(NamedTuple):
-    """What the text format shows beside a record."""
-
-    line: str
-    reasons: tuple[str, ...]
-
-
 class Report(NamedTuple):
     path: Path
-    records: list[Record]
-    details: list[Detail]
+    items: list[Item]
+    # For each item, what a baseline knows it by.
+    uses: list[Use]
     problems: list[Problem]
 
+    @property
+    def records(self) -> list[Record]:
+        return [item.record for item in self.items]
 
-def reports(workspace: Workspace, paths: Sequence[Path]) -> Iterator[Report]:
+
+def reports(workspace: Workspace, paths: Sequence[Path], with_diffs: bool) -> Iterator[Report]:
     """One for each path, in their order."""
     processes = min(len(paths) // FILES_PER_PROCESS, os.cpu_count() or 1, _MAX_PROCESSES)
     if processes < 2:
-        yield from map(partial(_report, workspace), paths)
+        yield from map(partial(_report, workspace, with_diffs), paths)
         return
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import active_children
 
     pool = ProcessPoolExecutor(processes, initializer=_start, initargs=(workspace.options,))
     try:
-        yield from pool.map(_report_in_child, paths, chunksize=_FILES_PER_TASK)
+        yield from pool.map(partial(_report_in_child, with_diffs), paths, chunksize=_FILES_PER_TASK)
     except BrokenProcessPool:
         raise LastcallError("A checking process was killed, perhaps for lack of memory.") from None
     finally:
@@ -56,17 +56,15 @@ def reports(workspace: Workspace, paths: Sequence[Path]) -> Iterator[Report]:
         pool.shutdown(cancel_futures=True)
 
 
-def _report(workspace: Workspace, path: Path) -> Report:
+def _report(workspace: Workspace, with_diffs: bool, path: Path) -> Report:
     problems: list[Problem] = []
     analysis = readable(workspace, path, problems)
     if analysis is None or not analysis.findings:
         return Report(path, [], [], problems)
-    text, shown = analysis.document.text, shown_path(path)
-    records = [record(analysis, finding, shown) for finding in analysis.findings]
-    lines = {number: text[text.line_span(number - 1)] for number in {found.line for found in records}}
-    details = [Detail(lines[r.line], analysis.reasons(f)) for r, f in zip(records, analysis.findings, strict=True)]
+    items = items_of(analysis, with_diffs)
+    uses = [use_of(analysis.document, finding) for finding in analysis.findings]
     # Working out the fixes may have added problems.
-    return Report(path, records, details, problems + analysis.problems)
+    return Report(path, items, uses, problems + analysis.problems)
 
 
 def _start(options: Options) -> None:
@@ -77,5 +75,5 @@ def _start(options: Options) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
-def _report_in_child(path: Path) -> Report:
-    return _report(_child_workspace, path)
+def _report_in_child(with_diffs: bool, path: Path) -> Report:
+    return _report(_child_workspace, with_diffs, path)

@@ -2,23 +2,77 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Iterator, Sequence
 
 from lastcall.cli import formats
+from lastcall.cli.baselines import Baselines, Comparison
+from lastcall.cli.batch import Report
+from lastcall.cli.coverage import blind_spots, coverage
 from lastcall.cli.run import Run
-from lastcall.report.records import is_failing
+from lastcall.model import LastcallError
+from lastcall.report.items import Item
+from lastcall.report.markdown import one_line
+from lastcall.report.records import Record, is_failing, shown_path
+from lastcall.report.words import counted
+
+_STALE_SHOWN = 5
 
 
 def run(args: Namespace) -> int:
     job = Run(args)
+    baselines = Baselines(job, args)
+    if args.write_baseline and not baselines.paths:
+        raise LastcallError("--write-baseline needs --baseline FILE, or the setting `baseline`.")
     reports = job.check(job.paths)
-    records = [found for report in reports for found in report.records]
-    if args.format == "text":
-        from lastcall.cli.terminal import print_findings
+    if args.write_baseline:
+        if any(each.problems for each in job.configurations):
+            print("The baseline was not written: mend the settings and packs first.", file=sys.stderr)
+        else:
+            print("\n".join(map(one_line, [coverage(job), *blind_spots(job), *baselines.write(reports)])))
+        return job.finish(0)
+    comparison = baselines.compare(reports)
 
-        print_findings(records, [detail for report in reports for detail in report.details], len(job.paths))
-    elif args.format == "sarif":
-        sys.stdout.write(formats.sarif(records, job.rules))
-    else:
-        sys.stdout.write(formats.github(records) if args.format == "github" else formats.json_report(records))
-    failed = any(is_failing(found, job.today, args.fail_within) for found in records)
+    def is_due(found: Record) -> bool:
+        return args.fail_within is not None and is_failing(found, job.today, args.fail_within)
+
+    hidden = {found for found in comparison.held if not is_due(found)}
+    items = [item for report in reports for item in report.items if item.record not in hidden]
+    notes = [*blind_spots(job), *_baseline_notes(comparison, len(hidden), args.fail_within)]
+    _print(job, args, reports, items, [one_line(note) for note in notes], has_baseline=bool(baselines.paths))
+    # Beside a baseline, a new finding fails the run however far off its deadline is.
+    within = None if baselines.paths else args.fail_within
+    failed = any(is_failing(item.record, job.today, within) for item in items)
     return job.finish(int(failed and not args.exit_zero))
+
+
+def _print(
+    job: Run, args: Namespace, reports: Sequence[Report], items: Sequence[Item], notes: list[str], has_baseline: bool
+) -> None:
+    chosen = args.format or ("grouped" if sys.stdout.isatty() else "text")
+    if chosen in formats.WRITERS:
+        sys.stdout.write(formats.WRITERS[chosen](items, reports))
+        sys.stdout.flush()
+        for note in notes:
+            print(note, file=sys.stderr)
+        return
+    from lastcall.cli import grouped, terminal
+
+    notes = [one_line(coverage(job)), *notes]
+    if chosen == "grouped":
+        grouped.print_findings(job, items, notes, has_baseline)
+    else:
+        terminal.print_findings(items, notes, len(job.paths), is_concise=chosen == "concise", only_new=has_baseline)
+
+
+def _baseline_notes(comparison: Comparison, hidden: int, fail_within: int | None) -> Iterator[str]:
+    if hidden:
+        yield f"The baseline holds {counted(hidden, 'finding')}, not shown."
+    if due := len(comparison.held) - hidden:
+        yield f"--fail-within {fail_within} overrules the baseline for {counted(due, 'finding')}."
+    if stale := comparison.stale:
+        entries = counted(len(stale), "baseline entry no longer matches", "baseline entries no longer match")
+        yield f"{entries}, and `--write-baseline` will prune {'it' if len(stale) == 1 else 'them'}:"
+        for file, use in stale[:_STALE_SHOWN]:
+            yield f"  {shown_path(file)}: {use.rule} ({use.symbol})"
+        if len(stale) > _STALE_SHOWN:
+            yield f"  and {len(stale) - _STALE_SHOWN} more"

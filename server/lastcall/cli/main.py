@@ -69,7 +69,7 @@ def _host(text: str) -> tuple[str, str]:
 
 
 def _absolute(text: str) -> Path:
-    return Path(text).absolute()
+    return Path(os.path.abspath(text))  # noqa: PTH100
 
 
 def _days(text: str) -> int:
@@ -102,14 +102,14 @@ def _parser() -> argparse.ArgumentParser:
     project = argparse.ArgumentParser(add_help=False, parents=[hosted])
     project.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="files or folders (default: here)")
     for flag, effect in (("--select", "report only"), ("--ignore", "do not report")):
-        text = f"{effect} these rule ids or packs, separated by commas"
+        text = f"{effect} these rule ids, packs or patterns, separated by commas"
         project.add_argument(flag, type=_names, action="extend", default=[], metavar="RULES", help=text)
     graded = argparse.ArgumentParser(add_help=False, parents=[project])
     graded.add_argument("--exit-zero", action="store_true", help="exit with 0 even if findings remain")
 
     parser = argparse.ArgumentParser(
         prog="lastcall",
-        description="Finds calls to deprecated SDK APIs, shows the day each stops working, and rewrites them.",
+        description="Finds uses of deprecated APIs, shows the day each stops working, and rewrites them.",
         epilog="Exit status: 0 fine; 1 errors or warnings remain; 2 the command could not do its job.",
     )
     parser.add_argument("--version", action="version", version=f"lastcall {__version__}")
@@ -126,8 +126,16 @@ def _parser() -> argparse.ArgumentParser:
         added.set_defaults(module=module)
         return added
 
-    check = command(commands, "check", "check", "report deprecated calls", graded)
-    check.add_argument("--format", choices=["text", "json", "github", "sarif"], default="text")
+    check = command(commands, "check", "check", "report uses of deprecated APIs", graded)
+    check.add_argument(
+        "--format",
+        choices=["grouped", "text", "concise", "json", "github", "gitlab", "sarif"],
+        help="default: grouped on a terminal, text in a pipe",
+    )
+    accepted = check.add_mutually_exclusive_group()
+    accepted.add_argument("--baseline", type=_absolute, metavar="FILE", help="leave out the findings that FILE holds")
+    accepted.add_argument("--no-baseline", action="store_true", help="show what the settings' baseline holds too")
+    check.add_argument("--write-baseline", action="store_true", help="accept today's findings into the baseline")
     check.add_argument(
         "--fail-within", type=_days, metavar="DAYS", help="fail only for what is broken, or due within DAYS"
     )
@@ -136,7 +144,7 @@ def _parser() -> argparse.ArgumentParser:
     fix.add_argument("--diff", action="store_true", help="print the changes and write nothing")
     fix.add_argument("--due-by", type=_day, metavar="YYYY-MM-DD", help="fix only what is gone, or ends by this day")
     timeline = command(commands, "timeline", "timeline", "show what breaks when", project)
-    timeline.add_argument("--format", choices=["text", "markdown"], default="text")
+    timeline.add_argument("--format", choices=["text", "markdown", "html"], default="text")
     rules = command(commands, "rules", "rules", "list the rules", dated)
     rules.add_argument("--format", choices=["text", "markdown"], default="text")
     explain = command(commands, "explain", "explain", "show one rule's page", dated)

@@ -5,15 +5,11 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from rich.text import Text
-
 from lastcall.cli import terminal
 from lastcall.report.diffs import file_patch
-from lastcall.report.markdown import printable
+from lastcall.report.markdown import one_line
 from lastcall.report.records import shown_path
 from lastcall.workspace.walk import repository_root
-
-_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def print_patch(contents: Mapping[Path, tuple[bytes, bytes]]) -> None:
@@ -24,12 +20,10 @@ def print_patch(contents: Mapping[Path, tuple[bytes, bytes]]) -> None:
     if not all(path.is_relative_to(base) for path in files):
         base = Path(os.path.commonpath([path.parent for path in files]))
         base = repository_root(base) or base
-        print(f"Apply this patch in {terminal.one_line(shown_path(base))}.", file=sys.stderr)
+        print(f"Apply this patch in {one_line(shown_path(base))}.", file=sys.stderr)
     patch = b"".join(file_patch(path.relative_to(base).as_posix(), *files[path]) for path in sorted(files))
-    out = terminal.console()
-    if not out.is_terminal:
+    if sys.stdout.isatty():
+        terminal.print_patch(patch.decode("utf-8", "replace"))
+    else:
         sys.stdout.flush()
         sys.stdout.buffer.write(patch)
-        return
-    for line in patch.decode("utf-8", "replace").split("\n")[:-1]:
-        out.print(Text(printable(line.removesuffix("\r")), _COLOURS.get(line[:1], "")), soft_wrap=True)

@@ -9,17 +9,20 @@ from pathlib import Path
 
 from lastcall.cli.batch import Report, reports
 from lastcall.cli.main import FAILED
+from lastcall.engine.policy import Policy
 from lastcall.languages import DOCUMENT_TYPES
 from lastcall.model import LastcallError, Problem
 from lastcall.packs.ruleset import RuleSet
 from lastcall.report.markdown import printable
 from lastcall.report.problems import problem_span
 from lastcall.report.records import shown_path
+from lastcall.report.words import counted as counted
 from lastcall.workspace.files import Files
 from lastcall.workspace.settings import Options, Settings, mistakes
 from lastcall.workspace.workspace import Workspace
 
 _PROGRESS_AFTER_SECONDS = 1.0
+_NAMED_PATHS = 3
 
 
 class Run:
@@ -30,6 +33,10 @@ class Run:
         self.today = self.workspace.options.today
         self.problems: list[Problem] = []
         given = [Path(os.path.abspath(path)) for path in args.paths or [Path()]]  # noqa: PTH100
+        self._given = given
+        self.name = ", ".join(path.name for path in given) if len(given) <= _NAMED_PATHS else Path.cwd().name
+        # The arguments that make another command see the same findings.
+        self.scope = _scope(args)
         for path in given:
             if not path.exists():
                 self.problems.append(Problem(path, "No such file or folder."))
@@ -41,15 +48,24 @@ class Run:
         self.paths = self.workspace.discover(filter(Path.exists, given), self.problems)
         folders = {path.parent for path in self.paths} | {path for path in given if path.is_dir()}
         self.configurations = {self.workspace.configuration(folder) for folder in folders or [Path.cwd()]}
-        self.rules = RuleSet({pack.name: pack for c in self.configurations for pack in c.rules.packs}.values())
+        self.packs = {pack.name: pack for each in self.configurations for pack in each.rules.packs}
+        self.rules = RuleSet(self.packs.values())
+        self.unread_files: set[Path] = set()
         for key, message in mistakes(settings, self.rules):
             raise LastcallError(f"--{key[0]}: {message}")
 
-    def check(self, paths: Sequence[Path]) -> list[Report]:
+    def check(self, paths: Sequence[Path], with_diffs: bool = False) -> list[Report]:
         """The reports that have findings."""
-        found = list(_with_progress(reports(self.workspace, paths), len(paths)))
+        found = list(_with_progress(reports(self.workspace, paths, with_diffs), len(paths)))
         self.problems += [problem for report in found for problem in report.problems]
-        return [report for report in found if report.records]
+        self.unread_files = {report.path for report in found if report.problems and not report.items}
+        return [report for report in found if report.items]
+
+    def would_report(self, file: Path, code: str) -> bool:
+        """Whether this run would have reported a finding of this rule in this file, had there been one."""
+        if file in self.unread_files or not any(file.is_relative_to(path) for path in self._given):
+            return False
+        return Policy(self.workspace.options.settings.choices()).selects(code)
 
     def finish(self, status: int) -> int:
         """Print what went wrong, if anything did, and give the exit status."""
@@ -68,8 +84,17 @@ def print_problems(problems: Sequence[Problem], files: Files) -> None:
         print(printable(" ".join(text.splitlines())), file=sys.stderr)
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+def _scope(args: Namespace) -> list[str]:
+    arguments = [str(path) for path in args.paths]
+    for flag in ("select", "ignore"):
+        if names := getattr(args, flag):
+            arguments += [f"--{flag}", ",".join(names)]
+    for flag in ("host", "target"):
+        for name, version in getattr(args, flag):
+            arguments += [f"--{flag}", f"{name}={version}"]
+    if args.environment:
+        arguments += ["--environment", shown_path(args.environment)]
+    return arguments
 
 
 def _with_progress(pending: Iterator[Report], total: int) -> Iterator[Report]:

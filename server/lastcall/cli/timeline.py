@@ -3,33 +3,44 @@
 import sys
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date
-from itertools import groupby
 
 from rich.table import Table
 from rich.text import Text
 
 from lastcall.cli import terminal
-from lastcall.cli.run import Run, counted
+from lastcall.cli.coverage import blind_spots, coverage
+from lastcall.cli.run import Run
 from lastcall.report import markdown
-from lastcall.report.records import Deadline, Record, by_deadline, deadline_title
+from lastcall.report.checklist import checklist
+from lastcall.report.deadlines import Deadline, by_deadline, deadline_title
+from lastcall.report.markdown import one_line
+from lastcall.report.records import Record
+from lastcall.report.webpage import webpage
+from lastcall.report.words import counted
 
 _BAR_WIDTH = 16
 _RULES_SHOWN = 3
-_COLOURS = {"removed": "red", "misuse": "red", "overdue": "red", "scheduled": "yellow", "deprecated": "blue"}
 
 
 def run(args: Namespace) -> int:
     job = Run(args)
-    records = [found for report in job.check(job.paths) for found in report.records]
-    deadlines = by_deadline(found for found in records if found.severity != "hint")
+    reports = job.check(job.paths, with_diffs=args.format == "html")
+    items = {item.record: item for report in reports for item in report.items if item.record.severity != "hint"}
+    deadlines = by_deadline(items, job.packs)
+    notes = [coverage(job), *blind_spots(job)]
+    if args.format == "html":
+        sys.stdout.write(webpage(job.name, notes, deadlines, items, job.packs, job.today))
+        return job.finish(0)
     if not deadlines:
-        print(f"Nothing is due in {counted(len(job.paths), 'file')}.")
-    elif args.format == "markdown":
-        sys.stdout.write("\n".join(_checklist(deadlines, job.today)))
+        notes.append(f"Nothing is due in {counted(len(job.paths), 'file')}.")
+    if args.format == "markdown":
+        print("\n".join([*checklist(deadlines, items, job.today), *map(markdown.inline, notes)]))
     else:
-        terminal.console().print(_table(deadlines, job.today))
+        if deadlines:
+            terminal.console().print(_table(deadlines, job.today), "")
+        print("\n".join(map(one_line, notes)))
     return job.finish(0)
 
 
@@ -46,26 +57,14 @@ def _table(deadlines: Sequence[Deadline], today: date) -> Table:
         table.add_column(heading, justify="right", no_wrap=True)
     most = max(len(deadline.records) for deadline in deadlines)
     for deadline in deadlines:
-        count, colour = len(deadline.records), _COLOURS[deadline.status]
+        count, colour = len(deadline.records), terminal.STATUS_COLOURS[deadline.status]
         bar = Text("█" * max(1, round(_BAR_WIDTH * count / most)), colour)
-        title = Text(deadline_title(deadline, today), f"bold {colour}")
+        title = Text(one_line(deadline_title(deadline, today)), f"bold {colour}")
         table.add_row(title, bar, str(count), *_fixable(deadline.records))
         rules = Counter(found.rule for found in deadline.records).most_common()
         for rule, uses in rules[:_RULES_SHOWN]:
             own = [found for found in deadline.records if found.rule == rule]
-            table.add_row(f"  {rule}", "", str(uses), *_fixable(own), style="dim")
+            table.add_row(f"  {one_line(rule)}", "", str(uses), *_fixable(own), style="dim")
         if len(rules) > _RULES_SHOWN:
             table.add_row(f"  and {counted(len(rules) - _RULES_SHOWN, 'more rule')}", style="dim")
     return table
-
-
-def _checklist(deadlines: Sequence[Deadline], today: date) -> Iterator[str]:
-    for deadline in deadlines:
-        yield f"## {deadline_title(deadline, today)}\n"
-        for rule, group in groupby(deadline.records, lambda found: found.rule):
-            records = list(group)
-            yield f"- {markdown.code(rule)}, {counted(len(records), 'use')}"
-            for found in records:
-                fix = {"safe": "safe fix", "review": "fix to review", None: "by hand"}[found.fix]
-                yield f"  - [ ] {markdown.code(f'{found.path}:{found.line}')} {markdown.code(found.symbol)} ({fix})"
-        yield ""

@@ -5,18 +5,13 @@ import re
 from collections.abc import Iterator
 from difflib import diff_bytes, unified_diff
 from io import BytesIO
+from pathlib import Path
 
-from lastcall.model import Change
+from lastcall.model import Change, Fix
 from lastcall.text import Edit, Span, decode
 
 _CONTEXT = 3
-
-
-def patch(change: Change, name: str) -> str:
-    """A unified diff that `git apply` and `patch -p1` accept."""
-    old, new = (_lf_lines(text.data) for text in (change.before, change.after))
-    lines = unified_diff(old, new, f"a/{name}", f"b/{name}", n=_CONTEXT)
-    return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
+_MAX_LINE = 160
 
 
 def file_patch(name: str, before: bytes, after: bytes) -> bytes:
@@ -55,6 +50,13 @@ def changed_lines(change: Change) -> Iterator[list[str]]:
         yield [line for line in list(unified_diff(removed, added, lineterm="", n=1))[2:] if not line.startswith("@@")]
 
 
-def _lf_lines(data: bytes) -> list[str]:
-    *lines, last = decode(data).split("\n")
-    return [f"{line}\n" for line in lines] + ([last] if last else [])
+def fix_lines(fix: Fix, path: Path, limit: int) -> list[str]:
+    """A fix as a short diff, for someone who is looking at the file `path`."""
+    lines = []
+    for change in fix.changes:
+        if change.path != path or lines:
+            lines.append(f"@@ {change.path.name} @@")
+        lines += [line for run in changed_lines(change) for line in run]
+    if len(lines) > limit:
+        lines[limit:] = [f"@@ and {len(lines) - limit} more lines @@"]
+    return [line if len(line) <= _MAX_LINE else f"{line[:_MAX_LINE]}…" for line in lines]

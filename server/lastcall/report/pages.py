@@ -12,10 +12,9 @@ from lastcall.packs.routes import last_name
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.schema import listed
 from lastcall.report import markdown
-from lastcall.report.diffs import changed_lines
+from lastcall.report.diffs import fix_lines
 
 _MAX_DIFF_LINES = 30
-_MAX_LINE = 160
 _MAX_SYMBOLS = 12
 _BY_CATALOGUE = {
     "removed": "Removed, in the release that each finding names",
@@ -95,14 +94,7 @@ def _case_blocks(rule: Rule, today: date | None) -> Iterator[str]:
 
 
 def _fix_blocks(analysis: Analysis, rule: Rule, fix: Fix) -> Iterator[str]:
-    lines = []
-    for change in fix.changes:
-        if change.path != analysis.document.path:
-            lines.append(f"@@ {change.path.name} @@")
-        lines += [line for run in changed_lines(change) for line in run]
-    if len(lines) > _MAX_DIFF_LINES:
-        lines[_MAX_DIFF_LINES:] = [f"@@ and {len(lines) - _MAX_DIFF_LINES} more lines @@"]
-    yield markdown.fenced("\n".join(line[:_MAX_LINE] + "…" * (len(line) > _MAX_LINE) for line in lines), "diff")
+    yield markdown.fenced("\n".join(fix_lines(fix, analysis.document.path, _MAX_DIFF_LINES)), "diff")
     if fix.review_reasons:
         yield "**Review this fix:**"
         yield "\n".join(f"- {markdown.inline(reason)}" for reason in fix.review_reasons)

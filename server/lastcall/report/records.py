@@ -10,12 +10,14 @@ from msgspec import Struct
 
 from lastcall.engine.analysis import Analysis, Finding
 from lastcall.engine.lifecycle import days_left
+from lastcall.languages.embedded.ipynb import NotebookText
+from lastcall.languages.embedded.notebook import cell_at
 from lastcall.model import Evidence, Grade, Severity, Status
 
 JSON_VERSION = 1
 
 
-class Record(Struct, frozen=True):
+class Record(Struct, frozen=True, omit_defaults=True):
     """Lines and columns count from 1, in code points, and the end is exclusive."""
 
     path: str
@@ -32,6 +34,15 @@ class Record(Struct, frozen=True):
     removed_in: str | None
     evidence: Evidence
     fix: Grade | None
+    # Only in a notebook, where the fields above count in its JSON.
+    cell: int | None = None
+    cell_line: int | None = None
+    cell_column: int | None = None
+
+
+def pack_name(code: str) -> str:
+    """Of `acme/old-call`, or of `@acme/sdk/oldCall`."""
+    return "/".join(code.split("/")[: 2 if code.startswith("@") else 1])
 
 
 def shown_path(path: Path) -> str:
@@ -42,7 +53,13 @@ def shown_path(path: Path) -> str:
 
 
 def record(analysis: Analysis, finding: Finding, path: str) -> Record:
-    start, end = (analysis.document.text.position(offset, "utf-32") for offset in finding.span)
+    text = analysis.document.text
+    start, end = (text.position(offset, "utf-32") for offset in finding.span)
+    in_cell: tuple[int, ...] = ()
+    if isinstance(text, NotebookText):
+        cell = cell_at(text.cells, finding.span.start)
+        in_cell = (cell.number, start[0] - text.line_of(cell.span.start) + 1, start[1] + 1)
+        start, end = (text.saved_position(offset) for offset in finding.span)
     rule = finding.rule
     return Record(
         path,
@@ -59,6 +76,7 @@ def record(analysis: Analysis, finding: Finding, path: str) -> Record:
         rule.removed_in,
         finding.evidence,
         analysis.grade(finding),
+        *in_cell,
     )
 
 

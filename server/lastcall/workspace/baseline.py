@@ -56,6 +56,9 @@ class Baseline:
         self.path = path
         self.uses = uses
 
+    def __len__(self) -> int:
+        return sum(map(len, self.uses.values()))
+
     def compare(self, file: Path, uses: Sequence[Use]) -> tuple[set[int], list[Use]]:
         """The indexes of the uses that are held, and the file's entries that match none. An entry holds one use."""
         held: set[int] = set()
@@ -104,6 +107,22 @@ def read_baseline(files: Files, path: Path) -> Baseline:
                 raise InvalidKeyError(f"This is no entry of a baseline: {error}.", line=number) from None
             uses[entry.path].append(Use(entry.rule, entry.symbol, entry.scope, entry.code))
     return Baseline(path, {Path(os.path.normpath(path.parent / name)): own for name, own in uses.items()})
+
+
+def write_baseline(baseline: Baseline) -> None:
+    """Replaces the file in one step."""
+    path = baseline.path.resolve()
+    temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with temporary.open("xb") as file:
+                file.write(baseline.text().encode())
+            temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        raise LastcallError(f"The baseline cannot be written: {error.strerror}.") from None
 
 
 def use_of(document: Document, finding: Finding) -> Use:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
@@ -57,6 +57,12 @@ class Options:
     uses_cache: bool = True
     # Some of the user's settings could not be read, so nothing is fixed on save.
     has_bad_setting: bool = False
+    # By workspace folder, the Python that the editor has chosen for it.
+    interpreters: Mapping[Path, Path] = field(default_factory=dict)
+
+    def environment_for(self, folder: Path) -> Path | None:
+        chosen = (self.interpreters[above] for above in (folder, *folder.parents) if above in self.interpreters)
+        return self.environment or next(chosen, None)
 
     @property
     def today(self) -> date:

@@ -1,0 +1,97 @@
+"""Groups findings by the day or the release at which they stop working."""
+
+import re
+from collections.abc import Iterable, Mapping
+from datetime import date
+from itertools import groupby
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from lastcall.engine.lifecycle import days_left
+from lastcall.model import Status
+from lastcall.packs.rules import Pack
+from lastcall.packs.schema import Release
+from lastcall.report.records import Record, pack_name
+
+# Dated releases sort among the scheduled days, and undated ones after them.
+_GONE, _MISUSE, _DATED, _RELEASE, _UNDATED = range(5)
+
+
+class Deadline(Struct):
+    """The findings that end together. `day` is their last supported day, if they have one."""
+
+    status: Status
+    day: date | None
+    records: list[Record]
+    # For findings that go in a later release: its name, as `Python 3.16`, and its date if the pack gives one.
+    release_name: str | None = None
+    release: Release | None = None
+
+
+class _Position(NamedTuple):
+    rank: int
+    day: str = ""
+    pack: str = ""
+    version: tuple[int, ...] = ()
+
+
+def by_deadline(records: Iterable[Record], packs: Mapping[str, Pack] | None = None) -> list[Deadline]:
+    """Most urgent first; inside a deadline, by rule and then by location. `packs` gives titles and release dates."""
+    known = packs or {}
+
+    def position(found: Record) -> _Position:
+        if found.status in ("removed", "misuse"):
+            return _Position(_GONE if found.status == "removed" else _MISUSE)
+        if found.status != "deprecated":
+            return _Position(_DATED, str(found.removed_after))
+        if found.removed_in is None:
+            return _Position(_UNDATED)
+        name = pack_name(found.rule)
+        release = _release(known.get(name), found.removed_in)
+        return _Position(
+            _DATED if release else _RELEASE, release.day if release else "", name, _numbers(found.removed_in)
+        )
+
+    ordered = sorted(records, key=lambda found: (position(found), found.rule, found.path, found.line, found.column))
+    return [_deadline(list(group), known) for _, group in groupby(ordered, position)]
+
+
+def deadline_title(deadline: Deadline, today: date) -> str:
+    if deadline.release:
+        when = "planned for" if deadline.release.planned else "released"
+        return f"{deadline.release_name}, {when} {deadline.release.day}"
+    if deadline.release_name:
+        return deadline.release_name
+    if deadline.day is None:
+        return {"removed": "Already removed", "misuse": "Cannot work"}.get(deadline.status, "No removal date")
+    if deadline.status == "overdue":
+        days = (today - deadline.day).days
+        return f"{deadline.day} (ended {days} day{'' if days == 1 else 's'} ago)"
+    return f"{deadline.day} ({days_left(deadline.day, today)})"
+
+
+def library_title(found: Record, packs: Mapping[str, Pack]) -> str:
+    name = pack_name(found.rule)
+    return packs[name].title if name in packs else name
+
+
+def _deadline(records: list[Record], packs: Mapping[str, Pack]) -> Deadline:
+    first = records[0]
+    if first.status == "deprecated" and first.removed_in:
+        release = _release(packs.get(pack_name(first.rule)), first.removed_in)
+        return Deadline(first.status, None, records, f"{library_title(first, packs)} {first.removed_in}", release)
+    return Deadline(first.status, first.removed_after if first.status in ("overdue", "scheduled") else None, records)
+
+
+def _release(pack: Pack | None, version: str) -> Release | None:
+    releases = pack.spec.releases if pack else []
+    return next((release for release in releases if _numbers(release.version) == _numbers(version)), None)
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    """Only to group and order headings: `3`, `3.0` and `3.0.0` are one release."""
+    numbers = [int(number) for number in re.findall(r"\d{1,18}", version)]
+    while numbers and numbers[-1] == 0:
+        numbers.pop()
+    return tuple(numbers)

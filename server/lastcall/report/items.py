@@ -1,0 +1,78 @@
+"""A finding with all that the command line shows of it, as plain data that can leave a child process."""
+
+from pathlib import Path
+from string import Template
+from typing import NamedTuple
+
+from lastcall.engine.analysis import Analysis, Finding
+from lastcall.model import Fix
+from lastcall.report.diffs import fix_lines
+from lastcall.report.markdown import printable
+from lastcall.report.records import Record, record, shown_path
+from lastcall.text import Span, Text
+
+FIX_LABELS = {"safe": "safe fix", "review": "fix to review", None: "by hand"}
+
+_MARGIN = 80
+_MAX_DIFF_LINES = 60
+
+
+class Excerpt(NamedTuple):
+    """The finding's first line, printable, and cut short if it is long."""
+
+    before: str
+    marked: str
+    after: str
+
+
+class Item(NamedTuple):
+    record: Record
+    file: Path
+    excerpt: Excerpt
+    # Why the fix needs review, or is withheld.
+    reasons: tuple[str, ...]
+    note: str
+    source: str | None
+    diff: tuple[str, ...]
+
+    @property
+    def line(self) -> int:
+        """As an editor counts it: in a notebook, from the top of the cell."""
+        return self.record.cell_line or self.record.line
+
+    @property
+    def location(self) -> str:
+        found = self.record
+        if found.cell:
+            return f"{found.path}:cell {found.cell}:{found.cell_line}:{found.cell_column}"
+        return f"{found.path}:{found.line}:{found.column}"
+
+
+def items_of(analysis: Analysis, with_diffs: bool) -> list[Item]:
+    shown = shown_path(analysis.document.path)
+    return [_item(analysis, finding, shown, with_diffs) for finding in analysis.findings]
+
+
+def _item(analysis: Analysis, finding: Finding, path: str, with_diff: bool) -> Item:
+    document, fix = analysis.document, analysis.fix(finding)
+    diff = fix_lines(fix, document.path, _MAX_DIFF_LINES) if with_diff and isinstance(fix, Fix) else []
+    return Item(
+        record(analysis, finding, path),
+        document.path,
+        _excerpt(document.text, finding.span),
+        analysis.reasons(finding),
+        Template(finding.rule.note or "").safe_substitute(name=finding.symbol).strip(),
+        finding.rule.source,
+        tuple(diff),
+    )
+
+
+def _excerpt(text: Text, span: Span) -> Excerpt:
+    line = text.line_around(span.start)
+    end = min(span.end, line.end)
+    before, marked, after = text[line.start, span.start].lstrip(), text[span.start, end], text[end, line.end].rstrip()
+    if len(before) > _MARGIN:
+        before = f"…{before[-_MARGIN:]}"
+    if len(after) > _MARGIN:
+        after = f"{after[:_MARGIN]}…"
+    return Excerpt(*(printable(piece.replace("\t", " ")) for piece in (before, marked[: 2 * _MARGIN], after)))

@@ -14,7 +14,10 @@ from lastcall.text import Edit
 
 @dataclass(frozen=True)
 class NewImport:
-    """A name to bring in, near `beside` and in its style. With no module, from the same value as `beside`."""
+    """A name to bring in, near `beside` and in its style. With no module, from the same value as `beside`.
+
+    An item with an empty name is the Python module as a whole.
+    """
 
     module: str | None
     item: NewItem
@@ -28,6 +31,8 @@ class FileDraft:
     imports: list[NewImport] = field(default_factory=list)
     # Uses that no longer need an import. It goes with its last use, or at once if the use is None.
     released: list[tuple[ImportItem, Node | None]] = field(default_factory=list)
+    # Imports that stay when their last use goes.
+    kept: set[ImportItem] = field(default_factory=set)
 
 
 @dataclass(eq=False)
@@ -35,6 +40,8 @@ class Draft:
     title: str
     files: dict[Path, FileDraft] = field(default_factory=dict)
     reasons: list[str] = field(default_factory=list)
+    # The version of the pack's package that the fix needs, if that is above the floor.
+    needs: str | None = None
     # Expressions that the fix evaluates less often, more often or in another order. The engine judges them.
     dropped: list[Node] = field(default_factory=list)
     repeated: list[Node] = field(default_factory=list)
@@ -69,6 +76,7 @@ class Draft:
             mine.edits += [edit for edit in file.edits if edit not in known]
             mine.imports += file.imports
             mine.released += file.released
+            mine.kept |= file.kept
         self.reasons += other.reasons
         self.dropped += other.dropped
         self.repeated += other.repeated

@@ -6,7 +6,7 @@ from lastcall.engine.changes import declared_change
 from lastcall.engine.context import Match
 from lastcall.engine.drafts import Draft, FileDraft
 from lastcall.engine.hosts import host_reason, raise_floor
-from lastcall.engine.imports import import_edits
+from lastcall.engine.imports import with_imports
 from lastcall.languages.source import Source
 from lastcall.model import Change, Fix, Withheld
 from lastcall.text import Edit, in_order
@@ -43,19 +43,12 @@ def planned(draft: Draft) -> Fix:
     changes, reasons = [], list(draft.reasons)
     for file in draft.files.values():
         document = file.document
-        edits = in_order(_all_edits(file))
+        edits = in_order(with_imports(None, file))
         if _loses_comment(file, edits):
             reasons.append("A comment would be lost.")
         edits = [edit for edit in edits if document.text[edit.span] != edit.text]
         changes += [Change(document.path, document.text, tuple(edits))] if edits else []
     return Fix(draft.title, tuple(changes), tuple(dict.fromkeys(reasons)))
-
-
-def _all_edits(file: FileDraft) -> list[Edit]:
-    if isinstance(file.document, Source) and (file.imports or file.released):
-        # Imports first: a new first line must come before an edit at the very start of the file.
-        return [*import_edits(file.document, file), *file.edits]
-    return file.edits
 
 
 def _loses_comment(file: FileDraft, edits: list[Edit]) -> bool:

@@ -1,6 +1,7 @@
 """Removes from and adds to comma-separated lists, keeping their layout and comments."""
 
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -16,12 +17,14 @@ class ListItem(NamedTuple):
 
 def list_item(node: Node) -> ListItem:
     after = node.next_sibling
-    while after is not None and after.type == "comment":
+    while after is not None and after.type in ("comment", "line_continuation"):
         after = after.next_sibling
     return ListItem(span_of(node), span_of(after) if after is not None and after.type == "," else None)
 
 
 def removing(text: Text, items: Sequence[ListItem], doomed: Collection[int]) -> list[Edit]:
+    if any(text[a.span.end, b.span.start].strip(", \t\r\n") == "\\" for a, b in pairwise(items)):
+        return _removing_across_backslashes(items, doomed)
     cuts = [span for index in doomed for span in items[index] if span]
     kept = [item for index, item in enumerate(items) if index not in doomed]
     if kept and kept[-1].comma and items[-1].comma is None:
@@ -32,6 +35,14 @@ def removing(text: Text, items: Sequence[ListItem], doomed: Collection[int]) -> 
             cut = Span(runs.pop().start, cut.end)
         runs.append(cut)
     return [deletion(text, run) for run in runs]
+
+
+def _removing_across_backslashes(items: Sequence[ListItem], doomed: Collection[int]) -> list[Edit]:
+    """Each item goes with the gap after it, and those at the end with the gap before them."""
+    last_kept = max((index for index in range(len(items)) if index not in doomed), default=0)
+    inner = [Edit(items[index].span.start, items[index + 1].span.start, "") for index in doomed if index < last_kept]
+    tail = Edit(items[last_kept].span.end, items[-1].span.end, "")
+    return [*inner, tail] if tail.start < tail.end else inner
 
 
 def deletion(text: Text, span: Span) -> Edit:

@@ -113,6 +113,13 @@ def bring_in(
     is_type: bool = False,
 ) -> str:
     """Have `name` imported for a use at `at`, and return what it is called there."""
+    if whole := _imported_whole(source, module, name, at, beside):
+        draft.of(source).kept.add(whole)
+        return f"{whole.local if whole.node.type == 'aliased_import' else module}.{name}"
+    head = import_at_head(source, at)
+    if beside is None and head and head.statement not in source.top_imports:
+        # A lazy or guarded import stays so.
+        beside = head
     local, number = name, 1
     while not is_free(source, module, name, [at], local):
         number += 1
@@ -120,6 +127,44 @@ def bring_in(
     type_only = is_type or (beside is not None and (beside.type_only or beside.statement.type_only))
     draft.of(source).imports.append(NewImport(module, NewItem(name, local, type_only), beside))
     return local
+
+
+def _imported_whole(
+    source: Source, module: str | None, name: str, at: Node, beside: ImportItem | None
+) -> ImportItem | None:
+    """The file's `import module`, if that is how Python code at `at` would reach the name."""
+    if source.language != "python" or (beside and beside.name):
+        return None
+    items = [item for statement in source.top_imports if statement.module == module for item in statement.items]
+    if any(item.name == name for item in items):
+        return None
+    for item in items:
+        variable = source.variable(at, item.local) if item.name is None else None
+        imports = [binding.item for binding in variable.bindings] if variable else []
+        if (
+            item in imports
+            and all(each and each.name is None for each in imports)
+            and item.node.end_byte < at.start_byte
+        ):
+            return item
+    return None
+
+
+def import_at_head(source: Source, expression: Node) -> ImportItem | None:
+    """The import of the `a` in `a.b.c()`."""
+    head = _head(expression)
+    variable = source.variable(head) if source.reads_variable(head) else None
+    items = [binding.item for binding in variable.bindings if binding.item] if variable else []
+    written = "".join(source.string(expression).split())
+    # Of several `import a.x` lines, the one that loads the most of this path.
+    item = max(items, key=lambda item: written.startswith(f"{item.statement.module}."), default=None)
+    return item if item and item.statement.module is not None else None
+
+
+def _head(expression: Node) -> Node:
+    while expression.named_child_count:
+        expression = expression.named_children[0]
+    return expression
 
 
 def is_free(source: Source, module: str | None, name: str, places: list[Node], local: str | None = None) -> bool:
@@ -191,16 +236,7 @@ def _respell_by_import(match: Match, reference: Reference, new: str, draft: Draf
     origin, name, *members = _steps(new)
     if not origin.endswith("#") or source.is_assigned(expression):
         return Withheld(f"`{last_name(new)}` is not found on the same object.")
-    head = expression
-    while head.named_child_count:
-        head = head.named_children[0]
-    variable = source.variable(head) if source.reads_variable(head) else None
-    items = [binding.item for binding in variable.bindings if binding.item] if variable else []
-    written = "".join(source.string(expression).split())
-    # Of several `import a.x` lines, the one that loads the most of this path.
-    item = max(items, key=lambda item: written.startswith(f"{item.statement.module}."), default=None)
-    if item and item.statement.module is None:
-        item = None
+    item = import_at_head(source, expression)
     if item is None and "#" in match.symbol:
         draft.review("The module is loaded only when this code runs, and the fix imports it at start-up.")
     catalogue = match.context.pack.catalogue
@@ -208,7 +244,8 @@ def _respell_by_import(match: Match, reference: Reference, new: str, draft: Draf
     local = bring_in(source, origin[:-1], name, expression, draft, item, is_type=bool(export and export.is_type))
     draft.edit(source, replacement(expression, ".".join([local, *members])))
     draft.dropped += [reference.receiver] if reference.receiver else []
-    draft.of(source).released += [(item, head)] if item else []
+    if item:
+        draft.of(source).released.append((item, _head(expression)))
     return None
 
 

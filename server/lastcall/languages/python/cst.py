@@ -91,36 +91,10 @@ def _has_comment(gap: _Gap) -> bool:
 def _parsed(text: str, newline: str) -> cst.Module | None:
     try:
         module = cst.parse_module(text, cst.PartialParserConfig(default_newline=newline))
-    except (cst.ParserSyntaxError, cst.CSTValidationError, UnicodeEncodeError, RecursionError):
+    except Exception:
+        # libcst has no one class for what it cannot read: joined t-strings raise a CSTLogicError.
         return None
     return module if module.code == text else None
-
-
-def import_from(module: str, names: list[tuple[str, str]]) -> str:
-    aliases = [
-        cst.ImportAlias(cst.Name(name), asname=None if local == name else cst.AsName(cst.Name(local)))
-        for name, local in names
-    ]
-    return cst.Module([]).code_for_node(cst.ImportFrom(_dotted(module), aliases))
-
-
-def with_module(source: Document, statement: Node, module: str) -> str | None:
-    """A `from` import that reads from `module` instead, with its layout and comments."""
-    tree = parse_snippet(source, statement)
-    if tree is None:
-        return None
-    old = cst.ensure_type(cst.ensure_type(tree.body[0], cst.SimpleStatementLine).body[0], cst.ImportFrom)
-    space = old.whitespace_after_from if old.whitespace_after_from.value else cst.SimpleWhitespace(" ")
-    new = old.with_changes(module=_dotted(module), relative=(), whitespace_after_from=space)
-    return tree.code_for_node(new)
-
-
-def _dotted(module: str) -> cst.Name | cst.Attribute:
-    first, *rest = module.split(".")
-    name: cst.Name | cst.Attribute = cst.Name(first)
-    for part in rest:
-        name = cst.Attribute(name, cst.Name(part))
-    return name
 
 
 def _check_limits(node: Node) -> None:

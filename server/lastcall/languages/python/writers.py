@@ -41,21 +41,21 @@ class PythonImportWriter(ImportWriter):
         return all(node.type in STATEMENTS for node in between)
 
     def item_text(self, statement: ImportStatement, item: NewItem) -> str:
-        return item.name if item.name == item.local else f"{item.name} as {item.local}"
+        return _item_text(item)
 
     def import_text(self, module: str, items: Sequence[NewItem], like: ImportStatement | None) -> str:
-        from lastcall.languages.python import cst
-
-        return cst.import_from(module, [(item.name, item.local) for item in items])
+        if items[0].name:
+            return f"from {module} import {', '.join(map(_item_text, items))}"
+        return (
+            f"import {module}" if items[0].local == module.partition(".")[0] else f"import {module} as {items[0].local}"
+        )
 
     def retargeting(self, statement: ImportStatement, module: str) -> Edit:
-        from lastcall.languages.python import cst
-
-        is_from = statement.node.type == "import_from_statement"
-        rewritten = cst.with_module(self.source, statement.node, module) if is_from else None
-        if rewritten is None:
-            return Edit(*statement.module_span, module)
-        return self.source.text.narrowed(replacement(statement.node, rewritten))
+        start, end = statement.module_span
+        # `from.old import x` has no space to spare.
+        before = "" if self.source.text.data[start - 1 : start].isspace() else " "
+        after = " " if self.source.text.data[end : end + 1].isalpha() else ""
+        return Edit(start, end, before + module + after)
 
 
 class PythonExpressionWriter(ExpressionWriter):
@@ -76,3 +76,7 @@ class PythonExpressionWriter(ExpressionWriter):
 
     def renaming(self, use: Node, name: str) -> Edit:
         return replacement(use, name)
+
+
+def _item_text(item: NewItem) -> str:
+    return item.name if item.name == item.local else f"{item.name} as {item.local}"

@@ -1,0 +1,23 @@
+"""The one owner of import lines, so that two fixes never compete for a statement."""
+
+from lastcall.engine.context import Context
+from lastcall.engine.drafts import FileDraft
+from lastcall.engine.imports.layout import laid_out
+from lastcall.engine.imports.plan import plan_imports
+from lastcall.engine.imports.style import python_style
+from lastcall.languages.python.import_order import tidied
+from lastcall.languages.source import Source
+from lastcall.text import Edit
+
+
+def with_imports(context: Context | None, file: FileDraft) -> list[Edit]:
+    """The file's edits, with those that add and remove its imports."""
+    source, edits = file.document, file.edits
+    if not isinstance(source, Source):
+        return edits
+    if file.imports or file.released:
+        # Imports first: a new first line must come before an edit at the very start of the file.
+        edits = [*laid_out(source, plan_imports(source, file)), *edits]
+    if context and source.language == "python":
+        return tidied(source, edits, lambda: context.once(python_style, source))
+    return edits

@@ -53,9 +53,11 @@ class Importers:
         """None stands for a load that cannot be followed, and may be of `module`."""
         for specifier, span in loading.specifiers(source):
             is_relative, is_alike = specifier.startswith("."), loading.may_name(specifier, module.path)
-            if (is_relative and not is_alike) or (not is_relative and self._index.owns(specifier)):
+            if not is_relative and self._index.owns(specifier):
                 continue
             found = self._project.module(source, specifier)
+            if is_relative and not is_alike and found is not module:
+                continue
             if found is module and source.is_broken(span):
                 why = "may be imported in code that does not parse"
                 raise BlockedError(why, source, source.node_at(span), "imported", "")

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 import msgspec
 from packaging.version import InvalidVersion, Version
 
-from lastcall.drafting.scripts import Origin, Scripts, declaration_file
+from lastcall.drafting.origins import Origin, Origins
+from lastcall.drafting.release_files import ReleaseFiles, declaration_file, readable
+from lastcall.libraries.lookup.routes import Lookup
 from lastcall.model import LastcallError
 from lastcall.packs.catalogue import deciding_key
 
@@ -57,11 +59,29 @@ class Release:
 
     def subpaths(self) -> dict[str, Subpath]:
         """By their keys in the exports map, such as `.` and `./client`."""
-        code, types = Scripts(self._root, declarations=False), Scripts(self._root, declarations=True)
+        code, types = (
+            Origins(ReleaseFiles(self._root, self.name, declarations=declarations, names_only=True))
+            for declarations in (False, True)
+        )
         try:
             return {key: self._subpath(script, typed, code, types) for key, script, typed in self._entries()}
         except OSError as error:
             raise LastcallError(f"{error.filename}: {error.strerror}.") from None
+
+    def declaration_files(self) -> dict[str, Path]:
+        """The file that declares the types of each subpath that has one, by its key in the exports map."""
+        return {key: file for key, _, typed in self._entries() if (file := self._types_file(typed))}
+
+    def lookup(self) -> Lookup:
+        """Follows routes through the declarations. It holds all that it has read, so keep it for one release only."""
+        return Lookup(ReleaseFiles(self._root, self.name, declarations=True))
+
+    def _script_file(self, script: str) -> Path | None:
+        return readable(self._root, self._root / script) if script.endswith(_SCRIPTS) else None
+
+    def _types_file(self, typed: str) -> Path | None:
+        is_typed = typed.endswith((*_SCRIPTS, "ts"))
+        return readable(self._root, declaration_file(self._root / typed)) if is_typed else None
 
     def _entries(self) -> Iterator[tuple[str, str, str]]:
         """Each subpath with its script and its declaration file."""
@@ -91,9 +111,8 @@ class Release:
             if name.startswith(head) and name.endswith(tail) and path.is_file():
                 yield name.removeprefix(head).removesuffix(tail)
 
-    def _subpath(self, script: str, typed: str, code: Scripts, types: Scripts) -> Subpath:
-        script_file = code.readable(self._root / script) if script.endswith(_SCRIPTS) else None
-        types_file = types.readable(declaration_file(self._root / typed)) if typed.endswith((*_SCRIPTS, "ts")) else None
+    def _subpath(self, script: str, typed: str, code: Origins, types: Origins) -> Subpath:
+        script_file, types_file = self._script_file(script), self._types_file(typed)
         compiled, has_all_values = code.exports(script_file) if script_file else ({}, False)
         declared, has_all_types = types.exports(types_file) if types_file else ({}, False)
         exports = {}

@@ -39,13 +39,17 @@ class Lookup:
     def follow(self, importer: Path, route: str) -> Reached:
         return self.follow_steps(importer, *split_route(route))
 
-    def follow_steps(self, importer: Path, specifier: str, steps: list[str]) -> Reached:
+    def follow_exports(self, file: Path, steps: str) -> Reached:
+        """Where steps such as `.Cart{}.size` lead from what a file exports."""
+        return self.follow_steps(file, "", _STEP.findall(steps), sees_all=False)
+
+    def follow_steps(self, importer: Path, specifier: str, steps: list[str], *, sees_all: bool = True) -> Reached:
         types = self.types
         module = types.names.module(importer, specifier)
         if module is None:
             return Reached()
         types.renew_budget()
-        if not specifier and steps and (name := member_name(steps[0])):
+        if sees_all and not specifier and steps and (name := member_name(steps[0])):
             # A file sees its own names, exported or not.
             symbol = types.names.visible(module, name) or types.names.exported(module, name)
             reached, steps = self._holding((symbol,) if symbol else ()), steps[1:]

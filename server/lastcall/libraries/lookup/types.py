@@ -262,17 +262,22 @@ class Types:
             stack += self._bases(base, member)
         yield from found.values()
 
+    def bases(self, value: Object) -> Values:
+        return _joined(
+            self.evaluate(base, _applied(scope, declaration.type_parameters, value.arguments))
+            for declaration, scope in value.declarations
+            for base in declaration.bases
+        )
+
     def _bases(self, value: Object, member: str) -> list[Object]:
-        """The last base comes first."""
+        """Those that can pass `member` on, last first."""
         found = []
-        for declaration, scope in value.declarations:
-            inside = _applied(scope, declaration.type_parameters, value.arguments)
-            for base in _joined(self.evaluate(base, inside) for base in declaration.bases):
-                while isinstance(base, Narrowed) and (member in base.keys) == base.keeps:
-                    base = base.whole
-                if isinstance(base, Object):
-                    found.append(base)
-        return found[::-1]
+        for base in reversed(self.bases(value)):
+            while isinstance(base, Narrowed) and (member in base.keys) == base.keeps:
+                base = base.whole
+            if isinstance(base, Object):
+                found.append(base)
+        return found
 
     def overloads(self, values: Values) -> tuple[Declared, ...]:
         """The signatures that calling or constructing may use."""

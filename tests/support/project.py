@@ -39,7 +39,7 @@ class Project:
         declared = {"compat": {"pluginApi": f">={floor}"}} if floor else {}
         package = {"name": "acme", "type": "module", "openclaw": {"extensions": ["./index.ts"], **declared}}
         self.write("package.json", json.dumps(package, indent=2) + "\n")
-        self.write("openclaw.plugin.json", '{"id": "acme"}\n')
+        self.write("openclaw.plugin.json", '{"id": "acme", "activation": {"onStartup": true}}\n')
         return self
 
     def as_neko(self):

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from datetime import date
 from string import Template
 
+from lastcall.engine.code_matches import code_matches
 from lastcall.engine.context import Context, Functions, Match
 from lastcall.engine.drafts import Draft
 from lastcall.engine.grading import drafted, planned
 from lastcall.engine.ignores import Ignore, ignores_in
 from lastcall.engine.lifecycle import deadline, severity_of, status_of
-from lastcall.engine.matching import code_matches, manifest_matches
+from lastcall.engine.manifest_matches import manifest_matches
 from lastcall.engine.policy import Policy
-from lastcall.engine.project import Project
+from lastcall.engine.tracing import Tracing
 from lastcall.languages.document import Document, check_size
 from lastcall.languages.manifest.base import Manifest
 from lastcall.languages.source import Source
@@ -48,7 +49,7 @@ class Analysis:
         document: Document,
         rules: RuleSet,
         functions: Functions,
-        project: Project,
+        tracing: Tracing,
         policy: Policy,
         today: date,
     ) -> None:
@@ -61,9 +62,10 @@ class Analysis:
         self._outcomes: dict[Finding, tuple[Draft, Fix] | Withheld | None] = {}
         try:
             check_size(len(document.text.data))
-            contexts = (Context(document, index, project, functions) for index in rules.indexes)
+            contexts = (Context(document, index, tracing, functions) for index in rules.indexes)
             found = [self._finding(match) for context in contexts for match in self._matches(context)]
-            unique = {(finding.span, finding.rule.code): finding for finding in found}
+            # Where several cases of a rule apply, the first wins.
+            unique = {(finding.span, finding.rule.code): finding for finding in reversed(found)}
             shown = self._without_ignored([unique[key] for key in sorted(unique)])
             self.findings = [finding for finding in shown if policy.is_selected(finding.rule)]
         except LastcallError as error:

@@ -11,11 +11,13 @@ from tree_sitter import Node
 
 from lastcall.engine.drafts import Draft
 from lastcall.engine.project import Floor, Project
+from lastcall.engine.reach import Reach
 from lastcall.engine.resolver import Resolver
+from lastcall.engine.tracing import Tracing
 from lastcall.engine.values import Value
 from lastcall.languages.document import Document, span_of
 from lastcall.languages.manifest.base import Entry, Manifest
-from lastcall.languages.names import ImportItem, Reference
+from lastcall.languages.names import ImportItem, ImportStatement, Reference
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Argument, Call, Term
 from lastcall.model import Evidence, Severity, Withheld
@@ -45,8 +47,12 @@ class Context:
 
     document: Document
     index: PackIndex
-    project: Project
+    tracing: Tracing
     functions: Functions
+
+    @property
+    def project(self) -> Project:
+        return self.tracing.project
 
     @property
     def pack(self) -> Pack:
@@ -59,13 +65,23 @@ class Context:
 
     @cached_property
     def resolver(self) -> Resolver:
-        return Resolver(self.index, self.project)
+        # The kept values owe nothing to one document, but may well to this other one.
+        lasting = self.tracing.values[self.index] if self.document.path == self.tracing.path else None
+        return Resolver(self.index, self.project, self.source, lasting)
+
+    @cached_property
+    def reach(self) -> Reach:
+        return Reach(self.source, self.index, self.tracing.words_around)
+
+    @cached_property
+    def imports(self) -> list[ImportStatement]:
+        """The file's imports of the pack's modules."""
+        words = sorted(self.source.words_among(self.index.module_words))
+        return [statement for word in words for statement in self.source.imports_with(word)]
 
     @cached_property
     def allows_guesses(self) -> bool:
-        if self.project.standing(self.pack) != "unrelated":
-            return True
-        return any(next(iter(self.source.imports_with(word)), None) for word in self.index.module_words)
+        return self.project.standing(self.pack) != "unrelated" or bool(self.imports)
 
     @cached_property
     def _known(self) -> dict[Hashable, Any]:

@@ -1,6 +1,6 @@
 """Traces a value back to where it came from, and forward to where it is handed over. One for all languages."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from functools import cache, partial
 
 from msgspec.structs import replace
@@ -27,24 +27,29 @@ _PLAIN = {Plain.UNKNOWN: UNKNOWN, Plain.OTHER: OTHER, Plain.NOTHING: NOTHING}
 
 
 class Resolver:
-    """Its answers hold for one pack and one state of the project."""
+    """Its answers hold for one pack and one text of `document`. What other files gave is kept in `lasting`."""
 
-    def __init__(self, index: PackIndex, project: Project) -> None:
+    def __init__(
+        self,
+        index: PackIndex,
+        project: Project,
+        document: Source | None = None,
+        lasting: dict[Hashable, Value] | None = None,
+    ) -> None:
         self._index = index
         self._project = project
-        self._once = Traces().once
+        self._document = document
+        self._traces = Traces(lasting)
         # What the syntax says is the same on every trace, also on those that cannot be kept.
         self._declaration = cache(_declaration)
         self._listed_bases = cache(_listed_bases)
         self._keys = cache(_keys)
         self._calls = cache(_calls)
-        # Calls whose result depends on the text of their first argument.
-        self._keyed = {route.partition("[")[0] for route in index.roots if route.endswith("]()")}
 
     def value(self, source: Source, term: Term) -> Value:
         match term:
             case Node():
-                return self._once((source, term), lambda: self.value(source, source.term(term)))
+                return self._once(source, term, lambda: self.value(source, source.term(term)))
             case terms.Member(of, name):
                 return self.member(self.value(source, of), name)
             case terms.Lookup(node, name):
@@ -53,7 +58,7 @@ class Resolver:
                 callee = self.value(source, of)
                 return self._keyed_result(source, of, callee) or self._result(source, callee, step)
             case terms.Import(module):
-                return self._once((source, module), lambda: self._module(source, module))
+                return self._once(source, module, lambda: self._module(source, module))
             case terms.Instance(of):
                 value = self.value(source, of)
                 return replace(value, instance=True) if value.proven or value.likely else value
@@ -62,8 +67,8 @@ class Resolver:
             case terms.Prefer(options):
                 return self._prefer(source, options)
             case terms.Parameter(function, position, name):
-                key = (source, function, position, name)
-                return self._once(key, lambda: self._parameter(source, function, position, name))
+                key = (function, position, name)
+                return self._once(source, key, lambda: self._parameter(source, function, position, name))
             case terms.Named(name):
                 return self.step(UNKNOWN, f".{name}")
             case terms.Local(node, "shape"):
@@ -76,7 +81,7 @@ class Resolver:
     def destination(self, source: Source, node: Node) -> Value:
         """The places in the SDK that this object or function is handed to."""
         return self._once(
-            (source, node, "to"), lambda: both([self._follow(source, flow) for flow in source.flows(node)])
+            source, (node, "to"), lambda: both([self._follow(source, flow) for flow in source.flows(node)])
         )
 
     def holder(self, source: Source, container: Node) -> Value:
@@ -126,13 +131,21 @@ class Resolver:
         """A member that the project declares: in this definition, or in one that it builds on."""
         for found in self._lineage(definition):
             if (term := self._declaration(found, name)) is not None:
-                return self._once((found, name), partial(self.value, found.source, term))
+                return self._once(found.source, (found, name), partial(self.value, found.source, term))
         return None
 
     def inherited(self, definition: Definition) -> list[Value]:
         """The bases of a definition, at any remove, that are not the project's own."""
         bases = (base for found in self._lineage(definition) for base in self._bases(found))
         return [replace(base, definitions=(), shapes=()) for base in bases if base.proven or base.likely]
+
+    def _once(self, source: Source, key: Hashable, compute: Callable[[], Value]) -> Value:
+        return self._traces.once((source, key), compute, reads_document=source is self._document)
+
+    def _note_read(self, sources: list[Source]) -> None:
+        """For the ways by which a trace in another file leads back to the document."""
+        if self._document in sources:
+            self._traces.note_document_read()
 
     def _rooted(self, found: Iterable[str]) -> tuple[str, ...]:
         result = list(dict.fromkeys(found))
@@ -180,6 +193,7 @@ class Resolver:
             Unread.PACKAGE if is_sdk else self._project.module(source, module)
         )
         if isinstance(found, Source):
+            self._note_read([found])
             try:
                 return Value(definitions=(Definition(found, found.root, "module"),))
             except LimitError:
@@ -195,7 +209,7 @@ class Resolver:
         return found if found.definitions else None
 
     def _keyed_result(self, source: Source, of: Term, callee: Value) -> Value | None:
-        is_keyed = not self._keyed.isdisjoint(callee.proven + callee.likely)
+        is_keyed = not self._index.keyed_callees.isdisjoint(callee.proven + callee.likely)
         call = source.call(of) if is_keyed and isinstance(of, Node) else None
         text = source.literal_text(call.arguments[0].value) if call and call.arguments else None
         return both([self.step(callee, "()"), self.step(self.step(callee, f"[{text}]"), "()")]) if text else None
@@ -218,7 +232,9 @@ class Resolver:
             return Value(definitions=(found,))
         if step != "()" or found.kind not in ("function", "shape"):
             return OTHER
-        return self._once((found, step), lambda: self.value(found.source, found.source.returns(found.node)))
+        return self._once(
+            found.source, (found, step), lambda: self.value(found.source, found.source.returns(found.node))
+        )
 
     def _own_member(self, definition: Definition, name: str) -> Value:
         if definition.kind == "literal":
@@ -226,7 +242,7 @@ class Resolver:
         named = self.step(UNKNOWN, f".{name}")
         if (declared := self.declared(definition, name)) is not None:
             if declared is NOTHING:
-                return self._from_heirs(definition, name) or named
+                return self._from_subclasses(definition, name) or named
             return replace(both([declared, named]) if declared.certainty == 1 else declared, relayed=True)
         bases = self.inherited(definition)
         inherited = [self.step(base, f".{name}") for base in bases]
@@ -240,27 +256,32 @@ class Resolver:
             return replace(found, relayed=True) if definition.kind == "object" else found
         place = next((place for place, base in enumerate(bases) if base.is_root), None)
         if place is None:
-            return self._from_heirs(definition, name) or found
+            return self._from_subclasses(definition, name) or found
         # A base that cannot be read may override the member. A decorator is not in line behind it.
         is_hidden = bases[place].proven[0][-1] != ")" and any(base.certainty == 1 for base in bases[:place])
         return either([found, named]) if is_hidden else found
 
-    def _from_heirs(self, definition: Definition, name: str) -> Value | None:
+    def _from_subclasses(self, definition: Definition, name: str) -> Value | None:
         """A mixin gets the members that it lacks from the classes that it is mixed into."""
 
         def members() -> Value:
-            heirs = users.heirs(self, self._neighbours(definition.source), definition)
-            values = [Value(definitions=(heir,)) for heir in heirs] or self._inferred(definition, "")
+            subclasses = users.subclasses(self.value, self._neighbours(definition.source), definition)
+            values = [Value(definitions=(subclass,)) for subclass in subclasses] or self._inferred(definition, "")
             return either([self.member(value, name) for value in values[:MAX_BRANCHES]])
 
-        found = self._once((definition, name, "heirs"), members) if definition.kind == "class" else NOTHING
+        if definition.kind != "class":
+            return None
+        found = self._once(definition.source, (definition, name, "subclasses"), members)
         return None if found is NOTHING else found
 
     def _neighbours(self, source: Source) -> list[Source]:
-        return [source, *(entry for entry in self._project.entries(self._index.pack) if entry is not source)]
+        entries = self._project.entries(self._index.pack)
+        self._note_read(entries)
+        return [source, *(entry for entry in entries if entry is not source)]
 
     def _inferred(self, definition: Definition, parameter: str) -> list[Value]:
         found = self._project.inferred(self._index.pack, definition.source, definition.node, parameter)
+        self._note_read([source for source, _ in found])
         return [self.value(source, term) for source, term in found]
 
     def _bases(self, definition: Definition) -> list[Value]:
@@ -288,7 +309,7 @@ class Resolver:
             return given
         definition = Definition(source, function, "function")
         calls = [(source, call) for call in self._calls(definition)[:MAX_BRANCHES]]
-        calls += users.calls(self, self._neighbours(source)[1:], definition)
+        calls += users.calls(self.value, self._neighbours(source)[1:], definition)
         passed = []
         for caller, call in calls[:MAX_BRANCHES]:
             argument = (None if position is None else call.argument(position)) or call.argument(name)

@@ -12,16 +12,26 @@ MIN_STEPS = 100
 
 
 class Traces:
-    def __init__(self) -> None:
-        self._known: dict[Hashable, Value] = {}
+    """`lasting` takes the values that owe nothing to the document being edited, and may outlive this object."""
+
+    def __init__(self, lasting: dict[Hashable, Value] | None = None) -> None:
+        self._lasting = {} if lasting is None else lasting
+        self._passing: dict[Hashable, Value] = {}
         self._active: dict[Hashable, int] = {}
+        self._has_read_document = False
         self._cut_at = MAX_DEPTH
         self._steps = 0
         self._allowance = MAX_STEPS
 
-    def once(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        if key in self._known:
-            return self._known[key]
+    def note_document_read(self) -> None:
+        self._has_read_document = True
+
+    def once(self, key: Hashable, compute: Callable[[], Value], *, reads_document: bool = False) -> Value:
+        if key in self._passing:
+            self._has_read_document = True
+            return self._passing[key]
+        if not reads_document and key in self._lasting:
+            return self._lasting[key]
         depth = len(self._active)
         if not depth and self._steps > self._allowance:
             self._allowance = max(self._allowance // 2, MIN_STEPS)
@@ -33,6 +43,7 @@ class Traces:
             self._cut_at = 0
             return UNKNOWN
         outer_cut, self._cut_at = self._cut_at, MAX_DEPTH
+        outer_has_read, self._has_read_document = self._has_read_document, reads_document
         self._active[key] = depth
         try:
             value = compute()
@@ -40,6 +51,7 @@ class Traces:
             del self._active[key]
         # A value that met one further up the trace is partial, and must be traced afresh next time.
         if self._cut_at >= depth:
-            self._known[key] = value
+            (self._passing if self._has_read_document else self._lasting)[key] = value
         self._cut_at = min(self._cut_at, outer_cut)
+        self._has_read_document |= outer_has_read
         return value

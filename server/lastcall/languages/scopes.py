@@ -181,6 +181,14 @@ class Scoped(Searchable):
         """Whether code that we cannot edit may know the variable by its name."""
 
     @cached_property
+    def specifiers(self) -> frozenset[str]:
+        """The modules that the file may import. It is not parsed for this."""
+        return frozenset(self.read_specifiers())
+
+    @abstractmethod
+    def read_specifiers(self) -> Iterable[str]: ...
+
+    @cached_property
     def top_imports(self) -> list[ImportStatement]:
         return self.read_top_imports()
 

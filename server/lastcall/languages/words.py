@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cached_property
 from pathlib import Path
 from string import ascii_letters, digits
@@ -30,6 +30,10 @@ class Searchable(Document):
 
     def has_word(self, word: str) -> bool:
         return word in self._words if word.isascii() else encode(word) in self.text.data
+
+    def words_among(self, words: Set[str]) -> Set[str]:
+        """Those of these ASCII words that the file has. The time depends on the smaller of the two sets."""
+        return words & self._words if len(words) > len(self._words) else self._words.intersection(words)
 
     def has_text(self, text: str) -> bool:
         """Anywhere, even inside a word. Most texts are ruled out by the vocabulary, which is far shorter."""

@@ -1,14 +1,18 @@
 """The rules of several packs, indexed for the engine."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from lastcall.packs.routes import ROOT, last_name, likely_route, module_route, root_route
+from lastcall.packs.routes import ROOT, UNKNOWN, last_name, likely_route, module_route, root_route
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.schema import listed
+from lastcall.packs.spelling import is_plain_word, words_of
 from lastcall.packs.validation import suggestion
+
+# The key of a lead that needs no word besides its name.
+ALWAYS = ""
 
 _WORD = re.compile(r"[\w$]+")
 
@@ -25,21 +29,58 @@ class PackIndex:
         self.pack = pack
         self.by_name: dict[str, list[Rule]] = defaultdict(list)
         self.roots: dict[str, list[str]] = defaultdict(list)
+        self.origins: dict[str, list[str]] = defaultdict(list)
+        self.defined_names: set[str] = set()
         self.shapes: list[tuple[frozenset[str], str]] = []
         self._by_route: dict[str, list[Rule]] = defaultdict(list)
         # The rules that stand for the catalogue's findings, by their kind.
         self.models = {rule.catalogue: rule for rule in pack.rules if rule.catalogue}
+        # A rule with only a check is about the plugin's entry as a whole. The check finds the places.
+        self.entry_rules = [r for r in pack.rules if r.check and not (r.targets or r.file or r.catalogue)]
         self._modules = set(pack.spec.modules)
         for name, root in pack.spec.roots.items():
             for origin in [*map(pack.route, listed(root.origin)), *map(likely_route, listed(root.likely))]:
                 self.roots[origin].append(root_route(name))
+                self.origins[root_route(name)].append(origin)
             if root.likely_keys:
                 self.shapes.append((frozenset(root.likely_keys), root_route(name)))
+                self.origins[root_route(name)].append(likely_route(".".join(root.likely_keys)))
         for rule in pack.rules:
             self._add(rule)
         self._prefixes = tuple(sorted(module[:-1] for module in self._modules if module.endswith("*")))
         # A word that every import of an SDK module contains.
         self.module_words = frozenset(map(_first_word, self._modules))
+
+    @cached_property
+    def leads(self) -> dict[str, dict[str, list[tuple[Rule, str]]]]:
+        """Each rule with one of its routes, by the name that it ends in and then by its rarest other word."""
+        named = [
+            (last_name(symbol if route[0] != UNKNOWN else route), rule, route)
+            for rule in self.pack.rules
+            for route, symbol in rule.targets.items()
+            if symbol not in listed(rule.module)
+        ]
+        frequency = Counter(word for _, _, route in named for word in words_of(route))
+        leads: dict[str, dict[str, list[tuple[Rule, str]]]] = {}
+        for name, rule, route in named:
+            key = min((word for word in words_of(route) if word != name), key=frequency.__getitem__, default=ALWAYS)
+            leads.setdefault(name, {}).setdefault(key, []).append((rule, route))
+        return leads
+
+    @cached_property
+    def unusual_names(self) -> list[str]:
+        """Names that a look at a file's words would miss."""
+        return [name for name in self.leads if not is_plain_word(name)]
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Every word that the way to a rule may need."""
+        return frozenset(word for route in (*self._by_route, *self.roots) for word in words_of(route))
+
+    @cached_property
+    def keyed_callees(self) -> frozenset[str]:
+        """Calls whose result depends on the text of their first argument."""
+        return frozenset(route.partition("[")[0] for route in self.roots if route.endswith("]()"))
 
     def rules_for(self, route: str) -> Sequence[Rule]:
         return self._by_route.get(route, ())
@@ -59,6 +100,8 @@ class PackIndex:
         symbols = listed(rule.symbol) + listed(rule.defines)
         for name in {last_name(symbol) for symbol in symbols + listed(rule.likely)}:
             self.by_name[name].append(rule)
+            if rule.defines:
+                self.defined_names.add(name)
         self._modules.update(symbol.partition("#")[0] for symbol in symbols if "#" in symbol)
         self._modules.update(listed(rule.module))
 

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from lastcall.engine.analysis import Analysis
 from lastcall.engine.hosts import is_version
 from lastcall.engine.policy import Policy
 from lastcall.engine.project import Floor
 from lastcall.engine.resolver import Resolver
+from lastcall.engine.tracing import Tracing
 from lastcall.languages import CODE_TYPES
 from lastcall.languages.document import Document
 from lastcall.model import LastcallError, Problem
@@ -23,6 +25,7 @@ from lastcall.workspace.loads import Loads
 from lastcall.workspace.packs import built_in_packs, pack_folders, read_pack
 from lastcall.workspace.plugins import Surroundings, plugin_root
 from lastcall.workspace.settings import Options, ProjectSettings, read_settings
+from lastcall.workspace.vocabulary import Vocabulary
 from lastcall.workspace.walk import walk
 
 
@@ -37,6 +40,12 @@ class Configuration:
     problems: list[Problem] = field(default_factory=list)
 
 
+class _Latest(NamedTuple):
+    analysis: Analysis
+    project: Surroundings
+    tracing: Tracing
+
+
 class Workspace:
     def __init__(self, options: Options, files: Files | None = None, packs: Iterable[Pack] | None = None) -> None:
         self.options = options
@@ -47,7 +56,10 @@ class Workspace:
         self._inquiries = Inquiries()
         self._loads: dict[Path, Loads] = {}
         # The last analysis of each open document and of one other, with the files that it looked at.
-        self._latest: dict[Path, tuple[Analysis, Surroundings]] = {}
+        self._latest: dict[Path, _Latest] = {}
+        self._vocabulary = Vocabulary(self.files)
+        # Those of `_latest` whose other files have not changed since.
+        self._warm: set[Path] = set()
 
     @property
     def problems(self) -> list[Problem]:
@@ -68,7 +80,12 @@ class Workspace:
 
     def put(self, document: Document) -> None:
         """Let `document` stand in for the file on disk."""
+        if not self.files.exists(document.path):
+            # An import of it may have led nowhere until now.
+            self._forget_code()
         self.files.buffers[document.path] = document
+        self._warm &= {document.path}
+        self._vocabulary.forget(document.path)
         for loads in self._loads.values():
             loads.note_change(document.path)
         if document.path.suffix not in CODE_TYPES:
@@ -77,6 +94,7 @@ class Workspace:
     def close(self, path: Path) -> None:
         self.files.buffers.pop(path, None)
         self._latest.pop(path, None)
+        self._forget_code()
         self._loads.clear()
         if path.suffix not in CODE_TYPES:
             self._forget()
@@ -85,6 +103,8 @@ class Workspace:
         """Catch up with the disk, and say whether anything that was read has changed."""
         changed = self.files.disk.refresh()
         self._loads.clear()
+        if changed:
+            self._forget_code()
         if any(path.suffix not in CODE_TYPES for path in changed):
             self._forget()
         return self._inquiries.refresh([*self.files.buffers, *changed]) or bool(changed)
@@ -93,8 +113,9 @@ class Workspace:
         """Whether a change to one file can change the findings in another."""
         if changed.suffix not in CODE_TYPES:
             return True
-        _, project = self._latest.get(path, (None, None))
-        return project is not None and (project.has_searched or changed in project.consulted)
+        if (latest := self._latest.get(path)) is None:
+            return False
+        return latest.project.has_searched or changed in latest.project.consulted or latest.tracing.has_reached(changed)
 
     def analyse(self, path: Path) -> Analysis | None:
         """None for a file that is not Lastcall's business. Raises if the file cannot be read."""
@@ -104,11 +125,18 @@ class Workspace:
         document = None if configuration.settings.excludes(path) else self.files.document(path)
         if document is None:
             return None
-        root_of = partial(self._root, path.parent)
-        project = Surroundings(self.files, document, configuration.hosts, root_of, self._inquiries, self._loads)
-        analysis = Analysis(document, configuration.rules, FUNCTIONS, project, configuration.policy, self.options.today)
+        if path in self._warm and path in self._latest:
+            _, project, tracing = self._latest[path]
+            project.consulted[path] = document
+        else:
+            root_of = partial(self._root, path.parent)
+            project = Surroundings(self.files, document, configuration.hosts, root_of, self._inquiries, self._loads)
+            tracing = Tracing(path, project, self._vocabulary)
+        if path in self.files.buffers:
+            self._warm.add(path)
+        analysis = Analysis(document, configuration.rules, FUNCTIONS, tracing, configuration.policy, self.options.today)
         self._latest = {other: last for other, last in self._latest.items() if other in self.files.buffers}
-        self._latest[path] = (analysis, project)
+        self._latest[path] = _Latest(analysis, project, tracing)
         return analysis
 
     def inquiry(self, path: Path) -> Callable[[], bool] | None:
@@ -116,16 +144,23 @@ class Workspace:
 
         The job may run on any thread. When it returns True, the document is worth analysing again.
         """
-        analysis, project = self._latest.get(path, (None, None))
-        if analysis is None or project is None or not project.questions:
+        if path not in self._latest or not self._latest[path].project.questions:
             return None
+        analysis, project, _ = self._latest[path]
         met, project.questions = project.questions, {}
         # Most unknown values have nothing to do with the SDK. Only those behind a guess are worth asking about.
         for match in (finding.match for finding in analysis.findings if finding.evidence == "likely"):
             if match and match.code:
-                Resolver(match.context.index, project).value(match.source, match.code.term)
+                Resolver(match.context.index, project, match.source).value(match.source, match.code.term)
         wanted, project.questions = project.questions, met
-        return self._inquiries.job([*wanted, *filter(self._inquiries.answer, met)])
+        ask = self._inquiries.job([*wanted, *filter(self._inquiries.answer, met)])
+        return partial(self._ask, ask) if ask else None
+
+    def _ask(self, ask: Callable[[], bool]) -> bool:
+        has_news = ask()
+        if has_news:
+            self._warm.clear()
+        return has_news
 
     def shut_down(self) -> None:
         """End any child process."""
@@ -182,7 +217,12 @@ class Workspace:
             self._roots[folder, pack] = plugin_root(self.files, folder, pack)
         return self._roots[folder, pack]
 
+    def _forget_code(self) -> None:
+        self._warm.clear()
+        self._vocabulary = Vocabulary(self.files)
+
     def _forget(self) -> None:
+        self._forget_code()
         self._configurations = {}
         self._roots = {}
         self._loads.clear()

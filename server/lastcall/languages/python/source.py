@@ -10,6 +10,7 @@ from lastcall.languages.names import ImportStatement, Reference
 from lastcall.languages.python import bindings, flow, imports, meaning, nodes
 from lastcall.languages.python.writers import PythonExpressionWriter, PythonImportWriter
 from lastcall.languages.source import Source
+from lastcall.languages.specifiers import python_specifiers
 from lastcall.languages.writers import ExpressionWriter, ImportWriter
 from lastcall.model import LimitError
 
@@ -115,4 +116,5 @@ class PythonSource(Source):
     is_assigned = nodes.is_assigned
 
     star_exports = star_imports
+    read_specifiers = python_specifiers
     read_top_imports = imports.top_imports

@@ -8,6 +8,7 @@ from tree_sitter import Language
 
 from lastcall.languages.names import Reference
 from lastcall.languages.source import Source
+from lastcall.languages.specifiers import script_specifiers
 from lastcall.languages.typescript import bindings, flow, imports, meaning, nodes
 from lastcall.languages.typescript.writers import TypeScriptExpressionWriter, TypeScriptImportWriter
 from lastcall.languages.writers import ExpressionWriter, ImportWriter
@@ -69,6 +70,7 @@ class TypeScriptSource(Source):
     is_assigned = nodes.is_assigned
 
     imports_with = imports.imports_with
+    read_specifiers = script_specifiers
     read_top_imports = imports.top_imports
 
 

@@ -9,10 +9,12 @@ from libcst.metadata import ByteSpanPositionProvider, MetadataWrapper, Qualified
 from lastcall.engine.resolver import Resolver
 from lastcall.packs.ruleset import RuleSet
 from lastcall.text import Span
+from lastcall.workspace.environment import Environment
 from lastcall.workspace.files import Files
 from lastcall.workspace.inquiries import Inquiries
 from lastcall.workspace.packs import built_in_packs
-from lastcall.workspace.plugins import Surroundings
+from lastcall.workspace.settings import Options, ProjectSettings
+from lastcall.workspace.surroundings import Surroundings
 
 SCOPING = [
     "import lib\nimport lib.sub.deep as d\nlib.a.b\nd.f()\n",
@@ -64,7 +66,9 @@ def test_qualified_names_agree_with_libcst(project, text):
     files = Files()
     source = files.document(Path(project.write("sample.py", text)))
     index = next(index for index in RuleSet(built_in_packs()).indexes if index.pack.name == "neko")
-    resolver = Resolver(index, Surroundings(files, source, {}, lambda pack: None, Inquiries(), {}))
+    resolver = Resolver(
+        index, Surroundings(Environment(files), source, ProjectSettings(), Options(), lambda pack: None, Inquiries())
+    )
     reads = Reads()
     MetadataWrapper(libcst.parse_module(text)).visit(reads)
     for span, theirs in reads.found.items():

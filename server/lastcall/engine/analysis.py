@@ -12,16 +12,16 @@ from lastcall.engine.drafts import Draft
 from lastcall.engine.grading import drafted, planned
 from lastcall.engine.ignores import Ignore, ignores_in
 from lastcall.engine.lifecycle import deadline, severity_of, status_of
-from lastcall.engine.manifest_matches import manifest_matches
-from lastcall.engine.policy import Policy
+from lastcall.engine.manifest_matches import manifest_matches, may_be_manifest_of
+from lastcall.engine.policy import Policy, covers, is_pattern
 from lastcall.engine.tracing import Tracing
 from lastcall.languages.document import Document, check_size
 from lastcall.languages.manifest.base import Manifest
 from lastcall.languages.source import Source
 from lastcall.model import Evidence, Fix, Grade, LastcallError, Problem, Severity, Status, Withheld
 from lastcall.packs.routes import last_name
-from lastcall.packs.rules import Rule
-from lastcall.packs.ruleset import RuleSet
+from lastcall.packs.rules import Pack, Rule
+from lastcall.packs.ruleset import RuleSet, index_of
 from lastcall.text import Span
 
 UNUSED_IGNORE = "lastcall/unused-ignore"
@@ -62,7 +62,10 @@ class Analysis:
         self._outcomes: dict[Finding, tuple[Draft, Fix] | Withheld | None] = {}
         try:
             check_size(len(document.text.data))
-            contexts = (Context(document, index, tracing, functions) for index in rules.indexes)
+            packs = [pack for pack in rules.packs if _is_about(pack, document) and tracing.project.applies(pack)]
+            if isinstance(document, Manifest):
+                self._note_syntax_fault(document, packs)
+            contexts = (Context(document, index_of(pack), tracing, functions) for pack in packs)
             found = [self._finding(match) for context in contexts for match in self._matches(context)]
             # Where several cases of a rule apply, the first wins.
             unique = {(finding.span, finding.rule.code): finding for finding in reversed(found)}
@@ -100,19 +103,19 @@ class Analysis:
                 self._outcomes[finding] = Withheld(self._failure(finding.rule, error))
         return self._outcomes[finding]
 
+    def _note_syntax_fault(self, manifest: Manifest, packs: list[Pack]) -> None:
+        fault = manifest.syntax_fault()
+        if fault and any(may_be_manifest_of(pack, manifest) for pack in packs):
+            self.problems.append(Problem(manifest.path, fault.message, line=fault.line))
+
     def _matches(self, context: Context) -> Iterator[Match]:
         document = self.document
-        if isinstance(document, Manifest):
-            matches = manifest_matches(context, document)
-        elif isinstance(document, Source) and document.language == context.pack.language:
-            matches = code_matches(context)
-        else:
-            return
+        matches = manifest_matches(context, document) if isinstance(document, Manifest) else code_matches(context)
         for match in matches:
             for checked in self._checked(match):
                 yield checked
                 if checked.fallback and checked.rule.on_fallback:
-                    forbidden = self.rules.by_code.get(f"{context.pack.name}/{checked.rule.on_fallback}", [])
+                    forbidden = self.rules.cases(f"{context.pack.name}/{checked.rule.on_fallback}")
                     successor = "".join(checked.rule.successors(checked.symbol)[:1])
                     for rule in forbidden[:1]:
                         message = Template(rule.message).safe_substitute(new=successor)
@@ -166,7 +169,7 @@ class Analysis:
         for finding in findings:
             hidden = False
             for ignore in by_line.get(self.document.text.line_of(finding.span.start), ()):
-                named = {finding.rule.code, finding.rule.pack.name} & {*ignore.codes}
+                named = {name for name in ignore.codes if covers(name, finding.rule.code)}
                 ignore.used |= named
                 hidden = hidden or (bool(named) and ignore.is_active(self.today))
             shown += [] if hidden else [finding]
@@ -180,12 +183,19 @@ class Analysis:
         if ignore.until is not None and ignore.last_day is None:
             faults[ignore.until] = f'This comment hides nothing: "{ignore.until}" is not a date such as 2027-03-31.'
         for code in ignore.codes:
-            if code not in self.rules.names:
+            if code in ignore.used or is_pattern(code) or self.rules.may_be_notice(code):
+                # A library's finding may only be missing because the library is not installed here.
+                continue
+            if not self.rules.has(code):
                 hint = self.rules.suggestion(code)
                 faults[code] = f'This comment hides nothing: no rule is named "{code}".{hint}'
-            elif code not in ignore.used:
+            else:
                 faults[code] = f"This comment no longer hides a finding of {code}. Remove it."
-        for rule in self.rules.by_code.get(UNUSED_IGNORE, []):
+        for rule in self.rules.cases(UNUSED_IGNORE):
             severity = self.policy.severity_of(rule) or severity_of(rule, self.today)
             for symbol, message in faults.items():
                 yield Finding(rule, ignore.span, symbol, message, severity, "misuse")
+
+
+def _is_about(pack: Pack, document: Document) -> bool:
+    return not isinstance(document, Source) or document.language == pack.language

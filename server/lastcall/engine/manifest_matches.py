@@ -5,13 +5,22 @@ from collections.abc import Iterator
 from lastcall.engine.catalogue import newer_installed
 from lastcall.engine.context import Context, Match
 from lastcall.languages.manifest.base import Manifest, key_path
-from lastcall.packs.rules import Rule
+from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.schema import Marker, listed
 
 
 def has_marks(manifest: Manifest, marker: Marker) -> bool:
     entries = ((manifest.get(key), text) for key, text in marker.has.items())
     return all(entry is not None and text in (entry.text or "") for entry, text in entries)
+
+
+def may_be_manifest_of(pack: Pack, manifest: Manifest) -> bool:
+    """For a file that does not parse, whose markers can only be looked for in its text."""
+    name, text = manifest.path.name, str(manifest.text)
+    markers = [marker for marker in pack.spec.marker if marker.file == name]
+    if not markers:
+        return any(rule.file == name for rule in pack.rules)
+    return any(all(word in text for key in marker.has for word in key.split(".")) for marker in markers)
 
 
 def manifest_matches(context: Context, manifest: Manifest) -> Iterator[Match]:

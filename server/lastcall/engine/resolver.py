@@ -16,7 +16,7 @@ from lastcall.languages.source import Source
 from lastcall.languages.terms import Flow, Plain, Term
 from lastcall.model import LimitError
 from lastcall.packs import routes
-from lastcall.packs.ruleset import PackIndex
+from lastcall.packs.ruleset import BUILTINS, PackIndex
 
 # How many alternatives of one value are followed.
 MAX_BRANCHES = 12
@@ -164,6 +164,8 @@ class Resolver:
     def _variable(self, source: Source, node: Node, name: str) -> Value:
         variable = source.variable(node, name)
         if variable is None:
+            if name in self._index.builtins:
+                return self.step(Value(self._index.module_routes(BUILTINS[source.language])), f".{name}")
             starred = [self.member(self._module(source, module), name) for module in source.star_imports()]
             named = self.value(source, terms.Named(name))
             known = [value for value in starred if value.definitions or any(map(self._index.owns, value.proven))]
@@ -189,8 +191,11 @@ class Resolver:
 
     def _module(self, source: Source, module: str) -> Value:
         is_sdk = not module.startswith(".") and self._index.owns(module)
-        found = self._project.packaged(self._index.pack, module) or (
-            Unread.PACKAGE if is_sdk else self._project.module(source, module)
+        pack = self._index.pack
+        # A project's own module hides the standard library's. A copy of an SDK in the project is still the SDK.
+        may_be_own = not is_sdk or pack.spec.package == pack.language
+        found = self._project.packaged(pack, module) or (
+            self._project.module(source, module) if may_be_own else Unread.PACKAGE
         )
         if isinstance(found, Source):
             self._note_read([found])
@@ -336,7 +341,7 @@ class Resolver:
             case terms.Inherits(node):
                 return both(self.inherited(Definition(source, node, "class")))
             case terms.Exported(name):
-                return self.step(self._exports(source), f".{name}")
+                return self.step(self._exports(source), f".{name}") if name else self._exports(source)
 
     def _slot(self, source: Source, call: terms.Call, argument: terms.Argument) -> Value:
         callee = self.value(source, call.callee)
@@ -351,7 +356,7 @@ class Resolver:
             return OTHER
         entry = self._project.is_entry(pack, source)
         proven = (routes.EXPORT, routes.ENTRY) if entry == "proven" else (routes.EXPORT,)
-        return Value(proven, (routes.ENTRY,) if entry == "likely" else ())
+        return Value(self._rooted(proven), (routes.ENTRY,) if entry == "likely" else ())
 
 
 def _declaration(owner: Definition, name: str) -> Term | None:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from lastcall.packs.routes import ROOT, UNKNOWN, last_name, likely_route, module_route, root_route
 from lastcall.packs.rules import Pack, Rule
@@ -13,6 +13,9 @@ from lastcall.packs.validation import suggestion
 
 # The key of a lead that needs no word besides its name.
 ALWAYS = ""
+
+# The module that a pack names for what needs no import.
+BUILTINS = {"python": "builtins", "typescript": "globalThis"}
 
 _WORD = re.compile(r"[\w$]+")
 
@@ -78,6 +81,13 @@ class PackIndex:
         return frozenset(word for route in (*self._by_route, *self.roots) for word in words_of(route))
 
     @cached_property
+    def builtins(self) -> frozenset[str]:
+        """The built-in names that the pack's routes start at."""
+        start = f"{module_route(BUILTINS[self.pack.language], self.pack.language)}."
+        routes = (route for route in (*self._by_route, *self.roots) if route.startswith(start))
+        return frozenset(_first_word(route.removeprefix(start)) for route in routes)
+
+    @cached_property
     def keyed_callees(self) -> frozenset[str]:
         """Calls whose result depends on the text of their first argument."""
         return frozenset(route.partition("[")[0] for route in self.roots if route.endswith("]()"))
@@ -106,13 +116,40 @@ class PackIndex:
         self._modules.update(listed(rule.module))
 
 
+@lru_cache(maxsize=64)
+def index_of(pack: Pack) -> PackIndex:
+    return PackIndex(pack)
+
+
 class RuleSet:
+    """A pack's rules may be read on first use, so only `by_code` and `names` touch them all."""
+
     def __init__(self, packs: Iterable[Pack]) -> None:
         self.packs = list(packs)
+        self.by_pack_name = {pack.name: pack for pack in self.packs}
 
     @cached_property
     def indexes(self) -> list[PackIndex]:
-        return [PackIndex(pack) for pack in self.packs]
+        return [index_of(pack) for pack in self.packs]
+
+    def cases(self, code: str) -> list[Rule]:
+        """Empty if no pack has a rule with this code."""
+        name, _, rule_id = code.partition("/")
+        pack = self.by_pack_name.get(name)
+        return [rule for rule in pack.rules if rule.id == rule_id] if pack else []
+
+    def has(self, name: str) -> bool:
+        """Whether this is a pack's name or a rule's code."""
+        return name in self.by_pack_name or bool(self.cases(name))
+
+    def may_be_notice(self, name: str) -> bool:
+        """Whether this may be the code of a library's notice. No list of those exists, so its form must tell."""
+        package, _, rest = name.partition("/")
+        if not rest:
+            return False
+        if not re.fullmatch(r"[a-z0-9-]+", rest):
+            return True
+        return package not in self.by_pack_name and not self.suggestion(name)
 
     @cached_property
     def by_code(self) -> dict[str, list[Rule]]:
@@ -125,9 +162,10 @@ class RuleSet:
 
     @cached_property
     def by_file(self) -> dict[str, list[Rule]]:
+        """The rules about manifests. A built-in pack for a library has none."""
         rules: dict[str, list[Rule]] = {}
         for pack in self.packs:
-            for rule in pack.rules:
+            for rule in () if pack.built_in and pack.spec.package else pack.rules:
                 if rule.file:
                     rules.setdefault(rule.file, []).append(rule)
         return rules
@@ -135,7 +173,7 @@ class RuleSet:
     @cached_property
     def names(self) -> frozenset[str]:
         """Everything that can be selected or ignored: pack names and rule codes."""
-        return frozenset([*(pack.name for pack in self.packs), *self.by_code])
+        return frozenset([*self.by_pack_name, *self.by_code])
 
     def suggestion(self, name: str) -> str:
         """For a misspelt name, or an id written without its pack."""

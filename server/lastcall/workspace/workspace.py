@@ -7,9 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.engine.analysis import Analysis
-from lastcall.engine.hosts import is_version
 from lastcall.engine.policy import Policy
-from lastcall.engine.project import Floor
 from lastcall.engine.resolver import Resolver
 from lastcall.engine.tracing import Tracing
 from lastcall.languages import CODE_TYPES
@@ -19,12 +17,13 @@ from lastcall.packs.loader import PACK_FILE
 from lastcall.packs.rules import Pack
 from lastcall.packs.ruleset import RuleSet
 from lastcall.sdks import FUNCTIONS
+from lastcall.workspace.environment import Environment
 from lastcall.workspace.files import Files
 from lastcall.workspace.inquiries import Inquiries
-from lastcall.workspace.loads import Loads
-from lastcall.workspace.packs import built_in_packs, pack_folders, read_pack
-from lastcall.workspace.plugins import Surroundings, plugin_root
+from lastcall.workspace.packs import built_in_packs, packs_in, read_pack
+from lastcall.workspace.plugins import plugin_root
 from lastcall.workspace.settings import Options, ProjectSettings, read_settings
+from lastcall.workspace.surroundings import Surroundings
 from lastcall.workspace.vocabulary import Vocabulary
 from lastcall.workspace.walk import walk
 
@@ -36,7 +35,6 @@ class Configuration:
     rules: RuleSet
     settings: ProjectSettings
     policy: Policy
-    hosts: dict[str, Floor]
     problems: list[Problem] = field(default_factory=list)
 
 
@@ -50,11 +48,11 @@ class Workspace:
     def __init__(self, options: Options, files: Files | None = None, packs: Iterable[Pack] | None = None) -> None:
         self.options = options
         self.files = files or Files()
+        self.environment = Environment(self.files, options.environment)
         self._built_in = RuleSet(built_in_packs() if packs is None else packs)
         self._configurations: dict[Path, Configuration] = {}
         self._roots: dict[tuple[Path, Pack], Path | None] = {}
         self._inquiries = Inquiries()
-        self._loads: dict[Path, Loads] = {}
         # The last analysis of each open document and of one other, with the files that it looked at.
         self._latest: dict[Path, _Latest] = {}
         self._vocabulary = Vocabulary(self.files)
@@ -76,6 +74,7 @@ class Workspace:
 
     def set_options(self, options: Options) -> None:
         self.options = options
+        self.environment = Environment(self.files, options.environment)
         self._forget()
 
     def put(self, document: Document) -> None:
@@ -86,8 +85,7 @@ class Workspace:
         self.files.buffers[document.path] = document
         self._warm &= {document.path}
         self._vocabulary.forget(document.path)
-        for loads in self._loads.values():
-            loads.note_change(document.path)
+        self.environment.note_change(document.path)
         if document.path.suffix not in CODE_TYPES:
             self._forget()
 
@@ -95,16 +93,16 @@ class Workspace:
         self.files.buffers.pop(path, None)
         self._latest.pop(path, None)
         self._forget_code()
-        self._loads.clear()
+        self.environment.note_change(path)
         if path.suffix not in CODE_TYPES:
             self._forget()
 
     def refresh(self) -> bool:
         """Catch up with the disk, and say whether anything that was read has changed."""
         changed = self.files.disk.refresh()
-        self._loads.clear()
         if changed:
             self._forget_code()
+        self.environment.refresh(changed)
         if any(path.suffix not in CODE_TYPES for path in changed):
             self._forget()
         return self._inquiries.refresh([*self.files.buffers, *changed]) or bool(changed)
@@ -130,7 +128,9 @@ class Workspace:
             project.consulted[path] = document
         else:
             root_of = partial(self._root, path.parent)
-            project = Surroundings(self.files, document, configuration.hosts, root_of, self._inquiries, self._loads)
+            project = Surroundings(
+                self.environment, document, configuration.settings, self.options, root_of, self._inquiries
+            )
             tracing = Tracing(path, project, self._vocabulary)
         if path in self.files.buffers:
             self._warm.add(path)
@@ -189,12 +189,12 @@ class Workspace:
     def _configure(self, folder: Path, outer: Configuration | None) -> Configuration:
         settings = read_settings(self.files, folder)
         rules, problems = outer.rules if outer else self._built_in, []
-        for pack_folder, boundary in pack_folders(self.files, folder):
+        for pack_folder, boundary in packs_in(self.environment, folder):
             if any(pack.folder == pack_folder for pack in rules.packs):
                 continue
             pack, mistakes = read_pack(self.files, pack_folder, boundary)
             problems += mistakes
-            if pack and pack.name in rules.names:
+            if pack and pack.name in rules.by_pack_name:
                 message = f'A pack named "{pack.name}" is already loaded, and cannot be replaced.'
                 problems.append(Problem(pack_folder / PACK_FILE, message, ("name",)))
             elif pack:
@@ -204,10 +204,8 @@ class Workspace:
         return self._combine(rules, settings or (outer.settings if outer else ProjectSettings()), problems)
 
     def _combine(self, rules: RuleSet, settings: ProjectSettings, problems: list[Problem]) -> Configuration:
-        chosen = settings.settings.host | self.options.settings.host
-        hosts = {name: Floor(version, "the host setting") for name, version in chosen.items() if is_version(version)}
         policy = settings.policy(self.options, rules)
-        return Configuration(rules, settings, policy, hosts, problems + settings.problems(rules))
+        return Configuration(rules, settings, policy, problems + settings.problems(rules))
 
     def _is_checked(self, path: Path, configuration: Configuration) -> bool:
         return path.suffix in CODE_TYPES or path.name in configuration.rules.by_file
@@ -225,7 +223,6 @@ class Workspace:
         self._forget_code()
         self._configurations = {}
         self._roots = {}
-        self._loads.clear()
 
 
 def readable(workspace: Workspace, path: Path, problems: list[Problem]) -> Analysis | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from lastcall.languages.snippets import unknown_names
 from lastcall.model import LastcallError, Problem
 from lastcall.packs.catalogue import CATALOGUE_FILE, Catalogue
 from lastcall.packs.loader import PACK_FILE, load_pack
@@ -60,7 +61,14 @@ def read_pack(files: Files, folder: Path, boundary: Path) -> tuple[Pack | None, 
         except (LastcallError, RuntimeError) as error:
             return None, [*problems, Problem(path, str(error))]
     functions = {"check": FUNCTIONS.checks, "transform": FUNCTIONS.transforms}
-    pack, mistakes = load_pack(folder, texts, built_in=built_in, functions=functions, catalogue=catalogue)
+    pack, mistakes = load_pack(
+        folder,
+        texts,
+        built_in=built_in,
+        functions=functions,
+        catalogue=catalogue,
+        unknown_names=None if built_in else unknown_names,
+    )
     return pack, problems + mistakes
 
 

@@ -1,85 +1,134 @@
-"""Whether the oldest supported host has a replacement, and how to raise that floor."""
+"""Whether the oldest supported version has a replacement, and how to raise that floor."""
 
-import re
-from functools import lru_cache
-from typing import Any
+from msgspec.structs import replace
 
-from packaging.version import InvalidVersion, Version
-
-from lastcall.engine.context import Context
+from lastcall.engine.context import Context, Match
 from lastcall.engine.drafts import Draft
-from lastcall.languages.manifest.base import Manifest
+from lastcall.engine.lifecycle import is_removed
+from lastcall.engine.project import Requirement
+from lastcall.engine.ranges import bounds_of, raised
+from lastcall.languages.document import Document
+from lastcall.model import Withheld
 from lastcall.packs.rules import Rule
+from lastcall.text import Edit
+from lastcall.versions import is_older, is_version
 
-
-def is_version(text: str) -> bool:
-    try:
-        Version(text)
-    except InvalidVersion:
-        return False
-    return True
-
-
-def is_older(version: str, than: str) -> bool:
-    # Unlike semver, this puts the re-release 2026.7.1-2 after 2026.7.1, and a beta before it.
-    return Version(version) < Version(than)
-
-
-@lru_cache(maxsize=256)
-def lowest_version(requirement: str) -> str | None:
-    """The oldest version that an npm range admits. None if it has no lower end, or is no range."""
-    import semantic_version
-
-    try:
-        spec = semantic_version.NpmSpec(re.sub(r"(?<=[<>=~^])\s+", "", requirement.strip()))
-    except ValueError:
-        return None
-    bounds = [semantic_version.Version("0.0.0")]
-    clauses: list[Any] = [spec.clause]
-    while clauses:
-        clause = clauses.pop()
-        clauses += getattr(clause, "clauses", ())
-        bounds += [clause.target, clause.target.next_patch()] if hasattr(clause, "target") else []
-    lowest = min(spec.filter(bounds), default=bounds[0])
-    if lowest == bounds[0]:
-        return None
-    return str(lowest) if is_version(str(lowest)) else str(lowest.truncate())
+__all__ = ["host_reason", "is_older", "is_version", "raise_floor", "require_version", "target_reason", "upgrade_note"]
 
 
 def host_reason(context: Context, rule: Rule) -> str | None:
-    """Why the replacement may be missing on a host that the plugin supports."""
+    """Why the replacement may be missing in a version that the project supports."""
     if rule.needs is None:
         return None
-    title, floor = rule.pack.title, context.floor
-    if floor is None:
-        predates_removal = rule.removed_in is not None and is_older(rule.needs, rule.removed_in)
-        if predates_removal:
-            return None
-        return f"The replacement needs {title} {rule.needs}, and the plugin declares no minimum version."
-    if not is_older(floor.version, rule.needs):
+    pack, floor = rule.pack, context.project.versions(rule.pack).floor
+    needs = f"The replacement needs {pack.title} {rule.needs}"
+    if floor is not None:
+        is_met = not is_older(floor.version, rule.needs, pack.language)
+        return None if is_met else f"{needs}, but {floor.origin} allows {floor.version}: the minimum version must rise."
+    if is_removed(rule, context.project.versions(pack)) and is_older(rule.needs, rule.removed_in or "0", pack.language):
+        # The code is broken on the newest versions, and the fix works on all of those.
         return None
+    return f"{needs}, and the {'plugin' if pack.spec.host else 'project'} declares no minimum version."
+
+
+def target_reason(context: Context, needs: str | None) -> str | None:
+    """Why a replacement is out of reach: it is newer than the target or, with none, than a declared cap."""
+    pack, versions = context.pack, context.project.versions(context.pack)
+    if needs is None:
+        return None
+    start = f"The replacement needs {pack.title} {needs}"
+    if versions.target:
+        is_too_new = is_older(versions.target, needs, pack.language)
+        return f"{start}, and the target is {versions.target}." if is_too_new else None
+    for each in _too_low(context, needs):
+        cap = each.bounds.cap if each.bounds and not each.bounds.is_pin else None
+        if cap and not cap.admits(needs, pack.language):
+            advice = f"To move on, pass `--target {pack.name}={needs}`."
+            return f"{start}, and {each.label} allows only `{each.range}`. {advice}"
+    return None
+
+
+def require_version(match: Match, needs: str | None, draft: Draft) -> Withheld | None:
+    """Make a draft honest about the version that it needs: withhold it, or ask for review and raise the floor."""
+    context = match.context
+    reason = host_reason(context, replace(match.rule, needs=needs))
+    if (reason or context.project.versions(context.pack).target) and (why := target_reason(context, needs)):
+        return Withheld(why)
+    if reason is None or needs is None:
+        return None
+    if context.pack.spec.host and _is_type_only(match):
+        draft.review(f"The new type is in {context.pack.title} {needs}: build against that. Older hosts still run it.")
+        return None
+    draft.needs = needs
+    if names := dict.fromkeys(document.path.name for document in raise_floors(context, needs, draft)):
+        reason += f" The fix raises it in {', '.join(names)}."
+    if names := dict.fromkeys(each.document.path.name for each in _too_low(context, needs) if each.span is None):
+        reason += f" Then update {', '.join(names)}, which the fix cannot edit."
+    draft.review(reason)
+    return None
+
+
+def raise_floor(context: Context, version: str, draft: Draft) -> Document | None:
+    return next(iter(raise_floors(context, version, draft)), None)
+
+
+def raise_floors(context: Context, version: str, draft: Draft) -> list[Document]:
+    """Add the edits that make `version` every declared floor, and return the files that they are in."""
+    edited, host = [], context.pack.spec.host
+    manifest = context.project.manifest(context.pack, host.file) if host else None
+    if host and manifest:
+        entry = manifest.get(host.keys[0])
+        is_declared = entry is not None and bounds_of(entry.text or "?", "npm") is not None
+        if not is_declared and (edits := manifest.setting(host.keys[0], f">={version}")):
+            draft.edit(manifest, *edits)
+            edited.append(manifest)
+    for each in _too_low(context, version):
+        if each.span and each.bounds:
+            # A host moves on by itself, so a plugin that names one version means "from that one".
+            old = "" if host and each.bounds.is_pin else each.range
+            draft.edit(each.document, Edit(*each.span, raised(old, each.syntax, version)))
+            edited.append(each.document)
+    return edited
+
+
+def upgrade_note(context: Context, needs: str) -> str | None:
+    """What a user must know after a fix has raised the floor to `needs`: that it is past what they have."""
+    pack, versions = context.pack, context.project.versions(context.pack)
+    limits = {"installed": versions.installed, "locked": versions.locked, "newest checked": pack.checked_against}
+    passed = [
+        f"the {name} {version}"
+        for name, version in limits.items()
+        if version and is_version(version, pack.language) and is_older(version, needs, pack.language)
+    ]
+    if not passed:
+        return None
+    stay = passed[0].rpartition(" ")[2]
     return (
-        f"The replacement needs {title} {rule.needs}, but {floor.origin} allows {floor.version}: "
-        "the minimum version must rise."
+        f"The code now needs {pack.title} {needs}, which is above {' and '.join(passed)}. "
+        f"For only the fixes that work there, pass --target {pack.name}={stay}."
     )
 
 
-def raise_floor(context: Context, version: str, draft: Draft) -> Manifest | None:
-    """Add the edit that declares `version` as the floor, if there is a file for it."""
-    host = context.pack.spec.host
-    manifest = context.project.manifest(context.pack, host.file) if host else None
-    if host is None or manifest is None:
-        return None
-    entry = manifest.get(host.keys[0])
-    declared = lowest_version(entry.text) if entry and entry.text else None
-    if declared and not is_older(declared, version):
-        return None
-    wanted = f">={version}"
-    upper_end = re.fullmatch(r"\s*>=?\s*\S+(\s+<.*)", entry.text or "") if entry else None
-    if upper_end and lowest_version(wanted + upper_end[1]):
-        wanted += upper_end[1]
-    edits = manifest.setting(host.keys[0], wanted)
-    if not edits:
-        return None
-    draft.edit(manifest, *edits)
-    return manifest
+def _too_low(context: Context, version: str) -> list[Requirement]:
+    """The requirements that admit something older. One with no floor counts only if no other sets one."""
+    requirements = [each for each in context.project.versions(context.pack).requirements if each.bounds]
+    has_runtime = any(each.role in ("runtime", "conditional") for each in requirements)
+    found = []
+    for each in requirements:
+        if each.bounds and each.bounds.floor:
+            is_low = is_older(each.bounds.floor, version, context.pack.language)
+        elif context.pack.spec.host:
+            is_low = each.label == f"`{context.pack.spec.host.keys[0]}`"
+        else:
+            is_low = each.role != "optional" or not has_runtime
+        if is_low:
+            found.append(each)
+    return found
+
+
+def _is_type_only(match: Match) -> bool:
+    if match.item and (match.item.type_only or match.item.statement.type_only):
+        return True
+    if match.code and match.code.statement and match.code.statement.type_only:
+        return True
+    return match.code is not None and match.code.node.type == "type_identifier"

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from lastcall.languages.snippets import unknown_names
 from lastcall.model import LastcallError, Problem
 from lastcall.packs.catalogue import CATALOGUE_FILE, Catalogue
 from lastcall.packs.loader import PACK_FILE, load_pack
-from lastcall.packs.rules import Pack
+from lastcall.packs.rules import Pack, Rule
+from lastcall.packs.schema import PackFile
+from lastcall.packs.validation import parse_toml, validated
 from lastcall.sdks import FUNCTIONS
 from lastcall.workspace.environment import Environment
+from lastcall.workspace.environment.requirements import has_python_manifest
 from lastcall.workspace.files import Files
-from lastcall.workspace.settings import PYPROJECT
 
 OWN_FOLDER = ".lastcall"
 SHIPPED_FOLDER = "lastcall"
@@ -22,20 +24,44 @@ _PACKAGE = Path(__file__).parents[1]
 # Inside the package once installed, beside `server` in a checkout.
 BUILT_IN = _PACKAGE / "rules" if (_PACKAGE / "rules").is_dir() else _PACKAGE.parents[1] / "rules"
 
-_NPM_GROUPS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
-_NPM_NAME = re.compile(r"(@[\w-][\w.-]*/)?[\w-][\w.-]*")
-_RECORDED_PACK = re.compile(rf"^((?:\w+/)+){SHIPPED_FOLDER}/{re.escape(PACK_FILE)},", re.MULTILINE)
+_RECORDED_PACK = re.compile(rf"((?:\w+/)+){SHIPPED_FOLDER}/{re.escape(PACK_FILE)}")
+_NAMES_PACKAGE = re.compile(rb"^package = ", re.MULTILINE)
+
+
+class DeferredPack(Pack):
+    """A built-in pack about a package that many projects do not use. Its rules are read when first needed.
+
+    Its roots must be in its pack.toml, and it can have no rule about a manifest.
+    """
+
+    def __init__(self, folder: Path, header: str) -> None:
+        self.spec = validated(parse_toml(header), PackFile)
+        self.folder, self.built_in, self.catalogue = folder, True, None
+
+    @cached_property
+    def rules(self) -> list[Rule]:  # type: ignore[override]
+        rules = _built_in(self.folder).rules
+        for rule in rules:
+            rule.pack = self
+        return rules
 
 
 @cache
 def built_in_packs() -> list[Pack]:
-    packs = []
-    for folder in sorted(path.parent for path in BUILT_IN.glob(f"*/{PACK_FILE}")):
-        pack, problems = read_pack(Files(), folder, folder)
-        if pack is None or problems:
-            raise LastcallError(f"A built-in pack is damaged: {problems[0].path}: {problems[0].message}")
-        packs.append(pack)
+    packs: list[Pack] = []
+    for path in sorted(BUILT_IN.glob(f"*/{PACK_FILE}")):
+        header = path.read_bytes()
+        # Only the keys above the first table are the pack's own.
+        is_deferred = _NAMES_PACKAGE.search(header.partition(b"\n[")[0])
+        packs.append(DeferredPack(path.parent, header.decode()) if is_deferred else _built_in(path.parent))
     return packs
+
+
+def _built_in(folder: Path) -> Pack:
+    pack, problems = read_pack(Files(), folder, folder)
+    if pack is None or problems:
+        raise LastcallError(f"A built-in pack is damaged: {problems[0].path}: {problems[0].message}")
+    return pack
 
 
 def read_pack(files: Files, folder: Path, boundary: Path) -> tuple[Pack | None, list[Problem]]:
@@ -85,66 +111,34 @@ def _checked_catalogue(files: Files, path: Path) -> Catalogue:
     return catalogue
 
 
-def pack_folders(files: Files, folder: Path) -> Iterator[tuple[Path, Path]]:
+def packs_in(environment: Environment, folder: Path) -> Iterator[tuple[Path, Path]]:
     """The packs that this very folder brings in, each with the folder that it must stay inside."""
-    names = files.disk.names(folder)
-    if OWN_FOLDER in names:
+    files = environment.files
+    if OWN_FOLDER in files.disk.names(folder):
         if files.exists(folder / OWN_FOLDER / PACK_FILE):
             yield folder / OWN_FOLDER, folder
         for name in sorted(files.disk.names(folder / OWN_FOLDER)):
             if (folder / OWN_FOLDER / name).is_dir():
                 yield folder / OWN_FOLDER / name, folder
-    packages = [*_npm_packages(files, folder), *(_python_packages(files, folder) if ".venv" in names else ())]
-    for package in packages:
+    for package in [*_npm_packages(environment, folder), *_python_packages(environment, folder)]:
         if files.exists(package / SHIPPED_FOLDER) and files.exists(package / SHIPPED_FOLDER / PACK_FILE):
             yield package / SHIPPED_FOLDER, package
 
 
-def packs_in(environment: Environment, folder: Path) -> Iterator[tuple[Path, Path]]:
-    """The packs that this very folder brings in, each with the folder that it must stay inside."""
-    return pack_folders(environment.files, folder)
+def _npm_packages(environment: Environment, folder: Path) -> Iterator[Path]:
+    if environment.files.exists(folder / "package.json") and environment.location(folder, "typescript"):
+        for name in environment.dependencies.declared_in(folder, "typescript"):
+            if package := environment.installed(folder, name, "typescript"):
+                yield package.root
 
 
-def installed_package(files: Files, folder: Path, name: str) -> Path | None:
-    """Where Node would find an npm package from `folder`."""
-    inside = files.nearest(folder, *(f"node_modules/{name}/{part}" for part in ("package.json", SHIPPED_FOLDER)))
-    return inside.parent if inside else None
-
-
-def _npm_packages(files: Files, folder: Path) -> Iterator[Path]:
-    if not files.exists(folder / "package.json") or files.nearest(folder, "node_modules") is None:
+def _python_packages(environment: Environment, folder: Path) -> Iterator[Path]:
+    python = environment.python(folder) if has_python_manifest(environment.files, folder) else None
+    if python is None:
         return
-    manifest = files.manifest(folder / "package.json")
-    groups = (manifest.get(group) for group in _NPM_GROUPS) if manifest else ()
-    for name in dict.fromkeys(str(name) for group in groups if group for name in group.children or ()):
-        if _NPM_NAME.fullmatch(name) and (package := installed_package(files, folder, name)):
-            yield package
-
-
-def _python_packages(files: Files, folder: Path) -> Iterator[Path]:
-    from packaging.utils import canonicalize_name
-
-    wanted = {canonicalize_name(name) for name in _python_dependencies(files, folder)}
-    for site in [*folder.glob(".venv/lib/*/site-packages"), *folder.glob(".venv/Lib/site-packages")]:
-        for name in sorted(files.disk.names(site)):
-            if name.endswith(".dist-info") and canonicalize_name(name.partition("-")[0]) in wanted:
-                record = _text(files, site / name / "RECORD")
-                yield from (site / package for package in _RECORDED_PACK.findall(record))
-
-
-def _python_dependencies(files: Files, folder: Path) -> Iterator[str]:
-    lines = _text(files, folder / "requirements.txt").splitlines()
-    if manifest := files.manifest(folder / PYPROJECT):
-        tables = (manifest.get(key) for key in ("project.optional-dependencies", "dependency-groups"))
-        groups = [manifest.get("project.dependencies"), *(group for t in tables if t for group in t.values)]
-        lines += [entry.text or "" for group in groups if group for entry in group.values]
-        poetry = manifest.get("tool.poetry.dependencies")
-        lines += map(str, poetry.children or ()) if poetry else ()
-    return (name[1] for line in lines if (name := re.match(r"\s*(\w[\w.-]*)", line)))
-
-
-def _text(files: Files, path: Path) -> str:
-    try:
-        return str(files.text(path)) if files.exists(path) else ""
-    except LastcallError:
-        return ""
+    for name in environment.dependencies.declared_in(folder, "python"):
+        if package := python.package(name):
+            recorded = (_RECORDED_PACK.fullmatch(entry) for entry in python.recorded(name) if entry.endswith(PACK_FILE))
+            yield from (package.root / found[1] for found in recorded if found)
+            for source in python.editable_folders(name):
+                yield from (source, *(source / inner for inner in sorted(environment.files.disk.names(source))))

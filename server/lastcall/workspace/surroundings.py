@@ -5,7 +5,6 @@ from pathlib import Path, PurePosixPath
 
 from tree_sitter import Node
 
-from lastcall.engine.hosts import is_version, lowest_version
 from lastcall.engine.project import Floor, Standing, Unread
 from lastcall.languages import CODE_TYPES
 from lastcall.languages.document import Document
@@ -16,9 +15,12 @@ from lastcall.model import Evidence, Language, LastcallError
 from lastcall.packs.rules import Pack
 from lastcall.workspace.environment import PROJECT_MARKS, Environment
 from lastcall.workspace.environment.python_modules import python_file
+from lastcall.workspace.environment.requirements import PYTHON
 from lastcall.workspace.inquiries import Inquiries, Question, question_about
+from lastcall.workspace.packs import DeferredPack
 from lastcall.workspace.plugins import plugin_root
 from lastcall.workspace.settings import Options, ProjectSettings
+from lastcall.workspace.versions import PackVersions
 from lastcall.workspace.walk import walk
 
 _BUILD_FOLDERS = frozenset({"build", "dist", "lib", "out", "src"})
@@ -41,7 +43,9 @@ class Surroundings:
         self._path = document.path
         self._folder = document.path.parent
         self._settings = settings
-        self._hosts = settings.settings.host | options.settings.host
+        self._layers = [settings.settings, options.settings]
+        self._versions: dict[Pack, PackVersions] = {}
+        self._is_used: dict[Pack, bool] = {}
         self._root_of = root_of
         self._inquiries = inquiries
         # Once callers have been looked for, any file may gain one.
@@ -55,10 +59,18 @@ class Surroundings:
 
     def applies(self, pack: Pack) -> bool:
         """False if the pack's rules cannot be about this document, and so need not be loaded."""
-        if not (pack.built_in and pack.spec.package):
+        if not isinstance(pack, DeferredPack):
             return True
         document = self.consulted[self._path]
-        return isinstance(document, Source) and document.language == pack.language
+        if not isinstance(document, Source) or document.language != pack.language:
+            return False
+        package = pack.spec.package or pack.name
+        if package == PYTHON or package.encode() in document.text.data:
+            return True
+        # A file of settings, or one that only uses the project's own modules, need not name the package.
+        if pack not in self._is_used:
+            self._is_used[pack] = self._root_of(pack) is not None or self.depends_on(package, pack.language)
+        return self._is_used[pack]
 
     def is_excluded(self, path: Path) -> bool:
         settings_file = self._settings.path
@@ -88,22 +100,16 @@ class Surroundings:
             else None
         )
 
+    def versions(self, pack: Pack) -> PackVersions:
+        if pack not in self._versions:
+            self._versions[pack] = PackVersions(self._environment, self._folder, pack, self._layers)
+        return self._versions[pack]
+
+    def depends_on(self, name: str, language: Language) -> bool:
+        return self._environment.depends_on(self._folder, name, language)
+
     def floor(self, pack: Pack) -> Floor | None:
-        host = pack.spec.host
-        if is_version(chosen := self._hosts.get(pack.name, "")):
-            return Floor(chosen, "the host setting")
-        if host is None:
-            return None
-        manifest = self.manifest(pack, host.file)
-        for key in host.keys:
-            entry = manifest.get(key) if manifest else None
-            if entry and entry.text and (version := lowest_version(entry.text)):
-                return Floor(version, f"`{key}`")
-        installed = self.installed(pack)
-        entry = installed.get("version") if installed else None
-        if entry and entry.text and is_version(entry.text):
-            return Floor(entry.text, f"the installed `{host.package}`")
-        return None
+        return self.versions(pack).floor
 
     def installed(self, pack: Pack) -> Manifest | None:
         name = pack.spec.host.package if pack.spec.host else None

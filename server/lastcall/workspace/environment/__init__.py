@@ -3,7 +3,7 @@
 Everything here is read from files. Nothing is imported or run.
 """
 
-from lastcall.workspace.environment.environment import PROJECT_MARKS, Environment
+from lastcall.workspace.environment.environment import PROJECT_MARKS, Environment, describes_project
 from lastcall.workspace.environment.packages import LibraryModule, Package
 
-__all__ = ["PROJECT_MARKS", "Environment", "LibraryModule", "Package"]
+__all__ = ["PROJECT_MARKS", "Environment", "LibraryModule", "Package", "describes_project"]

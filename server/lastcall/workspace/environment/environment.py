@@ -6,7 +6,8 @@ from pathlib import Path
 
 from lastcall.engine.project import Unread
 from lastcall.languages import CODE_TYPES
-from lastcall.model import Language
+from lastcall.model import Language, Problem
+from lastcall.workspace.environment.dependencies import Dependencies
 from lastcall.workspace.environment.importers import Importers
 from lastcall.workspace.environment.node_modules import NodeModules
 from lastcall.workspace.environment.packages import LibraryModule, Package
@@ -28,6 +29,11 @@ _NOT_FOUND: dict[Language, str] = {
 }
 
 
+def describes_project(path: Path) -> bool:
+    """Whether a change to this file or folder may change modules or versions."""
+    return path.suffix not in CODE_TYPES or path.name == "setup.py"
+
+
 class Environment:
     """Remembers what it has read, until `note_change` or `refresh` says otherwise. Each thread needs its own.
 
@@ -41,20 +47,25 @@ class Environment:
         self._searches: dict[Path, TextSearch] = {}
         self._forget()
 
+    @property
+    def warnings(self) -> list[Problem]:
+        """The lock files that were needed and could not be read. They do not make a run fail."""
+        return self.dependencies.warnings
+
     def fork(self, files: Files) -> "Environment":
         """The same environment, seen through a fork of its files."""
         return Environment(files, self._chosen)
 
     def note_change(self, path: Path) -> None:
         """A document was opened, edited or closed."""
-        if path.suffix not in CODE_TYPES:
+        if describes_project(path):
             self._forget()
         for importers in self._importers.values():
             importers.note_change(path)
 
     def refresh(self, changed: Collection[Path]) -> None:
         """Catch up with the disk. `changed` is what `Disk.refresh` returned."""
-        if any(path.suffix not in CODE_TYPES or not path.is_file() for path in changed):
+        if any(describes_project(path) or not path.is_file() for path in changed):
             self._forget()
         for search in self._searches.values():
             search.refresh()
@@ -128,6 +139,13 @@ class Environment:
         root = self._npm.installed(folder, name)
         return self._npm.package(root) if root else None
 
+    def depends_on(self, folder: Path, name: str, language: Language) -> bool:
+        """Whether the project declares, has installed or locks a package."""
+        if self.dependencies.requirements(folder, name, language) or self.installed(folder, name, language):
+            return True
+        # What is installed stands for the lock file, which takes longer to read.
+        return self.location(folder, language) is None and bool(self.dependencies.locked(folder, name, language))
+
     def python(self, folder: Path) -> PythonEnvironment | None:
         if folder not in self._pythons:
             self._pythons[folder] = self._python.environment(folder, self._chosen)
@@ -153,6 +171,7 @@ class Environment:
         self._npm = NodeModules(self.files, self._chosen)
         self._scripts = ScriptModules(self.files, self._npm)
         self._python = PythonModules(self.files)
+        self.dependencies = Dependencies(self.files)
         self._pythons: dict[Path, PythonEnvironment | None] = {}
         self._libraries: dict[tuple[Path, str, Path | None], LibraryModule | None] = {}
         self._importers: dict[tuple[Path, Language], Importers] = {}

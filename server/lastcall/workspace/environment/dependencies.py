@@ -1,0 +1,75 @@
+"""What a project declares and locks, looked up from one of its folders."""
+
+from pathlib import Path, PurePosixPath
+
+from lastcall.engine.project import Requirement
+from lastcall.model import Language, LastcallError, Problem
+from lastcall.versions import is_version, sort_key
+from lastcall.workspace.environment.locks import PYTHON_VERSION_FILE, Locked, lock_names, read_lock, versions_for
+from lastcall.workspace.environment.requirements import (
+    PACKAGE_MANIFESTS,
+    PYTHON,
+    npm_requirements,
+    python_requirements,
+)
+from lastcall.workspace.environment.site_packages import normalised
+from lastcall.workspace.files import Files
+
+
+class Dependencies:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._declared: dict[tuple[Path, Language], dict[str, list[Requirement]]] = {}
+        self._locks: dict[Path, dict[str, list[Locked]]] = {}
+        # The lock files that were needed and could not be read.
+        self.warnings: list[Problem] = []
+
+    def declared_in(self, folder: Path, language: Language) -> dict[str, list[Requirement]]:
+        """What this very folder's manifests declare, by package."""
+        if (folder, language) not in self._declared:
+            found: dict[str, list[Requirement]] = {}
+            for each in (python_requirements if language == "python" else npm_requirements)(self._files, folder):
+                found.setdefault(each.name, []).append(each)
+            self._declared[folder, language] = found
+        return self._declared[folder, language]
+
+    def requirements(self, folder: Path, name: str, language: Language) -> list[Requirement]:
+        """Those of the nearest package that declares `name`, else of the nearest folder that lists it."""
+        name = normalised(name) if language == "python" else name
+        lists = []
+        for above in self._files.folders(folder):
+            if found := self.declared_in(above, language).get(name):
+                if any(each.document.path.name in PACKAGE_MANIFESTS for each in found):
+                    return found
+                lists.append(found)
+        return lists[0] if lists else []
+
+    def locked(self, folder: Path, name: str, language: Language) -> list[str]:
+        """Oldest first. A lock file may hold several versions, for different platforms."""
+        name = normalised(name) if language == "python" else name
+        requirements = self.requirements(folder, name, language)
+        pins = [each.range.lstrip("= ") for each in requirements if each.role == "pin"]
+        for above in self._files.folders(folder):
+            names = self._files.disk.names(above)
+            is_interpreter = (name, language) == (PYTHON, "python")
+            for lock in {PYTHON_VERSION_FILE} & names if is_interpreter else lock_names(names, language):
+                member = PurePosixPath(folder.relative_to(above).as_posix())
+                entries = self._lock(above / lock).get(name, [])
+                if found := _in_order(versions_for(entries, member, [each.range for each in requirements]), language):
+                    return found
+        return _in_order(pins, language)
+
+    def _lock(self, path: Path) -> dict[str, list[Locked]]:
+        if path not in self._locks:
+            try:
+                self._locks[path] = read_lock(path.name, str(self._files.text(path)))
+            except LastcallError as error:
+                self._locks[path] = {}
+                self.warnings.append(
+                    Problem(path, f"The lock file cannot be read, so its versions are not used. {error}")
+                )
+        return self._locks[path]
+
+
+def _in_order(versions: list[str], language: Language) -> list[str]:
+    return sorted({each for each in versions if is_version(each, language)}, key=lambda each: sort_key(each, language))

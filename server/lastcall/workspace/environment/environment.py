@@ -1,7 +1,7 @@
 """The one object that answers questions about imports and packages."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from lastcall.engine.project import Unread
@@ -37,13 +37,13 @@ def describes_project(path: Path) -> bool:
 class Environment:
     """Remembers what it has read, until `note_change` or `refresh` says otherwise. Each thread needs its own.
 
-    `chosen` is the user's own choice: an environment's folder, its interpreter, site-packages or node_modules.
+    `chosen` is the user's own choice, or gives it for a folder: an environment, its interpreter or node_modules.
     Where a method takes `project`, that is the folder whose Python environment applies. By default it is the file's.
     """
 
-    def __init__(self, files: Files, chosen: Path | None = None) -> None:
+    def __init__(self, files: Files, chosen: Path | Callable[[Path], Path | None] | None = None) -> None:
         self.files = files
-        self._chosen = normal(chosen.absolute()) if chosen else None
+        self._chosen = chosen
         self._searches: dict[Path, TextSearch] = {}
         self._forget()
 
@@ -148,7 +148,7 @@ class Environment:
 
     def python(self, folder: Path) -> PythonEnvironment | None:
         if folder not in self._pythons:
-            self._pythons[folder] = self._python.environment(folder, self._chosen)
+            self._pythons[folder] = self._python.environment(folder, self._chosen_for(folder))
         return self._pythons[folder]
 
     def location(self, folder: Path, language: Language) -> Path | None:
@@ -167,8 +167,12 @@ class Environment:
         python = self.python(folder)
         return [*(python.sites if python else ()), *self._npm.search_path(folder)]
 
+    def _chosen_for(self, folder: Path) -> Path | None:
+        chosen = self._chosen(folder) if callable(self._chosen) else self._chosen
+        return normal(chosen.absolute()) if chosen else None
+
     def _forget(self) -> None:
-        self._npm = NodeModules(self.files, self._chosen)
+        self._npm = NodeModules(self.files, self._chosen_for)
         self._scripts = ScriptModules(self.files, self._npm)
         self._python = PythonModules(self.files)
         self.dependencies = Dependencies(self.files)

@@ -1,5 +1,8 @@
 """Whether the oldest supported version has a replacement, and how to raise that floor."""
 
+from collections.abc import Iterable
+from functools import partial
+
 from msgspec.structs import replace
 
 from lastcall.engine.context import Context, Match
@@ -9,11 +12,11 @@ from lastcall.engine.project import Requirement
 from lastcall.engine.ranges import bounds_of, raised
 from lastcall.languages.document import Document
 from lastcall.model import Withheld
-from lastcall.packs.rules import Rule
+from lastcall.packs.rules import Pack, Rule
 from lastcall.text import Edit
-from lastcall.versions import is_older, is_version
+from lastcall.versions import is_older, is_version, sort_key
 
-__all__ = ["host_reason", "is_older", "is_version", "raise_floor", "require_version", "target_reason", "upgrade_note"]
+__all__ = ["host_reason", "is_older", "is_version", "raise_floor", "require_version", "target_reason", "upgrade_notes"]
 
 
 def host_reason(context: Context, rule: Rule) -> str | None:
@@ -91,22 +94,24 @@ def raise_floors(context: Context, version: str, draft: Draft) -> list[Document]
     return edited
 
 
-def upgrade_note(context: Context, needs: str) -> str | None:
-    """What a user must know after a fix has raised the floor to `needs`: that it is past what they have."""
-    pack, versions = context.pack, context.project.versions(context.pack)
-    limits = {"installed": versions.installed, "locked": versions.locked, "newest checked": pack.checked_against}
-    passed = [
-        f"the {name} {version}"
-        for name, version in limits.items()
-        if version and is_version(version, pack.language) and is_older(version, needs, pack.language)
+def upgrade_notes(needs: Iterable[tuple[Context, str]]) -> list[str]:
+    """What to tell a user whose fixes need these versions: which are past what is installed, locked or checked."""
+    highest: dict[tuple[Pack, str, str], str] = {}
+    for context, version in needs:
+        pack, versions = context.pack, context.project.versions(context.pack)
+        limits = {"installed": versions.installed, "locked": versions.locked, "newest checked": pack.checked_against}
+        known = {name: limit for name, limit in limits.items() if limit and is_version(limit, pack.language)}
+        passed = {name: limit for name, limit in known.items() if is_older(limit, version, pack.language)}
+        if passed:
+            order = partial(sort_key, language=pack.language)
+            listed = " and ".join(f"the {name} version ({limit})" for name, limit in passed.items())
+            key = (pack, listed, min(passed.values(), key=order))
+            highest[key] = max(version, highest.get(key, version), key=order)
+    return [
+        f"The code now needs {pack.title} {version}, which is above {listed}. "
+        f"For only the fixes that work there, use --target {pack.name}={lowest}."
+        for (pack, listed, lowest), version in highest.items()
     ]
-    if not passed:
-        return None
-    stay = passed[0].rpartition(" ")[2]
-    return (
-        f"The code now needs {pack.title} {needs}, which is above {' and '.join(passed)}. "
-        f"For only the fixes that work there, pass --target {pack.name}={stay}."
-    )
 
 
 def _too_low(context: Context, version: str) -> list[Requirement]:

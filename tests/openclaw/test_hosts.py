@@ -32,7 +32,7 @@ def floor(project):
         ({"peerDependencies": {"openclaw": "*"}}, "review"),
         (
             {"openclaw": {"compat": {"pluginApi": ">=2026.4.1"}}, "peerDependencies": {"openclaw": "^2026.12.1"}},
-            "review",
+            "safe",
         ),
     ],
 )

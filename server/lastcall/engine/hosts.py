@@ -77,7 +77,8 @@ def raise_floor(context: Context, version: str, draft: Draft) -> Document | None
 
 def raise_floors(context: Context, version: str, draft: Draft) -> list[Document]:
     """Add the edits that make `version` every declared floor, and return the files that they are in."""
-    edited, host = [], context.pack.spec.host
+    host = context.pack.spec.host
+    edited: list[Document] = []
     manifest = context.project.manifest(context.pack, host.file) if host else None
     if host and manifest:
         entry = manifest.get(host.keys[0])

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lastcall.engine.matching import has_marks
+from lastcall.engine.manifest_matches import has_marks
 from lastcall.packs.rules import Pack
 from lastcall.workspace.files import Files
 

@@ -45,7 +45,6 @@ class Surroundings:
         self._settings = settings
         self._layers = [settings.settings, options.settings]
         self._versions: dict[Pack, PackVersions] = {}
-        self._is_used: dict[Pack, bool] = {}
         self._root_of = root_of
         self._inquiries = inquiries
         # Once callers have been looked for, any file may gain one.
@@ -65,12 +64,8 @@ class Surroundings:
         if not isinstance(document, Source) or document.language != pack.language:
             return False
         package = pack.spec.package or pack.name
-        if package == PYTHON or package.encode() in document.text.data:
-            return True
         # A file of settings, or one that only uses the project's own modules, need not name the package.
-        if pack not in self._is_used:
-            self._is_used[pack] = self._root_of(pack) is not None or self.depends_on(package, pack.language)
-        return self._is_used[pack]
+        return package == PYTHON or package.encode() in document.text.data or self.versions(pack).is_used
 
     def is_excluded(self, path: Path) -> bool:
         settings_file = self._settings.path

@@ -40,6 +40,13 @@ class PackVersions:
         return spec.name
 
     @cached_property
+    def is_used(self) -> bool:
+        """Whether the folder is in a plugin of the pack's SDK, or in a project that depends on its package."""
+        if plugin_root(self._environment.files, self._folder, self._pack):
+            return True
+        return self._environment.depends_on(self._folder, self.package, self._language)
+
+    @cached_property
     def floor(self) -> Floor | None:
         if chosen := self._chosen(each.host for each in self._settings):
             return Floor(chosen, "the host setting")

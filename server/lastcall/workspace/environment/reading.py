@@ -29,7 +29,8 @@ def is_file(files: Files, path: Path) -> bool:
 
 def has_entries(files: Files, folder: Path) -> bool:
     """Whether a folder exists and is not empty. Its parent is not listed, so changes there cause no refresh."""
-    return bool(files.disk.names(folder))
+    prefix = f"{folder}{os.sep}"
+    return bool(files.disk.names(folder)) or any(str(path).startswith(prefix) for path in files.buffers)
 
 
 def text_of(files: Files, path: Path) -> str:

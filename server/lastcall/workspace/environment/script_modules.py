@@ -8,7 +8,7 @@ from lastcall.engine.project import Unread
 from lastcall.workspace.environment.exports import IsActive, aliased, exported, mapped
 from lastcall.workspace.environment.node_modules import NODE_MODULES, NodeModules, split_specifier
 from lastcall.workspace.environment.packages import LibraryModule
-from lastcall.workspace.environment.reading import is_file, normal, real, strings, table
+from lastcall.workspace.environment.reading import has_entries, is_file, normal, real, strings, table
 from lastcall.workspace.environment.tsconfig import TsConfigs
 from lastcall.workspace.files import Files
 
@@ -194,7 +194,7 @@ class ScriptModules:
             return None
         if found := self._file(base, importer, search):
             return found
-        if not self._files.exists(base) and not any(path.parent == base for path in self._files.buffers):
+        if not has_entries(self._files, base):
             return None
         manifest = self._packages.manifest(base)
         entries = [normal(base / name) for field in search.entry_fields for name in strings(manifest.get(field))]

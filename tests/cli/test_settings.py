@@ -93,6 +93,22 @@ def test_the_users_choice_for_a_pack_wins_over_the_projects_for_a_rule():
     assert not Policy(Choices(), project, has_bad_setting=True).runs_on_save(rule)
 
 
+@pytest.mark.parametrize(
+    ("line", "is_reported"),
+    [
+        ("", False),
+        ('select = ["acme", "*"]', False),
+        ('select = ["acme/so*"]', True),
+        ('severity = { "acme/soft" = "info" }', True),
+    ],
+)
+def test_an_opt_in_rule_needs_a_name_closer_than_its_pack(project, line, is_reported):
+    pack = 'format = 1\nname = "acme"\nlanguage = "python"\n[[rule]]\nid = "soft"\nsymbol = "acme#old"\n'
+    project.write(".lastcall/acme/pack.toml", f'{pack}message = "No."\nopt_in = true\n')
+    project.write("lastcall.toml", line)
+    assert bool(project.check("a.py", "from acme import old\n")) == is_reported
+
+
 def test_selecting_a_pack_does_not_bring_back_an_ignored_rule(openclaw):
     openclaw.write("lastcall.toml", 'ignore = ["openclaw/deactivate-hook"]')
     openclaw.write("index.ts", BOTH)

@@ -47,7 +47,8 @@ def _table(rules: list[list[Rule]], today: date) -> Table:
     table.add_column("Fix", no_wrap=True)
     table.add_column("Status")
     for cases in rules:
-        table.add_row(cases[0].code, fix_label(cases), terminal.one_line(life_cycle(cases[0], today)))
+        status = life_cycle(cases[0], today) + (" (off by default)" if cases[0].opt_in else "")
+        table.add_row(cases[0].code, fix_label(cases), terminal.one_line(status))
     return table
 
 

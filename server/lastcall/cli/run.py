@@ -79,8 +79,8 @@ def print_problems(problems: Sequence[Problem], files: Files) -> None:
     for problem in dict.fromkeys(problems):
         document = files.optional(problem.path) if problem.key or problem.line else None
         span = problem_span(problem, document)
-        line = f":{document.text.line_of(span.start) + 1}" if document and span else ""
-        text = f"lastcall: {shown_path(problem.path)}{line}: {problem.message}"
+        line = document.text.line_of(span.start) + 1 if document and span else problem.line
+        text = f"lastcall: {shown_path(problem.path)}{f':{line}' if line else ''}: {problem.message}"
         print(printable(" ".join(text.splitlines())), file=sys.stderr)
 
 

@@ -47,7 +47,7 @@ class Policy:
     has_bad_setting: bool = False
 
     def is_selected(self, rule: Rule) -> bool:
-        return self.selects(rule.code)
+        return self.selects(rule.code) and (not rule.opt_in or self._is_asked_for(rule))
 
     def selects(self, code: str) -> bool:
         user, project = self.user, self.project
@@ -81,6 +81,11 @@ class Policy:
         if chosen is None:
             chosen = _value(self.project.on_save, rule.code)
         return chosen is not False
+
+    def _is_asked_for(self, rule: Rule) -> bool:
+        """Whether it is selected, or given a severity, by a name that is closer than its pack's."""
+        names = [name for party in (self.user, self.project) for name in (*party.select, *party.severity)]
+        return _closeness(names, rule.code) > _rank(rule.pack.name, rule.code)
 
 
 def _closeness(names: Iterable[str], code: str) -> _Closeness:

@@ -131,6 +131,10 @@ def _before_and_after(rule: Rule, before: str, after: str) -> list[str]:
 
 def _provenance(rule: Rule) -> list[str]:
     facts = []
+    if rule.opt_in:
+        facts.append("Off until you select it, or give it a severity")
+    if rule.deprecated_in:
+        facts.append(markdown.inline(f"Deprecated in {rule.pack.title} {rule.deprecated_in}"))
     if rule.needs:
         facts.append(markdown.inline(f"Replacement since {rule.pack.title} {rule.needs}"))
     if rule.source:

@@ -19,6 +19,7 @@ from lastcall.report.words import counted
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _GRADE_CLASSES: dict[Grade | None, str] = {"safe": "safe", "review": "review", None: "manual"}
+_LONGEST_BAR_REM = 9
 _LATER = "In a later release"
 
 
@@ -121,7 +122,7 @@ def _bar(group: _Group, most: int) -> str:
         if grades[grade]
     )
     version = f" <small>in {_text(records[0].removed_in or '')}</small>" if group.deadline.release_name else ""
-    bar = f'<span class="bar" style="width:{100 * len(records) / most:.0f}%">{shares}</span>'
+    bar = f'<span class="bar" style="width:{_LONGEST_BAR_REM * len(records) / most:.1f}rem">{shares}</span>'
     return f'<a href="#{group.anchor}">{bar}{counted(len(records), "use")}{version}</a>'
 
 

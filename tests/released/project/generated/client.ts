@@ -1,0 +1,1 @@
+import { shout } from "acme/core";

@@ -97,7 +97,8 @@ def _raised(text: str, syntax: Syntax, version: str) -> str:
             continue
         if cap is None or (new.cap and new.cap.sort_key(language) == cap.sort_key(language)):
             return candidate
-    plain = f">={version}{separator}{cap}" if cap else f">={version}"
+    excluded = [each[0] for each in _CLAUSE.finditer(text) if each["operator"] == "!="]
+    plain = separator.join([f">={version}", *([str(cap)] if cap else []), *excluded])
     return text.replace(text.strip(), plain) if text.strip() else plain
 
 

@@ -23,6 +23,8 @@ PROJECT_MARKS = frozenset(
     | {"tsconfig.json"}
 )
 
+# A virtual environment may have these though nobody asked for them.
+_PREINSTALLED = ("pip", "setuptools", "wheel")
 _NOT_FOUND: dict[Language, str] = {
     "python": "no Python environment was found (.venv, VIRTUAL_ENV, CONDA_PREFIX or --environment)",
     "typescript": "no node_modules folder was found",
@@ -140,11 +142,13 @@ class Environment:
         return self._npm.package(root) if root else None
 
     def depends_on(self, folder: Path, name: str, language: Language) -> bool:
-        """Whether the project declares, has installed or locks a package."""
-        if self.dependencies.requirements(folder, name, language) or self.installed(folder, name, language):
+        """Whether the project's code can count on a package: it is declared, installed or locked."""
+        if any(each.role != "build" for each in self.dependencies.requirements(folder, name, language)):
             return True
         # What is installed stands for the lock file, which takes longer to read.
-        return self.location(folder, language) is None and bool(self.dependencies.locked(folder, name, language))
+        if self.location(folder, language) and name not in _PREINSTALLED:
+            return self.installed(folder, name, language) is not None
+        return bool(self.dependencies.locked(folder, name, language))
 
     def python(self, folder: Path) -> PythonEnvironment | None:
         if folder not in self._pythons:

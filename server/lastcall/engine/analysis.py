@@ -141,12 +141,13 @@ class Analysis:
 
     def _finding(self, match: Match) -> Finding:
         rule = match.rule
+        versions = match.context.project.versions(rule.pack)
         new = last_name(rule.renamed(match.symbol) or "")
         text = Template(match.message or rule.message).safe_substitute(name=match.name, new=new)
-        message = ": ".join(filter(None, [deadline(rule, self.today), " ".join(text.split())]))
+        message = ": ".join(filter(None, [deadline(rule, self.today, versions), " ".join(text.split())]))
         is_harmless = match.fallback and not rule.on_fallback
-        severity = match.severity or self.policy.severity_of(rule) or severity_of(rule, self.today)
-        status = status_of(rule, self.today)
+        severity = match.severity or self.policy.severity_of(rule) or severity_of(rule, self.today, versions)
+        status = status_of(rule, self.today, versions)
         return Finding(
             rule,
             match.span,

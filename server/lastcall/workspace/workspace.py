@@ -17,13 +17,14 @@ from lastcall.packs.loader import PACK_FILE
 from lastcall.packs.rules import Pack
 from lastcall.packs.ruleset import RuleSet
 from lastcall.sdks import FUNCTIONS
-from lastcall.workspace.environment import Environment
+from lastcall.workspace.environment import Environment, describes_project
 from lastcall.workspace.files import Files
 from lastcall.workspace.inquiries import Inquiries
 from lastcall.workspace.packs import built_in_packs, packs_in, read_pack
 from lastcall.workspace.plugins import plugin_root
 from lastcall.workspace.settings import Options, ProjectSettings, read_settings
 from lastcall.workspace.surroundings import Surroundings
+from lastcall.workspace.versions import PackVersions
 from lastcall.workspace.vocabulary import Vocabulary
 from lastcall.workspace.walk import walk
 
@@ -48,7 +49,7 @@ class Workspace:
     def __init__(self, options: Options, files: Files | None = None, packs: Iterable[Pack] | None = None) -> None:
         self.options = options
         self.files = files or Files()
-        self.environment = Environment(self.files, options.environment)
+        self.environment = Environment(self.files, options.environment_for)
         self._built_in = RuleSet(built_in_packs() if packs is None else packs)
         self._configurations: dict[Path, Configuration] = {}
         self._roots: dict[tuple[Path, Pack], Path | None] = {}
@@ -74,7 +75,7 @@ class Workspace:
 
     def set_options(self, options: Options) -> None:
         self.options = options
-        self.environment = Environment(self.files, options.environment)
+        self.environment = Environment(self.files, options.environment_for)
         self._forget()
 
     def put(self, document: Document) -> None:
@@ -86,7 +87,7 @@ class Workspace:
         self._warm &= {document.path}
         self._vocabulary.forget(document.path)
         self.environment.note_change(document.path)
-        if document.path.suffix not in CODE_TYPES:
+        if describes_project(document.path):
             self._forget()
 
     def close(self, path: Path) -> None:
@@ -94,7 +95,7 @@ class Workspace:
         self._latest.pop(path, None)
         self._forget_code()
         self.environment.note_change(path)
-        if path.suffix not in CODE_TYPES:
+        if describes_project(path):
             self._forget()
 
     def refresh(self) -> bool:
@@ -103,13 +104,13 @@ class Workspace:
         if changed:
             self._forget_code()
         self.environment.refresh(changed)
-        if any(path.suffix not in CODE_TYPES for path in changed):
+        if any(map(describes_project, changed)):
             self._forget()
         return self._inquiries.refresh([*self.files.buffers, *changed]) or bool(changed)
 
     def depends_on(self, path: Path, changed: Path) -> bool:
         """Whether a change to one file can change the findings in another."""
-        if changed.suffix not in CODE_TYPES:
+        if describes_project(changed):
             return True
         if (latest := self._latest.get(path)) is None:
             return False
@@ -185,6 +186,10 @@ class Workspace:
                 self._configurations[above] = outer
             self._configurations[folder] = outer or self._combine(self._built_in, ProjectSettings(), [])
         return self._configurations[folder]
+
+    def versions(self, folder: Path, pack: Pack) -> PackVersions:
+        layers = [self.configuration(folder).settings.settings, self.options.settings]
+        return PackVersions(self.environment, folder, pack, layers)
 
     def _configure(self, folder: Path, outer: Configuration | None) -> Configuration:
         settings = read_settings(self.files, folder)

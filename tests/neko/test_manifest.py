@@ -27,7 +27,10 @@ def test_every_spelling_is_fixed_after_review(project, before, after):
 
 
 def test_a_half_typed_line_hides_nothing_above_it(project):
-    assert rules(project.check(MANIFEST, f'{PLUGIN}type = "extension"\nname = \n')) == ["extension-type"]
+    project.write(MANIFEST, f'{PLUGIN}type = "extension"\nname = \n')
+    outcome = project.run("check")
+    assert "neko/extension-type" in outcome.out
+    assert "Not valid TOML" in outcome.err
 
 
 def test_a_script_plugin_whose_entry_is_a_file(project):

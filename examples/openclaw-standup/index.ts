@@ -11,7 +11,7 @@ export default definePluginEntry({
     setRuntime(api.runtime);
     api.logger.info(buildHelpMessage(api.config));
 
-    api.on("before_prompt_build", async (_event, ctx) => {
+    api.on("before_prompt_build", async (_event, ctx) => { // lastcall: ignore[openclaw/conversation-access]
       return { prependContext: describeSession(ctx.sessionKey ?? "main") };
     });
 

@@ -99,8 +99,12 @@ def test_an_odd_shape_is_reported_and_left(openclaw, data):
 
 def test_a_half_typed_manifest_is_reported_and_left(openclaw):
     text = '{"id": "acme", "providerAuthEnvVars": {"acme": ["A"]}, "name": '
-    assert openclaw.fixed(MANIFEST, text, "--review") == text
-    assert [found["symbol"] for found in openclaw.findings()] == ["providerAuthEnvVars"]
+    openclaw.write(MANIFEST, text)
+    openclaw.run("fix", "--review")
+    assert openclaw.read(MANIFEST) == text
+    outcome = openclaw.run("check")
+    assert "providerAuthEnvVars" in outcome.out
+    assert "Not valid JSON" in outcome.err
 
 
 def test_the_key_means_nothing_in_other_files(openclaw):

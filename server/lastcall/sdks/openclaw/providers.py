@@ -8,12 +8,11 @@ from lastcall.engine.changes.uses import at_every_use
 from lastcall.engine.context import Match
 from lastcall.engine.drafts import Draft
 from lastcall.engine.hosts import host_reason
-from lastcall.languages.manifest.base import Entry
 from lastcall.languages.manifest.json5 import JsonManifest
 from lastcall.model import Withheld
+from lastcall.sdks.openclaw.manifest import plugin_manifest, strings
 from lastcall.text import Edit, Span, insertion
 
-_MANIFEST = "openclaw.plugin.json"
 _CONTRACT = "contracts.externalAuthProviders"
 _AUTH_HOOKS = ("resolveExternalAuthProfiles", "resolveExternalOAuthProfiles")
 _SETUP = "setup.providers"
@@ -90,10 +89,8 @@ def _before(manifest: JsonManifest, span: Span, comments: str) -> list[Edit]:
 
 
 def _lacking_contract(match: Match) -> JsonManifest | None:
-    manifest = match.context.project.manifest(match.context.pack, _MANIFEST)
-    if not isinstance(manifest, JsonManifest) or manifest.root.has_error:
-        return None
-    declared = manifest.get(_CONTRACT)
+    manifest = plugin_manifest(match.context)
+    declared = manifest.get(_CONTRACT) if manifest else None
     return None if declared and declared.values else manifest
 
 
@@ -109,19 +106,15 @@ def _provider_ids(match: Match) -> list[str]:
     return sorted({name for name in ids.values() if name}) if ids.get(match.reference.receiver) else []
 
 
-def _strings(entry: Entry | None) -> list[str]:
-    return [each.text for each in entry.values if each.text] if entry and entry.is_array else []
-
-
 def _env_vars(match: Match) -> dict[str, list[str]]:
     children = match.entry.children if match.entry else None
-    return {str(name): _strings(entry) for name, entry in (children or {}).items()}
+    return {str(name): strings(entry) for name, entry in (children or {}).items()}
 
 
 def _new_providers(match: Match, present: list[str | None]) -> list[object]:
     """Once `setup.providers` has entries it stands in for `providers`, so a new list must name them all."""
     variables = _env_vars(match)
-    ids = dict.fromkeys([*([] if present else _strings(match.manifest.get("providers"))), *variables])
+    ids = dict.fromkeys([*([] if present else strings(match.manifest.get("providers"))), *variables])
     return [
         {"id": name} | ({"envVars": variables[name]} if variables.get(name) else {})
         for name in ids
@@ -134,7 +127,7 @@ def _setup_edits(match: Match) -> list[Edit] | None:
     manifest, old = match.manifest, match.entry
     if not isinstance(manifest, JsonManifest) or old is None or old.children is None or old.is_array:
         return None
-    if any(not each.is_array or len(_strings(each)) < len(each.values) for each in old.values):
+    if any(not each.is_array or len(strings(each)) < len(each.values) for each in old.values):
         return None
     listed = manifest.get(_SETUP)
     if not old.children:
@@ -148,7 +141,7 @@ def _setup_edits(match: Match) -> list[Edit] | None:
     for provider, variables in _env_vars(match).items():
         if entry := by_id.get(provider):
             known = entry.get("envVars")
-            missing: list[object] = [variable for variable in variables if variable not in _strings(known)]
+            missing: list[object] = [variable for variable in variables if variable not in strings(known)]
             if known and not known.is_array:
                 return None
             if missing:

@@ -30,6 +30,12 @@ def needs_tasks(match: Match) -> Iterator[Match]:
     yield match.but(severity="hint") if is_guarded or any(_is_probe(source, place) for place in places) else match
 
 
+def lacks_async_twin(match: Match) -> Iterator[Match]:
+    holder = match.reference.receiver
+    if holder is None or match.source.member(holder, f"{match.name}Async") is None:
+        yield match
+
+
 def passes_string(match: Match) -> Iterator[Match]:
     argument = match.argument
     if argument and (

@@ -1,0 +1,149 @@
+"""Reading the host's config: its list of agents, and its read-only snapshot."""
+
+from tree_sitter import Node
+
+from lastcall.engine.changes import declared_change
+from lastcall.engine.context import Context, Match
+from lastcall.engine.drafts import Draft
+from lastcall.languages.document import descendants, field, parts, replacement
+from lastcall.languages.source import Source
+from lastcall.languages.terms import Passed, Stored
+from lastcall.languages.typescript.nodes import CASTS, operator, parameters, unwrapped, wrapped
+from lastcall.model import Withheld
+
+_MUTATORS = frozenset({"copyWithin", "fill", "pop", "push", "reverse", "shift", "sort", "splice", "unshift"})
+_MAX_HOPS = 6
+
+
+def list_from_entries(match: Match) -> Draft | Withheld:
+    source, reference = match.source, match.reference
+    agents = reference.receiver
+    if reference.role != "member" or agents is None or match.relayed:
+        return Withheld("The fix is offered where `agents.list` is read as a member.")
+    if match.context.once(_writes_list, match.symbol):
+        return Withheld("This file changes the list. Write to `agents.entries`, under the agent's id.")
+    resolver = match.context.resolver
+    for shape in match.context.value(agents).shapes:
+        if resolver.declared(shape, "list") is not None and resolver.declared(shape, "entries") is None:
+            return Withheld("The plugin's own type for `agents` has `list`. Give it `entries` first.")
+    whole = _with_default(source, reference.expression)
+    if whole.type == "call_expression":
+        return Withheld("This tests for the list. Test for `agents.entries` instead.")
+    is_script = source.path.suffix not in (".ts", ".tsx", ".mts", ".cts")
+    has_types = match.evidence == "proven" and not _is_cast(source, agents, _MAX_HOPS)
+    entry = "[id, agent]" if is_script or has_types else "[id, agent]: [string, any]"
+    read = _tested_read(source, whole) or reference.expression
+    entries = source.text[read.start_byte, (field(read, "property") or reference.node).start_byte] + "entries"
+    text = f"Object.entries({entries} ?? {{}}).map(({entry}) => ({{ ...agent, id }}))"
+    return Draft("Read agents.entries").edit(source, replacement(whole, text))
+
+
+def read_only_config(match: Match) -> Draft | Withheld:
+    """The snapshot is shared with the host, so a result that is changed gets no rename."""
+    call = match.call
+    if call is None or not _is_changed(match.context, call.node, _MAX_HOPS):
+        return declared_change(match)
+    return Withheld("The result is changed, and `current()` gives a read-only snapshot. Use `mutateConfigFile`.")
+
+
+def _writes_list(context: Context, symbol: str) -> bool:
+    source = context.source
+    for reference in source.references("list"):
+        is_written = source.is_assigned(reference.expression) or _is_mutated(source, reference.expression)
+        if is_written and ("agents" in source.string(reference.receiver) or context.evidence(reference.term, symbol)):
+            return True
+    return False
+
+
+def _is_mutated(source: Source, value: Node) -> bool:
+    """Whether a member of the value is assigned or deleted, or it is an array that is changed in place."""
+    member = wrapped(value).parent
+    if member is None or field(member, "object") != wrapped(value):
+        return False
+    if source.call(member):
+        return source.string(field(member, "property")) in _MUTATORS
+    return source.is_assigned(member) or (member.parent is not None and member.parent.type == "update_expression")
+
+
+def _is_changed(context: Context, value: Node, hops: int) -> bool:
+    """Follows the value and its members through variables, and into the project's own functions."""
+    source = context.source
+    if _is_mutated(source, value):
+        return True
+    outer = wrapped(value).parent
+    if outer is None or hops == 0:
+        return False
+    is_member = field(outer, "object") == wrapped(value)
+    if is_member or outer.type == "await_expression" or operator(outer) in ("??", "||"):
+        return _is_changed(context, outer, hops)
+    names = [field(outer, "name")] if outer.type == "variable_declarator" else []
+    for flow in source.flows(wrapped(value)):
+        if isinstance(flow, Stored):
+            names.append(flow.name)
+        elif isinstance(flow, Passed) and _callee_changes(context, flow, hops - 1):
+            return True
+    bound = {node for name in filter(None, names) for node in descendants(name) if source.binding(node)}
+    return any(_is_changed(context, use, hops - 1) for node in bound for use in source.uses_of(node))
+
+
+def _callee_changes(context: Context, passed: Passed, hops: int) -> bool:
+    position = passed.argument.position
+    if context.source.string(passed.call.callee) == "Object.assign":
+        return position == 0
+    for function in context.value(passed.call.callee).definitions:
+        declared = parameters(function.node) if function.kind == "function" else []
+        if position is not None and position < len(declared):
+            uses = function.source.uses_of(field(declared[position], "pattern") or declared[position])
+            if any(_is_changed(context.about(function.source), use, hops) for use in uses):
+                return True
+    return False
+
+
+def _with_default(source: Source, read: Node) -> Node:
+    """The read with the code that stands in for a missing list, since the new one is never missing."""
+    outer = wrapped(read).parent
+    if outer is None:
+        return read
+    if operator(outer) in ("??", "||") and parts(outer)[0] == read and _is_empty_list(parts(outer)[1]):
+        return outer
+    test = outer.parent if outer.type == "arguments" and _tests_for_array(source, outer.parent) else None
+    choice = test.parent if test else outer
+    if choice is not None and _tested_read(source, choice):
+        return choice
+    return test or read
+
+
+def _tested_read(source: Source, choice: Node) -> Node | None:
+    """In `Array.isArray(x?.list) ? x.list : []`, the read that is tested."""
+    if choice.type != "ternary_expression":
+        return None
+    test, value, default = parts(choice)
+    if not (_tests_for_array(source, test) and _is_empty_list(default)):
+        return None
+    tested = unwrapped(parts(field(test, "arguments"))[0])
+    is_same = source.string(tested).replace("?.", ".") == source.string(value).replace("?.", ".")
+    return tested if is_same else None
+
+
+def _tests_for_array(source: Source, call: Node | None) -> bool:
+    return source.string(field(call, "function")) == "Array.isArray" and len(parts(field(call, "arguments"))) == 1
+
+
+def _is_empty_list(node: Node) -> bool:
+    return node.type == "array" and not parts(node)
+
+
+def _is_cast(source: Source, node: Node, hops: int) -> bool:
+    """Whether a cast or `any` may have taken the SDK's type from the value."""
+    if hops == 0 or any(inner.type in CASTS for inner in descendants(node)):
+        return True
+    head = next((inner for inner in descendants(node) if inner.type == "identifier"), None)
+    variable = source.variable(head) if head else None
+    for binding in variable.bindings if variable else ():
+        declaration = binding.node.parent
+        annotation, value = field(declaration, "type"), field(declaration, "value")
+        if annotation and source.mentions(annotation, ["any", "unknown"]):
+            return True
+        if value and _is_cast(source, value, hops - 1):
+            return True
+    return False

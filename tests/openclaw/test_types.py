@@ -7,7 +7,7 @@ from collections import defaultdict
 
 import pytest
 
-from lastcall.engine.hosts import is_older
+from lastcall.versions import is_older
 from lastcall.workspace.examples import example_path, examples_of
 from lastcall.workspace.packs import built_in_packs
 from support import node

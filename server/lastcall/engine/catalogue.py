@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from lastcall.engine.context import Context
-from lastcall.engine.hosts import is_older, is_version
 from lastcall.languages.manifest.base import Manifest
 from lastcall.packs.catalogue import Catalogue, Export, Group, deciding_key
 from lastcall.packs.routes import last_name, module_route
 from lastcall.packs.rules import Rule
 from lastcall.packs.ruleset import PackIndex
 from lastcall.packs.schema import listed
+from lastcall.versions import is_older, is_version
 
 _LIVE, _DEPRECATED, _GONE = range(3)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lastcall.engine.context import Match
 from lastcall.engine.drafts import Draft
-from lastcall.engine.hosts import host_reason, raise_floor
+from lastcall.engine.hosts import host_reason, raise_floors
 from lastcall.model import Withheld
 
 
@@ -30,4 +30,4 @@ def declare_floor(match: Match) -> Draft | Withheld:
 
 
 def _may_declare(match: Match) -> bool:
-    return raise_floor(match.context, match.rule.needs or "0", Draft("")) is not None
+    return bool(raise_floors(match.context, match.rule.needs or "0", Draft("")))

@@ -138,7 +138,7 @@ def _python_packages(environment: Environment, folder: Path) -> Iterator[Path]:
         return
     for name in environment.dependencies.declared_in(folder, "python"):
         if package := python.package(name):
-            recorded = (_RECORDED_PACK.fullmatch(entry) for entry in python.recorded(name) if entry.endswith(PACK_FILE))
-            yield from (package.root / found[1] for found in recorded if found)
+            entries = sorted(entry for entry in python.recorded(name) if entry.endswith(PACK_FILE))
+            yield from (package.root / found[1] for found in map(_RECORDED_PACK.fullmatch, entries) if found)
             for source in python.editable_folders(name):
                 yield from (source, *(source / inner for inner in sorted(environment.files.disk.names(source))))

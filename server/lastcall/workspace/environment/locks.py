@@ -127,8 +127,15 @@ def _bun(text: str) -> Iterator[Locked]:
     manifest = JsonManifest(Path("bun.lock"), Text.of(text))
     if manifest.root.has_error:
         raise ValueError("It is not valid JSON")
-    for name, entry in table(manifest.top.data, "packages").items():
-        yield from (Locked(name, package.rpartition("@")[2]) for package in strings(entry)[:1])
+    data = manifest.top.data
+    members = {
+        f"{table(member).get('name')}/": folder for folder, member in table(data, "workspaces").items() if folder
+    }
+    # A key is the package's name, after that of the member which needs its own version.
+    for key, entry in table(data, "packages").items():
+        for name, _, version in (package.rpartition("@") for package in strings(entry)[:1]):
+            if folder := ({"": "."} | members).get(key.removesuffix(name)):
+                yield Locked(name, version, folder)
 
 
 _READERS: dict[Language, dict[str, Callable[[str], Iterator[Locked]]]] = {

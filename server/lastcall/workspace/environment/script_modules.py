@@ -209,7 +209,8 @@ class ScriptModules:
         is_literal = ending not in _JAVASCRIPT or importer.suffix in _JAVASCRIPT
         if ending in search.endings and is_literal:
             names.insert(0, base.name)
-        names += [base.name + each for each in search.endings]
+        # `./types.d` also means types.d.ts.
+        names += [base.name.removesuffix(".d") + each for each in search.endings]
         return next((path for path in map(base.with_name, names) if is_file(self._files, path)), None)
 
     def _in_any_case(self, path: Path) -> Path:

@@ -36,7 +36,7 @@ class PythonEnvironment:
         self.prefix = location
         if location.name.startswith(("python", "pypy")) and not has_entries(files, location):
             self.prefix = _prefix_of(location.parent)
-        self._records: dict[Path, list[str]] = {}
+        self._records: dict[Path, frozenset[str]] = {}
         self._owners: dict[Path, Package | None] = {}
 
     @cached_property
@@ -109,14 +109,14 @@ class PythonEnvironment:
             self._owners[path] = self._find_owner(path)
         return self._owners[path]
 
-    def recorded(self, name: str) -> list[str]:
+    def recorded(self, name: str) -> frozenset[str]:
         """The files that a distribution installed, relative to site-packages."""
         metadata = self._distributions.get(normalised(name))
-        return self._record(metadata) if metadata else []
+        return self._record(metadata) if metadata else frozenset()
 
     def editable_folders(self, name: str) -> list[Path]:
         """The source folders that an editable install of this distribution points to."""
-        recorded = set(self.recorded(name))
+        recorded = self.recorded(name)
         return [folder for folder, link in self._links.items() if link.name in recorded]
 
     def _find_owner(self, path: Path) -> Package | None:
@@ -129,28 +129,31 @@ class PythonEnvironment:
         top = entry.partition("/")[0].removesuffix(".py").removesuffix(".pyi")
         # The distribution that is named like the module is nearly always the one, so it is read first.
         namesake = self._distributions.get(normalised(top))
-        candidates = [each for each in filter(None, [namesake, *self._distributions.values()]) if each.parent == site]
+        if namesake and entry in self._record(namesake):
+            return self._package(namesake, root)
+        candidates = [each for each in self._distributions.values() if each.parent == site]
         owner = next((each for each in candidates if entry in self._record(each)), None)
         # Some installers keep no list of files.
         owner = owner or namesake or next((each for each in candidates if top in self._top_names(each)), None)
-        return self._package(owner, root.parent if root in self._mappings.values() else root) if owner else None
+        return self._package(owner, root) if owner else None
 
     def _package(self, metadata: Path, root: Path) -> Package:
         name, _, rest = metadata.stem.partition("-")
         version = rest.partition("-")[0]
+        root = root.parent if root in self._mappings.values() else root
         if not version:
             stated = re.search(r"^Version: *(\S+)", text_of(self._files, metadata / "PKG-INFO"), re.MULTILINE)
             version = stated[1] if stated else ""
         return Package(normalised(name), version or None, root, "python")
 
-    def _record(self, metadata: Path) -> list[str]:
+    def _record(self, metadata: Path) -> frozenset[str]:
         if metadata not in self._records:
             # An upgrade renames the folder, so the file itself need not be watched.
             try:
                 lines = str(read_text(metadata / "RECORD")).splitlines()
-                self._records[metadata] = [row[0].replace("\\", "/") for row in csv.reader(lines) if row]
+                self._records[metadata] = frozenset(row[0].replace("\\", "/") for row in csv.reader(lines) if row)
             except (LastcallError, csv.Error):
-                self._records[metadata] = []
+                self._records[metadata] = frozenset()
         return self._records[metadata]
 
     def _top_names(self, metadata: Path) -> set[str]:

@@ -17,7 +17,7 @@ from lastcall.packs.rules import Pack
 from lastcall.text import Span
 
 # A loose file is in no project at all, and counts as a plugin's.
-Standing = Literal["plugin", "loose", "unrelated"]
+ProjectKind = Literal["plugin", "loose", "unrelated"]
 
 
 class Unread(Enum):
@@ -92,7 +92,10 @@ class Project(Protocol):
     def is_excluded(self, path: Path) -> bool:
         """Whether the settings leave a file out."""
 
-    def standing(self, pack: Pack) -> Standing: ...
+    def kind(self, pack: Pack) -> ProjectKind:
+        """Whether the document is in a plugin of the pack's SDK."""
+
+    def standing(self, pack: Pack) -> ProjectKind: ...
 
     def is_entry(self, pack: Pack, source: Source) -> Evidence | None:
         """Whether the host loads this file itself."""

@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from tree_sitter import Node
 
-from lastcall.engine.project import Floor, Standing, Unread
+from lastcall.engine.project import Floor, ProjectKind, Unread
 from lastcall.languages import CODE_TYPES
 from lastcall.languages.document import Document
 from lastcall.languages.manifest.base import Manifest
@@ -71,7 +71,10 @@ class Surroundings:
         settings_file = self._settings.path
         return settings_file is not None and path.is_relative_to(settings_file.parent) and self._settings.excludes(path)
 
-    def standing(self, pack: Pack) -> Standing:
+    def standing(self, pack: Pack) -> ProjectKind:
+        return self.kind(pack)
+
+    def kind(self, pack: Pack) -> ProjectKind:
         if not pack.spec.marker or self._root_of(pack):
             return "plugin"
         marks = PROJECT_MARKS | {marker.file for marker in pack.spec.marker}
@@ -89,11 +92,9 @@ class Surroundings:
         own = _unbuilt(source.path.relative_to(root).as_posix())
         if not names:
             return "proven" if len(own) == 1 else "likely"
-        return (
-            "proven"
-            if any(_unbuilt(name) in (own, own[:-1] if own[-1] == "index" else own) for name in names)
-            else None
-        )
+        # An entry may name a folder, and mean its index.
+        spellings = (own, own[:-1]) if own[-1] == "index" else (own,)
+        return "proven" if any(_unbuilt(name) in spellings for name in names) else None
 
     def versions(self, pack: Pack) -> PackVersions:
         if pack not in self._versions:

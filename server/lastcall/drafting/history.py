@@ -1,22 +1,17 @@
 """Compares releases: when each export came and went, and which export of the newest is the same thing."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, timedelta
 
+from lastcall.drafting.members_file import MemberRules
 from lastcall.drafting.releases import Export, Release, Subpath
+from lastcall.libraries.sentences import last_day_in
 from lastcall.model import LastcallError
 from lastcall.packs.catalogue import CatalogueFile, Group, Module
 
 # A subpath and a name.
 _Key = tuple[str, str]
-
-_DAY = r"\W{1,3}(\d{4}-\d\d-\d\d)"
-_LAST_DAY = re.compile(rf"\b(?:through|until|remov\w*(?:\W+\w+){{0,3}}?\W+after|compatibility day){_DAY}", re.I)
-_FIRST_DAY_WITHOUT = re.compile(rf"\bremov\w* on{_DAY}", re.I)
 
 
 @dataclass
@@ -32,7 +27,10 @@ class _Life:
     last_value: int | None
 
 
-def catalogue_of(releases: Sequence[Release], on_read: Callable[[Release], None] = lambda _: None) -> CatalogueFile:
+def catalogue_of(
+    releases: Sequence[Release], on_read: Callable[[Release], None] = lambda _: None, members: MemberRules | None = None
+) -> CatalogueFile:
+    """`members` is shown each release too, so that none is read twice."""
     releases = _in_order(releases)
     lives: dict[_Key, _Life] = {}
     last_seen: dict[str, tuple[int, Subpath]] = {}
@@ -40,6 +38,8 @@ def catalogue_of(releases: Sequence[Release], on_read: Callable[[Release], None]
         subpaths = release.subpaths()
         _extend(lives, index, subpaths)
         last_seen |= {key: (index, subpath) for key, subpath in subpaths.items()}
+        if members:
+            members.read(release, subpaths)
         on_read(release)
     versions, newest = [release.version for release in releases], len(releases) - 1
     typed = {key for key, (index, subpath) in last_seen.items() if index == newest and subpath.is_typed}
@@ -54,15 +54,6 @@ def catalogue_of(releases: Sequence[Release], on_read: Callable[[Release], None]
         for key, (index, _) in sorted(last_seen.items())
     }
     return CatalogueFile(format=1, package=package, releases=versions, modules=modules)
-
-
-def last_day_in(tag: str) -> date | None:
-    """The last day of support, if a `@deprecated` tag states one. Other dates and versions are not deadlines."""
-    for pattern, days_before in ((_LAST_DAY, 0), (_FIRST_DAY_WITHOUT, 1)):
-        if found := pattern.search(tag):
-            with suppress(ValueError, OverflowError):
-                return date.fromisoformat(found[1]) - timedelta(days_before)
-    return None
 
 
 def _in_order(releases: Sequence[Release]) -> list[Release]:

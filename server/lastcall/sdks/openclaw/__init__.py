@@ -20,6 +20,7 @@ from lastcall.sdks.openclaw import (
 CHECKS: dict[str, Check] = {
     "async-register": loading.async_register,
     "floor-too-old": floors.floor_too_old,
+    "hint-if-tested": removals.hint_if_tested,
     "hook-without-name": loading.hook_without_name,
     "kind-not-in-manifest": loading.kind_not_in_manifest,
     "lacks-async-twin": removals.lacks_async_twin,

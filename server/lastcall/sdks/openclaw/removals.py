@@ -18,11 +18,15 @@ def takes_api(match: Match) -> Iterator[Match]:
 
 
 def needs_tasks(match: Match) -> Iterator[Match]:
+    """`tasks.flow` has a rule of its own."""
+    outer = wrapped(match.reference.expression).parent
+    if match.source.string(field(outer, "property")) != "flow":
+        yield from hint_if_tested(match)
+
+
+def hint_if_tested(match: Match) -> Iterator[Match]:
     """Code that first asks whether the feature is there goes on working without it, so it only gets a hint."""
     source, reference = match.source, match.reference
-    outer = wrapped(reference.expression).parent
-    if outer is not None and outer.type == "member_expression" and source.string(field(outer, "property")) == "flow":
-        return
     names = [reference.item.local_node] if reference.item else []
     names += [flow.name for flow in source.flows(wrapped(reference.expression)) if isinstance(flow, Stored)]
     places = [reference.expression, *(use for name in names for use in source.uses_of(name))]

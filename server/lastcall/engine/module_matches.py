@@ -1,6 +1,7 @@
 """Finds the imports of a module that is deprecated or gone as a whole."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -8,16 +9,92 @@ from lastcall.engine.catalogue import module_message, rule_for_module
 from lastcall.engine.context import Context, Match
 from lastcall.engine.fallbacks import is_fallback
 from lastcall.engine.matching import matches_at, rules_for
-from lastcall.languages.document import within
-from lastcall.languages.names import ImportStatement, Reference
+from lastcall.engine.narrowing import has_stand_in
+from lastcall.languages.document import field, span_of, within
+from lastcall.languages.names import ImportItem, ImportStatement, Reference
+from lastcall.languages.python import dotted
+from lastcall.languages.source import Source
 from lastcall.languages.terms import Import
-from lastcall.packs.rules import Rule
+from lastcall.model import Evidence
+from lastcall.packs.rules import Pack, Rule
+from lastcall.packs.schema import listed
 
 
 def module_matches(context: Context, statement: ImportStatement) -> Iterator[Match]:
+    """The findings on an import that starts with one of the pack's modules."""
+    yield from _path_matches(context, statement, statement.module or "")
+    if context.source.language == "python":
+        for item in statement.items:
+            yield from _dotted_uses(context, item)
+
+
+def relative_module_matches(context: Context) -> Iterator[Match]:
+    """For a Python file inside the very package that the pack is about."""
+    source = context.source
+    tops = context.index.module_words.intersection(source.path.parent.parts) if source.language == "python" else ()
+    for top in sorted(tops):
+        for statement in source.imports_with(""):
+            module = dotted.absolute(statement.module or "", source.path, top)
+            if module is None or not _is_top_package(context, top):
+                continue
+            yield from _path_matches(context, statement, module)
+            for item in statement.named_items:
+                name = f"{module}.{item.name}"
+                for rule, symbol, evidence in _module_rules(context, name):
+                    if symbol == name:
+                        reference, span = source.item_reference(item), span_of(item.name_node)
+                        match = Match(rule, context, span, symbol, name, evidence, reference, item=item)
+                        yield match.but(fallback=is_fallback(match))
+
+
+def _is_top_package(context: Context, name: str) -> bool:
+    """Whether the folder of this name around the file is the package itself, and not `myapp/acme/`."""
+    levels = context.source.path.parent.parts[::-1].index(name) + 1
+    return not isinstance(context.project.module(context.source, "." * (levels + 1)), Source)
+
+
+def _module_rules(context: Context, module: str) -> list[tuple[Rule, str, Evidence]]:
+    """The rules about a module or, in Python, about the nearest package around it that has any."""
+    for name in dotted.with_parents(module) if context.source.language == "python" else [module]:
+        value = context.value(Import(name))
+        rules = [found for found in rules_for(context, value) if found[0].module]
+        if rules or value.definitions:
+            return [found for found in rules if not has_stand_in(context, found[0])]
+    return []
+
+
+def _dotted_uses(context: Context, item: ImportItem) -> Iterator[Match]:
+    """A module that is reached through its package alone: `import acme`, then `acme.utils.slug()`."""
+    source, bound = context.source, dotted.bound_name(item)
+    submodules = _submodules(context.pack).get(bound, ())
+    wanted = {module for module in submodules if source.has_word(module.rpartition(".")[2])}
+    variable = source.variable(item.local_node) if wanted and item.local_node else None
+    if variable is None or variable.bindings[0].item is not item:
+        return
+    imported = [binding.item.statement.module or "" for binding in variable.bindings if binding.item]
+    wanted.difference_update(parent for module in imported for parent in dotted.with_parents(module))
+    for use in source.uses(variable):
+        node, module = next((each for each in dotted.chains(source, use, bound) if each[1] in wanted), (use, ""))
+        name = field(node, "attribute")
+        if name and (reference := source.reference(name)) and module in context.value(node).proven:
+            for rule, symbol, evidence in _module_rules(context, module):
+                match = Match(rule, context, span_of(node), symbol, module, evidence, reference, item=item)
+                yield match.but(fallback=is_fallback(match))
+
+
+@lru_cache(maxsize=64)
+def _submodules(pack: Pack) -> dict[str, list[str]]:
+    """The modules that have a rule, under each package above them."""
+    found: dict[str, list[str]] = {}
+    for module in (module for rule in pack.rules for module in listed(rule.module)):
+        for package in dotted.with_parents(module)[1:]:
+            found.setdefault(package, []).append(module)
+    return found
+
+
+def _path_matches(context: Context, statement: ImportStatement, module: str) -> Iterator[Match]:
     """The findings on the module's path. There are none if each imported name has an equally grave one."""
-    source, module = context.source, statement.module or ""
-    rules = [found for found in rules_for(context, context.value(Import(module))) if found[0].module]
+    source, rules = context.source, _module_rules(context, module)
     if not any(rule.is_gone for rule, _, _ in rules) and (generated := rule_for_module(context, module)):
         rules = [(generated, module, "proven")]
     if not rules:

@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from lastcall.engine.arguments import chosen_argument, defined_value, find_argument, list_items, matching_value
-from lastcall.engine.context import Match
+from lastcall.engine.context import Context, Match
 from lastcall.engine.fallbacks import is_fallback
 from lastcall.languages.document import field, parts
 from lastcall.languages.names import Reference
@@ -22,7 +22,7 @@ def narrowed(match: Match) -> Match | None:
     if rule.lacks_parameter and not _lacks_parameter(match, rule.lacks_parameter):
         return None
     found = _at_value(match)
-    if found is None:
+    if found is None or has_stand_in(match.context, rule):
         return None
     if is_fallback(found):
         return found.but(fallback=True)
@@ -44,6 +44,10 @@ def arguments_may_match(source: Source, reference: Reference, rules: list[Rule])
             if text is None or text in listed(rule.equals):
                 return True
     return False
+
+
+def has_stand_in(context: Context, rule: Rule) -> bool:
+    return any(context.project.depends_on(package, rule.pack.language) for package in listed(rule.stand_in))
 
 
 def is_defined_beside(match: Match, name: str) -> bool:

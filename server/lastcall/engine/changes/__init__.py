@@ -2,14 +2,18 @@
 
 from lastcall.engine.changes.arguments import change_arguments
 from lastcall.engine.changes.awaits import awaited_rename
+from lastcall.engine.changes.modules import move_module
 from lastcall.engine.changes.renames import rename, respell, title_of
 from lastcall.engine.changes.splits import split_import
-from lastcall.engine.changes.templates import from_template
+from lastcall.engine.changes.templates import from_template, replace_by_builtin
 from lastcall.engine.changes.uses import at_every_use
 from lastcall.engine.changes.values import change_definition, change_entry
 from lastcall.engine.context import Match
 from lastcall.engine.drafts import Draft
 from lastcall.model import Withheld
+from lastcall.packs.schema import listed
+
+_BUILT_IN = "builtins#"
 
 
 def declared_change(match: Match) -> Draft | Withheld:
@@ -25,6 +29,10 @@ def declared_change(match: Match) -> Draft | Withheld:
     new = _new_symbol(match)
     if new is None:
         return Withheld(f"`{match.name}` has no direct replacement.")
+    if match.source.language == "python" and match.symbol in listed(rule.module):
+        return move_module(match, new)
+    if new.startswith(_BUILT_IN):
+        return replace_by_builtin(match, new.removeprefix(_BUILT_IN))
     if match.reference.statement and new.endswith("*"):
         return split_import(match, match.reference.statement, new[:-1])
     return awaited_rename(match, new) if rule.awaited else rename(match, new)

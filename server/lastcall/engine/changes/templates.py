@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from tree_sitter import Node
 
 from lastcall.engine.arguments import find_argument
-from lastcall.engine.changes.renames import bring_in
+from lastcall.engine.changes.renames import bring_in, import_at_head
 from lastcall.engine.changes.uses import at_every_use
 from lastcall.engine.context import Match
 from lastcall.engine.drafts import Draft
@@ -46,6 +46,20 @@ def from_template(match: Match, templates: Names) -> Draft | Withheld:
     if call and call.has_unpacked:
         return Withheld("The call unpacks arguments that cannot be seen here.")
     return Withheld("This use does not have the arguments that the rule's rewrite expects.")
+
+
+def replace_by_builtin(match: Match, name: str) -> Draft | Withheld:
+    """A rename to a name that needs no import."""
+    reference = match.reference
+    if reference.role == "import":
+        return at_every_use(match, lambda use: replace_by_builtin(use, name))
+    if match.relayed or match.source.is_assigned(reference.expression):
+        return Withheld(f"The fix is offered where `{match.name}` is used directly.")
+    if match.source.variable(reference.node, name):
+        return Withheld(f"The rewrite uses `{name}`, which means something else here.")
+    draft = Draft(f"Use {name}").edit(match.source, replacement(reference.expression, name))
+    _drop_old_name(match, draft)
+    return draft
 
 
 def filled(match: Match, code: str, values: Values, at: Node, draft: Draft) -> str:
@@ -126,10 +140,8 @@ def _rewritten(match: Match, template: str, values: Values) -> Draft | Withheld:
     if refusal := _follow_tests(match, template, draft):
         return refusal
     _record_evaluation(template, values, draft)
-    if reference.receiver and not values.keys() & {"receiver", "callee"}:
-        draft.dropped.append(reference.receiver)
-    if match.item and match.item.statement.module and "callee" not in values:
-        draft.of(source).released.append((match.item, reference.node))
+    if not values.keys() & {"receiver", "callee"}:
+        _drop_old_name(match, draft)
     if reference.receiver and "?." in source.text[reference.receiver.end_byte, reference.node.start_byte]:
         if template.startswith("$receiver."):
             template = template.replace(".", "?.", 1)
@@ -141,6 +153,17 @@ def _rewritten(match: Match, template: str, values: Values) -> Draft | Withheld:
         text = f"({text})"
     separator = source.expression_writer.separator(whole, whole.start_byte, text)
     return draft.edit(source, replacement(whole, separator + text))
+
+
+def _drop_old_name(match: Match, draft: Draft) -> None:
+    """The import that the old name came through goes with its last use."""
+    source, reference = match.source, match.reference
+    if reference.receiver:
+        draft.dropped.append(reference.receiver)
+    item = match.item or import_at_head(source, reference.expression)
+    if item and item.statement.module:
+        start = reference.expression.start_byte
+        draft.of(source).released += [(item, use) for use in source.uses_of(item.local_node) if use.start_byte == start]
 
 
 def _follow_tests(match: Match, template: str, draft: Draft) -> Withheld | None:

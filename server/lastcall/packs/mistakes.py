@@ -148,7 +148,7 @@ def _says(keys: Rule | ArgumentChange, key: str) -> bool:
 
 
 def _in_versions(rule: Rule) -> _Mistakes:
-    for key in ("needs", "deprecated_in", "removed_in"):
+    for key in ("needs", "deprecated_in", "removed_in", "last_works_in"):
         try:
             Version(getattr(rule, key) or "0")
         except InvalidVersion:

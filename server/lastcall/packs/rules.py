@@ -102,7 +102,7 @@ class Rule(Keys, kw_only=True, eq=False):
 
     @property
     def is_gone(self) -> bool:
-        return self.removed or self.removed_in is not None
+        return self.removed or self.removed_in is not None or self.last_works_in is not None
 
     def renamed(self, symbol: str) -> str | None:
         """What `rename` says of one of the rule's symbols, in full."""

@@ -85,6 +85,7 @@ class Keys(ArgumentKeys, kw_only=True):
     removed_after: date | None = None
     removed_in: str | None = None
     removed: bool = False
+    last_works_in: str | None = None
     planned: str | None = None
     misuse: bool = False
     needs: str | None = None

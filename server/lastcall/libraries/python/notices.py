@@ -1,0 +1,149 @@
+"""The notices of Python libraries, for the uses that reach them."""
+
+import re
+from collections.abc import Iterator
+from collections.abc import Set as AbstractSet
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from lastcall.libraries import sentences
+from lastcall.libraries.lookup.modules import Module
+from lastcall.libraries.lookup.reach import Reach
+from lastcall.libraries.lookup.routes import Lookup, split_route
+from lastcall.libraries.lookup.values import Symbol
+from lastcall.libraries.notices import Notice, Use
+from lastcall.libraries.python import fixes, inlining, tags, verdicts
+from lastcall.libraries.python.bindings import Declared, Served
+from lastcall.libraries.python.program import Program
+from lastcall.libraries.python.run import Deprecation
+from lastcall.libraries.python.subjects import Subject, Subjects
+from lastcall.libraries.python.values import GUESS, HOLE, Arguments, Globals
+
+
+class PythonNotices:
+    def __init__(self, lookup: Lookup) -> None:
+        self._lookup = lookup
+        self._program = Program(lookup.modules)
+        self._subjects = Subjects(lookup, self._program)
+        self._served: dict[tuple[Globals, str], bool] = {}
+
+    def noticed_names(self, reach: Reach, words: AbstractSet[str]) -> frozenset[str]:
+        """Those of the words that may carry a notice, of all that a file reaches."""
+        found: set[str] = set()
+        for word, symbol in reach.symbols:
+            if word not in found and word in words and self._may_notice(symbol):
+                found.add(word)
+        for scope in reach.modules:
+            module = self._program.bindings.running(scope.module)
+            if verdicts.of_import(self._program, module):
+                found |= words & {module.name.rpartition(".")[2], *module.declarations, *module.module.summary.imports}
+            if scope.module.source or "__getattr__" in module.declarations or "__getattr__" in module.module.summary.imports:
+                found |= {word for word in words - found if self._may_serve(module, word)}
+        return frozenset(found)
+
+    def _may_notice(self, symbol: Symbol) -> bool:
+        suspects, bindings = self._program.suspects, self._program.bindings
+        for declaration, scope in symbol.declarations:
+            if suspects.may_warn(bindings.globals_of(scope.module), declaration, scope.owner):
+                return True
+        if not symbol.declarations or (module := symbol.declarations[0].scope.module).source is None:
+            return False
+        first, _, member = symbol.dotted_name.partition(".")
+        found = bindings.find(bindings.running(module), first)
+        if member and isinstance(found, Declared) and found.declaration:
+            return suspects.member_may_warn(bindings.globals_of(found.namespace.module), found.declaration, member)
+        return suspects.binding_may_warn(found)
+
+    def _may_serve(self, module: Globals, name: str) -> bool:
+        """Whether the running module has a notice for a name that its declarations, or its stub's, may not show."""
+        if (module, name) not in self._served:
+            bindings = self._program.bindings
+            found = None if name in bindings.code_of(module.module).absent else bindings.find(module, name)
+            may_warn = self._program.suspects.binding_may_warn(found or Served(module, name))
+            if may_warn and not isinstance(found, Declared):
+                subject = Subject(module, name, module.module, 1, name)
+                may_warn = bool(verdicts.verdicts(self._program, subject, "import", Arguments()))
+            self._served[module, name] = may_warn
+        return self._served[module, name]
+
+    def notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
+        if use.action == "import" and (notice := next(self._of_modules(importer, use), None)):
+            return (notice,)
+        subjects = self._subjects.of_route(importer, use.route)
+        is_call = use.action in ("call", "decorate", "assign", "subclass")
+        arguments = self._subjects.arguments(importer, use) if subjects and is_call else Arguments()
+        found = [verdicts.verdicts(self._program, each, use.action, arguments) for each in subjects]
+        if found and all(found):
+            subject = subjects[0]
+            notices = [self._of_verdict(subject, verdict) for verdict in found[0]]
+            is_whole = found[0][0].is_whole
+        else:
+            notices, is_whole = self._of_tags(importer, use)
+        if notices and is_whole and len(subjects) == 1:
+            notices[0] = self._with_fix(notices[0], subjects[0], use, arguments)
+        return tuple(notices)
+
+    def _of_modules(self, importer: Path, use: Use) -> Iterator[Notice]:
+        """The notices of the modules that an import loads."""
+        specifier, steps = split_route(use.route)
+        names = [specifier[: dot.start()] for dot in re.finditer(r"(?<=\w)\.", specifier)] + [specifier]
+        modules = [self._subjects.module(importer, name) for name in names if name]
+        if modules and modules[-1] and len(steps) == 1:
+            found = self._program.bindings.exported(modules[-1], steps[0][1:])
+            modules.append(found if isinstance(found, Globals) else None)
+        for module in filter(None, modules):
+            if found_here := verdicts.of_import(self._program, module):
+                yield _notice(module.module, module.name, found_here.callers[0].line, found_here)
+
+    def _of_verdict(self, subject: Subject, verdict: verdicts.Verdict) -> Notice:
+        entry, name = verdict.deprecation.callers[0], subject.dotted_name
+        line = entry.line if entry.globals.module is subject.module and entry.line else subject.line
+        about = verdict.argument
+        parameter = fixes.parameter_name(self._program, subject, about) if isinstance(about, int) else about
+        notice = _notice(subject.module, f"{name}.{parameter}" if parameter else name, line, verdict.deprecation)
+        return replace(notice, argument=about)
+
+    def _of_tags(self, importer: Path, use: Use) -> tuple[list[Notice], bool]:
+        endings = ("", ".__init__", ".__new__") if use.action == "call" else ("",)
+        for ending in endings:
+            reached = self._lookup.follow(importer, use.route + ending)
+            found = [tags.tag_for(self._program, symbol, use) for symbol in reached.symbols]
+            if found and all(found) and (tag := found[0]):
+                declaration, scope = tag.declared
+                said = Deprecation(tag.text, (), (), None)
+                name = reached.symbols[0].dotted_name.removesuffix(ending)
+                return [_notice(scope.module, name, declaration.line, said)], tag.is_whole
+            if not ending and not any(each.declaration.kind == "class" for s in reached.symbols for each in s.declarations):
+                break
+        return [], False
+
+    def _with_fix(self, notice: Notice, subject: Subject, use: Use, arguments: Arguments) -> Notice:
+        given = arguments if use.action == "call" else None
+        named = fixes.named_replacement(self._program, subject, notice.text, given) if use.action != "assign" else None
+        inline = inlining.inlined(self._program, subject, given) if use.action in ("call", "read") else None
+        # The body is exact, but where it calls something else, the library's own advice is the better guide.
+        advised = named.rename.rpartition("#")[2] if named and named.rename else ""
+        fix = inline if inline and advised in (inline.template or inline.rename or "") else named
+        return replace(notice, **fix._asdict()) if fix else notice
+
+
+def _notice(module: Module, name: str, line: int, said: Deprecation) -> Notice:
+    text = re.sub(f"{HOLE}[{HOLE} ]*{HOLE}|{HOLE}", "…", said.text.replace(GUESS, ""))
+    version, last_day = sentences.removal_in(text)
+    if said.removal and "-" in said.removal:
+        with suppress(ValueError):
+            last_day = last_day or date.fromisoformat(said.removal)
+    elif version is None:
+        version = said.removal
+    return Notice(
+        package=module.package,
+        name=name,
+        text=sentences.one_line(text) if re.search(r"\w", text) else f"This use of {name} is deprecated.",
+        path=module.path,
+        line=line,
+        removed_in=version or next(filter(None, map(sentences.version_in_class_name, said.classes)), None),
+        removed_after=last_day,
+    )

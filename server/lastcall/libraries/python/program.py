@@ -1,0 +1,164 @@
+"""The values of the modules' and classes' names, each evaluated when it is first asked for."""
+
+import ast
+
+from lastcall.languages.python.summary_code import code_in
+from lastcall.languages.summary import Declaration
+from lastcall.libraries.lookup.modules import Modules
+from lastcall.libraries.python import classes, standard, statements
+from lastcall.libraries.python.bindings import Binding, Bindings, Declared, Served
+from lastcall.libraries.python.evaluator import GIVING_UP, Evaluator, value_of
+from lastcall.libraries.python.run import MISSING, Names, Run
+from lastcall.libraries.python.suspects import Suspects
+from lastcall.libraries.python.syntax import Definition, dotted, parsed
+from lastcall.libraries.python.values import (
+    MUTABLE,
+    UNKNOWN,
+    Arguments,
+    Class,
+    Frame,
+    Function,
+    Globals,
+    Instance,
+    Namespace,
+    Partial,
+    Unknown,
+    Value,
+    Wrapper,
+)
+
+# How many declarations may wait for each other's values.
+MAX_PENDING = 16
+
+
+class Program(Names):
+    def __init__(self, modules: Modules) -> None:
+        self.bindings = Bindings(modules)
+        self.suspects = Suspects(self.bindings)
+        self.spoiled = {}
+        self._pending: set[int] = set()
+        # Where each function and class was declared, with its class if it is a member.
+        self.origins: dict[Value, tuple[Declaration, Declaration | None]] = {}
+
+    def module(self, importer: Globals, specifier: str) -> Value:
+        return self.value(self.bindings.module(importer.module, specifier))
+
+    def member(self, namespace: Namespace, name: str, before: int | None = None) -> Value:
+        if name in namespace.attributes:
+            return namespace.attributes[name]
+        return self.value(self.bindings.find(namespace, name, before))
+
+    def exported(self, module: Globals, name: str) -> Value:
+        found = self.bindings.exported(module, name)
+        return MISSING if isinstance(found, Served) else self.value(found)
+
+    def may_warn(self, value: Value) -> bool:
+        if isinstance(value, Partial):
+            return self.may_warn(value.callee)
+        if isinstance(value, Instance):
+            return self.may_warn(value.of)
+        if isinstance(value, Function | Class) and value in self.origins:
+            return self.suspects.may_warn(value.frame.globals, *self.origins[value])
+        if isinstance(value, Function):
+            return value.frame.function is None or self.may_warn(value.frame.function)
+        return isinstance(value, Wrapper | Class) or (isinstance(value, Unknown) and value.name.endswith(".deprecated"))
+
+    def value(self, binding: Binding) -> Value:
+        if isinstance(binding, Declared):
+            return self.declared(*binding)
+        if isinstance(binding, Served):
+            return self._served(binding)
+        return MISSING if binding is None else standard.named(binding) if isinstance(binding, str) else binding
+
+    def declared(self, namespace: Namespace, name: str, declaration: Declaration | None) -> Value:
+        owner = namespace.name if isinstance(namespace, Globals) else f"{namespace.module.name}.{namespace.name}"
+        opaque = Unknown(name=f"{owner}.{name}")
+        is_rebound = isinstance(namespace, Globals) and name in self.bindings.code_of(namespace.module).rebound
+        if declaration is None or is_rebound or (namespace.is_stub and declaration.kind in ("variable", "alias")):
+            return opaque
+        key = hash((id(declaration), name))
+        if key not in namespace.evaluated:
+            if key in self._pending or len(self._pending) >= MAX_PENDING:
+                return UNKNOWN
+            self._pending.add(key)
+            try:
+                value = self._evaluated(namespace, name, declaration)
+            finally:
+                self._pending.discard(key)
+            # What starts empty is there to be filled.
+            is_registry = isinstance(value, MUTABLE) and not value
+            is_opaque = is_registry or (isinstance(value, Unknown) and not value.name and value.kind is not str)
+            namespace.evaluated[key] = opaque if is_opaque else value
+        return namespace.evaluated[key]
+
+    def frame_in(self, namespace: Namespace, name: str, line: int) -> Frame:
+        owner = namespace if isinstance(namespace, Class) else None
+        return Frame(self.bindings.globals_of(namespace.module), owner=owner, declaring=(name, line))
+
+    def _served(self, served: Served) -> Value:
+        key = hash(served)
+        if key in self._pending or len(self._pending) >= MAX_PENDING:
+            return UNKNOWN
+        self._pending.add(key)
+        try:
+            value = value_of(self, lambda run: run.attribute(*served))
+        finally:
+            self._pending.discard(key)
+        return UNKNOWN if value is MISSING else value
+
+    def _evaluated(self, namespace: Namespace, name: str, declaration: Declaration) -> Value:
+        node = parsed(code_in(declaration.code))
+        if node is None:
+            return UNKNOWN
+        run, frame = Evaluator(self), self.frame_in(namespace, name, declaration.line)
+        run.is_muted = True
+        value = self._undecorated(namespace, name, declaration, node, frame)
+        try:
+            if isinstance(node, Definition | ast.ClassDef):
+                value = statements.decorated(run, node, value, frame)
+            else:
+                run.execute([node], frame)
+                value = frame.variables.get(name, UNKNOWN)
+            if isinstance(namespace, Class):
+                return self._as_member(run, namespace, name, value, declaration)
+            frame.variables[name] = value
+            self._change(run, name, declaration, frame)
+        except GIVING_UP:
+            run.forget([value])
+        finally:
+            self.spoiled |= run.spoiled
+        return run.current(value)
+
+    def _undecorated(self, namespace: Namespace, name: str, declaration: Declaration, node: ast.stmt, frame: Frame) -> Value:
+        full_name = f"{namespace.name}.{name}" if isinstance(namespace, Class) else name
+        value: Value
+        if isinstance(node, ast.ClassDef):
+            value = Class(full_name, namespace.module, declaration.members, frame, node)
+        elif isinstance(node, Definition):
+            value = Function(node, frame, full_name)
+        else:
+            return UNKNOWN
+        self.origins[value] = (declaration, self.origins[namespace][0] if namespace in self.origins else None)
+        return value
+
+    def _as_member(self, run: Run, class_: Class, name: str, value: Value, declaration: Declaration) -> Value:
+        """What a value becomes by standing in the body of a class."""
+        if declaration.kind == "variable" and any(dotted(base).endswith("Enum") for base in class_.node.bases):
+            is_plain = [dotted(base).rpartition(".")[2] for base in class_.node.bases] == ["Enum"]
+            attributes = {"name": name, "value": value}
+            return Instance(object, is_new=True, attributes=attributes) if is_plain else value
+        if isinstance(value, Instance):
+            announce = classes.inherited(run, value.of, "__set_name__")
+            if isinstance(announce, Function):
+                run.call(announce, Arguments((value, class_, name)))
+        return class_.attributes.get(name, value)
+
+    def _change(self, run: Run, name: str, declaration: Declaration, frame: Frame) -> None:
+        """Carry out the module's later statements that change the value."""
+        for code in self.bindings.code_of(frame.globals.module).changes.get(name, ()):
+            node = parsed(code) if code.line > declaration.line else None
+            if node is None:
+                run.forget([frame.variables[name]] if code.line > declaration.line else [])
+                continue
+            run.doubt = int(code.when != "always")
+            run.execute([node], frame)

@@ -1,0 +1,94 @@
+"""Tells from words alone which declarations may warn, so that no other is parsed or evaluated."""
+
+import re
+
+from lastcall.languages.python.summary_code import code_in
+from lastcall.languages.summary import Declaration, Named
+from lastcall.libraries.python.bindings import Binding, Bindings, Declared, Served
+from lastcall.libraries.python.values import Globals, Namespace
+
+# How many calls may lie between a declaration and one that mentions a warning.
+MAX_DISTANCE = 2
+
+_MENTION = re.compile(rb"^[^#\n]*?(?:[wW]arn|[dD]eprecat)", re.M)
+_CALLEE = re.compile(rb"(?:@|(?<![\w.]))((?:super\(\)|[A-Za-z_]\w*)(?:\.\w+)*)(?:\(|(?<=\w)$)", re.M)
+_RUN_BY_A_CLASS = (
+    *("__init__", "__new__", "__post_init__", "__attrs_post_init__", "__init_subclass__"),
+    *("__call__", "__get__", "__set_name__"),
+)
+_MAX_BASES = 8
+
+
+def mentions_warning(source: bytes) -> bool:
+    return (b"arn" in source or b"eprecat" in source) and _MENTION.search(source) is not None
+
+
+class Suspects:
+    def __init__(self, bindings: Bindings) -> None:
+        self._bindings = bindings
+        self._known: dict[tuple[int, int, int], bool] = {}
+
+    def may_warn(self, module: Globals, declaration: Declaration, owner: Declaration | None = None, distance: int = MAX_DISTANCE) -> bool:
+        """`owner` is the class of a member."""
+        key = (id(declaration), id(owner), distance)
+        if key not in self._known:
+            self._known[key] = self._may_warn(module, declaration, owner, distance)
+        return self._known[key]
+
+    def _may_warn(self, module: Globals, declaration: Declaration, owner: Declaration | None, distance: int) -> bool:
+        source = code_in(declaration.code).source
+        if mentions_warning(source):
+            return True
+        if declaration.kind == "class":
+            return any(self.member_may_warn(module, declaration, name, distance) for name in _RUN_BY_A_CLASS) or (
+                distance > 0 and self._calls_suspect(module, source, None, 1)
+            )
+        return distance > 0 and not module.is_stub and self._calls_suspect(module, source, owner, distance)
+
+    def member_may_warn(self, module: Globals, class_: Declaration, name: str, distance: int = MAX_DISTANCE, depth: int = 0) -> bool:
+        if found := class_.members.get(name):
+            return any(self.may_warn(module, each, class_, distance) for each in found)
+        return self._inherits_suspect(module, class_, name, distance, depth)
+
+    def _inherits_suspect(self, module: Globals, class_: Declaration, name: str, distance: int, depth: int) -> bool:
+        key = (id(class_), hash(name), distance)
+        if key not in self._known:
+            bases = [self._resolve(module, base.name) for base in class_.bases if isinstance(base, Named)]
+            self._known[key] = depth < _MAX_BASES and any(
+                self.member_may_warn(self._home(base.namespace), base.declaration, name, distance, depth + 1)
+                for base in bases
+                if isinstance(base, Declared) and base.declaration
+            )
+        return self._known[key]
+
+    def _calls_suspect(self, module: Globals, source: bytes, owner: Declaration | None, distance: int) -> bool:
+        for name in dict.fromkeys(found.decode() for found in _CALLEE.findall(source)):
+            first, _, member = name.partition(".")
+            if owner and first == "super()":
+                is_suspect = self._inherits_suspect(module, owner, member, distance - 1, 0)
+            elif owner and (first in ("self", "cls") or name in owner.members):
+                is_suspect = self.member_may_warn(module, owner, member or name, distance - 1)
+            else:
+                is_suspect = self.binding_may_warn(self._resolve(module, name), distance - 1)
+            if is_suspect:
+                return True
+        return False
+
+    def binding_may_warn(self, binding: Binding, distance: int = MAX_DISTANCE) -> bool:
+        if isinstance(binding, Served):
+            return self.binding_may_warn(self._bindings.find(binding.module, "__getattr__"), distance) if binding.name != "__getattr__" else False
+        if not isinstance(binding, Declared):
+            return False
+        namespace = binding.namespace
+        return any(self.may_warn(self._home(namespace), each, None, distance) for each in namespace.declarations[binding.name])
+
+    def _resolve(self, module: Globals, dotted_name: str) -> Binding:
+        first, *members = dotted_name.split(".")
+        found = self._bindings.find(module, first)
+        for member in members:
+            if isinstance(found, Globals):
+                found = self._bindings.exported(found, member)
+        return found
+
+    def _home(self, namespace: Namespace) -> Globals:
+        return self._bindings.globals_of(namespace.module)

@@ -107,7 +107,9 @@ def _of_instance(run: Run, instance: Instance, name: str) -> Value:
     member = classes.inherited(run, instance.of, name)
     is_complete = instance.is_new and FORGOTTEN not in instance.attributes
     if member is MISSING:
-        is_assigned = any(isinstance(each, Class) and name in each.declarations for each in classes.ancestry(run, instance.of))
+        is_assigned = any(
+            isinstance(each, Class) and name in each.declarations for each in classes.ancestry(run, instance.of)
+        )
         # Only the checked use may reach `__getattr__`: any other name may have been set out of sight.
         if not is_assigned and not run.stack:
             return _served(run, instance, instance.of, name)
@@ -133,7 +135,9 @@ def bound(run: Run, member: Value, instance: Value, class_: Value) -> Value:
     if isinstance(member, Instance) and isinstance(getter := classes.inherited(run, member.of, "__get__"), Function):
         return _quietly(run, instance, getter, Arguments((member, instance, class_)))
     is_method = isinstance(member, Function | Wrapper) or (isinstance(member, Unknown) and instance is not None)
-    return Partial(member, Arguments((instance,))) if is_method and instance is not None and _is_code(member) else member
+    return (
+        Partial(member, Arguments((instance,))) if is_method and instance is not None and _is_code(member) else member
+    )
 
 
 def _is_code(member: Value) -> bool:
@@ -164,7 +168,11 @@ def _of_data(run: Run, owner: Value, name: str) -> Value:
     if name in operations.METHODS and (isinstance(owner, Unknown) or hasattr(owner, name)):
         return Partial(Unknown(name="method"), Arguments((owner, name)))
     if isinstance(owner, type):
-        return owner.__name__ if name in ("__name__", "__qualname__") else Unknown(name=f"builtins.{owner.__name__}.{name}")
+        return (
+            owner.__name__
+            if name in ("__name__", "__qualname__")
+            else Unknown(name=f"builtins.{owner.__name__}.{name}")
+        )
     if isinstance(owner, (*operations.SIGNATURE_PARTS, SimpleNamespace)) and not name.startswith("_"):
         value = getattr(owner, name, UNKNOWN)
         if name == "parameters":

@@ -103,7 +103,9 @@ class Bindings:
             return self.submodule(source, link.name) if source is namespace else self.exported(source, link.name, hops)
         if running:
             first = running[0][0]
-            others = [each for each, when in running if when == "maybe" and (not certain or each.line > certain[-1].line)]
+            others = [
+                each for each, when in running if when == "maybe" and (not certain or each.line > certain[-1].line)
+            ]
             if not certain and first.kind != "variable" and (len(running) == 1 or first.kind == "property"):
                 return Declared(namespace, name, running[-1][0])
             return Declared(namespace, name, None if others or not certain else certain[-1])

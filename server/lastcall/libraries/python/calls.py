@@ -175,13 +175,17 @@ def _through_caller(run: Run, caller: Function, target: Value, arguments: Argume
         taken = function.node.args
         optional = operations.defaults_of(taken)
         names = [each.arg for each in (*taken.posonlyargs, *taken.args)]
-        keywords = {name: bound[name] for name in (*names, *(each.arg for each in taken.kwonlyargs)) if name in optional}
+        keywords = {
+            name: bound[name] for name in (*names, *(each.arg for each in taken.kwonlyargs)) if name in optional
+        }
         if len(arguments.positional) <= len(names):
             required = [name for name in names if name not in optional]
             others = {name: value for name, value in arguments.keywords.items() if name not in required}
             arguments = Arguments(tuple(bound[name] for name in required), others | keywords)
         else:
-            arguments = Arguments(arguments.positional, {k: v for k, v in keywords.items() if k not in names} | arguments.keywords)
+            arguments = Arguments(
+                arguments.positional, {k: v for k, v in keywords.items() if k not in names} | arguments.keywords
+            )
     return call(run, caller, arguments.after(Arguments((target,))))
 
 

@@ -2,14 +2,13 @@
 
 from typing import NamedTuple
 
-from lastcall.libraries.python import calls, classes, operations, verdicts
+from lastcall.libraries.python import calls, classes, verdicts
 from lastcall.libraries.python.bindings import Declared
-from lastcall.libraries.python.evaluator import value_of, warning_of
+from lastcall.libraries.python.evaluator import value_of
 from lastcall.libraries.python.program import Program
-from lastcall.libraries.python.run import MISSING, Run
+from lastcall.libraries.python.run import MISSING
 from lastcall.libraries.python.signatures import unwrapped
 from lastcall.libraries.python.subjects import Subject
-from lastcall.libraries.python.syntax import Definition, dotted
 from lastcall.libraries.python.values import Arguments, Class, Function, Globals, Instance, Partial, Value
 from lastcall.libraries.sentences import replacement_in
 
@@ -116,7 +115,9 @@ def _is_like(program: Program, old: Subject, new: Subject, arguments: Arguments 
     # A parameter may have a new name, but not another place.
     is_moved = any(name in old_names and old_names.index(name) != index for index, name in enumerate(new_names))
     given = arguments.after(Arguments((None,) * new_function[1]))
-    return not is_moved and isinstance(value_of(program, lambda run: calls.parameters(run, new_function[0], given)), dict)
+    return not is_moved and isinstance(
+        value_of(program, lambda run: calls.parameters(run, new_function[0], given)), dict
+    )
 
 
 def function_of(program: Program, callee: Value) -> tuple[Function, int] | None:

@@ -4,7 +4,6 @@ import ast
 import builtins
 import copy
 import re
-from functools import partial
 
 from lastcall.libraries.python import calls, operations
 from lastcall.libraries.python.bindings import Declared
@@ -45,7 +44,11 @@ def inlined(program: Program, subject: Subject, arguments: Arguments | None) -> 
     member = member_of(program, subject)
     function = unwrapped(member)
     is_property = isinstance(member, Wrapper) and member.kind == "property"
-    if not isinstance(function, Function) or not isinstance(function.node, Definition) or is_property == bool(arguments):
+    if (
+        not isinstance(function, Function)
+        or not isinstance(function.node, Definition)
+        or is_property == bool(arguments)
+    ):
         return None
     if function.node.name != subject.dotted_name.rpartition(".")[2] or (arguments and arguments.is_open):
         return None
@@ -69,9 +72,17 @@ def _forwarded(node: Definition) -> tuple[list[ast.stmt], ast.expr]:
         if not isinstance(result, ast.Await):
             raise _UnfitError
         result = result.value
-    if not isinstance(result, ast.Call | ast.Attribute) or not all(isinstance(each, _EAGER + _TOKENS) for each in ast.walk(result)):
+    if not isinstance(result, ast.Call | ast.Attribute) or not all(
+        isinstance(each, _EAGER + _TOKENS) for each in ast.walk(result)
+    ):
         raise _UnfitError
-    texts = {target.id for each in before if isinstance(each, ast.Assign) for target in each.targets if isinstance(target, ast.Name)}
+    texts = {
+        target.id
+        for each in before
+        if isinstance(each, ast.Assign)
+        for target in each.targets
+        if isinstance(target, ast.Name)
+    }
     if texts & {each.id for each in ast.walk(result) if isinstance(each, ast.Name)}:
         raise _UnfitError
     return [each for each in before if isinstance(each, ast.Import | ast.ImportFrom)], result
@@ -89,7 +100,9 @@ def _only_warns(statement: ast.stmt) -> bool:
 
 
 class _Inliner(ast.NodeTransformer):
-    def __init__(self, program: Program, subject: Subject, function: Function, arguments: Arguments | None, skipped: int) -> None:
+    def __init__(
+        self, program: Program, subject: Subject, function: Function, arguments: Arguments | None, skipped: int
+    ) -> None:
         assert isinstance(function.node, Definition)
         self._program, self._subject, self._function = program, subject, function
         self._is_call = arguments is not None
@@ -101,13 +114,17 @@ class _Inliner(ast.NodeTransformer):
         positional = (*[_RECEIVER] * skipped, *(f"${index}" for index in range(len(self._arguments.positional))))
         self._placeholders = [*positional, *keywords.values()]
         names = {each: ast.Name(each) for each in self._placeholders}
-        marked = Arguments(tuple(names[each] for each in positional), {name: names[each] for name, each in keywords.items()})
+        marked = Arguments(
+            tuple(names[each] for each in positional), {name: names[each] for name, each in keywords.items()}
+        )
         self._bound = value_of(program, lambda run: calls.parameters(run, function, marked))
         if not isinstance(self._bound, dict) or "receiver" in keywords:
             raise _UnfitError
 
     def fix(self) -> Fix:
-        is_class_method = any(dotted(each) == "classmethod" for each in getattr(self._function.node, "decorator_list", ()))
+        is_class_method = any(
+            dotted(each) == "classmethod" for each in getattr(self._function.node, "decorator_list", ())
+        )
         if (is_class_method and isinstance(self._subject.holder, Instance)) or self._still_warns():
             raise _UnfitError
         result = self.visit(copy.deepcopy(self._result))
@@ -146,7 +163,9 @@ class _Inliner(ast.NodeTransformer):
         """The name to rename to, if the use stays as it is in all else."""
         head = result.func if isinstance(result, ast.Call) and self._is_call else result
         if self._is_call:
-            expected = ", ".join(each if each[1:].isdecimal() else f"{each[1:]}={each}" for each in self._placeholders[self._skipped :])
+            expected = ", ".join(
+                each if each[1:].isdecimal() else f"{each[1:]}={each}" for each in self._placeholders[self._skipped :]
+            )
             if ast.unparse(result) != f"{ast.unparse(head)}({expected})":
                 return None
         match head:
@@ -154,7 +173,9 @@ class _Inliner(ast.NodeTransformer):
                 return name
             case ast.Name(name) if name in self._imports and isinstance(self._subject.holder, Globals):
                 home = self._imports[name]
-                return name if home is self._subject.holder else f"{home if isinstance(home, str) else home.name}#{name}"
+                return (
+                    name if home is self._subject.holder else f"{home if isinstance(home, str) else home.name}#{name}"
+                )
         return None
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
@@ -175,8 +196,12 @@ class _Inliner(ast.NodeTransformer):
             return self._written(self._bound[node.id])
         home = self._function.frame.globals
         for statement in self._local_imports:
-            if isinstance(statement, ast.ImportFrom) and any(each.name == node.id and not each.asname for each in statement.names):
-                return self._imported(self._program.module(home, "." * statement.level + (statement.module or "")), node.id)
+            if isinstance(statement, ast.ImportFrom) and any(
+                each.name == node.id and not each.asname for each in statement.names
+            ):
+                return self._imported(
+                    self._program.module(home, "." * statement.level + (statement.module or "")), node.id
+                )
         if self._program.bindings.find(home, node.id) is None and hasattr(builtins, node.id):
             if node.id in ("super", "locals", "globals", "vars") or not is_public(node.id):
                 raise _UnfitError
@@ -187,7 +212,11 @@ class _Inliner(ast.NodeTransformer):
         defaults = self._defaults_of(node.func)
         positional, keywords = [], []
         for each in node.args:
-            held = self._bound.get(dotted(each.value)) if isinstance(each, ast.Starred) and isinstance(each.value, ast.Name) else None
+            held = (
+                self._bound.get(dotted(each.value))
+                if isinstance(each, ast.Starred) and isinstance(each.value, ast.Name)
+                else None
+            )
             positional += map(self._written, held) if isinstance(held, tuple) else [self.visit(each)]
         for keyword in node.keywords:
             held = self._bound.get(keyword.value.id, MISSING) if isinstance(keyword.value, ast.Name) else MISSING
@@ -198,7 +227,11 @@ class _Inliner(ast.NodeTransformer):
             elif not _is_default(held, defaults.get(keyword.arg)):
                 keywords.append(ast.keyword(keyword.arg, self.visit(keyword.value)))
         # What the old function only passes on at its default is left out, where the new one has the same default.
-        while positional and isinstance(last := positional[-1], ast.Constant) and _is_default(last.value, defaults.get(len(positional) - 1)):
+        while (
+            positional
+            and isinstance(last := positional[-1], ast.Constant)
+            and _is_default(last.value, defaults.get(len(positional) - 1))
+        ):
             positional.pop()
         return ast.Call(self.visit(node.func), positional, keywords)
 

@@ -40,7 +40,11 @@ class PythonNotices:
             module = self._program.bindings.running(scope.module)
             if verdicts.of_import(self._program, module):
                 found |= words & {module.name.rpartition(".")[2], *module.declarations, *module.module.summary.imports}
-            if scope.module.source or "__getattr__" in module.declarations or "__getattr__" in module.module.summary.imports:
+            if (
+                scope.module.source
+                or "__getattr__" in module.declarations
+                or "__getattr__" in module.module.summary.imports
+            ):
                 found |= {word for word in words - found if self._may_serve(module, word)}
         return frozenset(found)
 
@@ -116,7 +120,9 @@ class PythonNotices:
                 said = Deprecation(tag.text, (), (), None)
                 name = reached.symbols[0].dotted_name.removesuffix(ending)
                 return [_notice(scope.module, name, declaration.line, said)], tag.is_whole
-            if not ending and not any(each.declaration.kind == "class" for s in reached.symbols for each in s.declarations):
+            if not ending and not any(
+                each.declaration.kind == "class" for s in reached.symbols for each in s.declarations
+            ):
                 break
         return [], False
 

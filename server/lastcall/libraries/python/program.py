@@ -129,7 +129,9 @@ class Program(Names):
             self.spoiled |= run.spoiled
         return run.current(value)
 
-    def _undecorated(self, namespace: Namespace, name: str, declaration: Declaration, node: ast.stmt, frame: Frame) -> Value:
+    def _undecorated(
+        self, namespace: Namespace, name: str, declaration: Declaration, node: ast.stmt, frame: Frame
+    ) -> Value:
         full_name = f"{namespace.name}.{name}" if isinstance(namespace, Class) else name
         value: Value
         if isinstance(node, ast.ClassDef):

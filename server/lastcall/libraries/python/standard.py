@@ -44,7 +44,9 @@ _CONSTANTS: dict[str, Value] = {
     **{f"builtins.{name}": value for name, value in _CLASSES.items() if name != "super"},
     **{f"inspect.Parameter.{name}": getattr(inspect.Parameter, name) for name in _KINDS},
     **{f"numbers.{name}": getattr(numbers, name) for name in ("Integral", "Number", "Real")},
-    **{f"{home}.{name}": getattr(collections.abc, name) for name in _ABSTRACT for home in ("collections.abc", "typing")},
+    **{
+        f"{home}.{name}": getattr(collections.abc, name) for name in _ABSTRACT for home in ("collections.abc", "typing")
+    },
 }
 
 
@@ -191,7 +193,9 @@ def _native(function: Callable[..., Value]) -> _Model:
 
 def _reworded(run: Run, given: Arguments) -> Value:
     text = given.get(0)
-    return operations.native(run, textwrap.dedent, Arguments((str(text),))) if isinstance(text, str | Unknown) else UNKNOWN
+    return (
+        operations.native(run, textwrap.dedent, Arguments((str(text),))) if isinstance(text, str | Unknown) else UNKNOWN
+    )
 
 
 _PURE = (abs, dict, enumerate, float, frozenset, int, len, list, max, min, reversed, set, sum, tuple, zip)
@@ -226,7 +230,9 @@ MODELS: dict[str, _Model] = {
     "collections.OrderedDict": _native(dict),
     "functools.partial": _partial,
     "functools.update_wrapper": _update_wrapper,
-    "functools.wraps": lambda _, given: Partial(named("functools.update_wrapper"), Arguments((), {"wrapped": given.get(0)})),
+    "functools.wraps": lambda _, given: Partial(
+        named("functools.update_wrapper"), Arguments((), {"wrapped": given.get(0)})
+    ),
     "inspect.cleandoc": _reworded,
     "inspect.getfullargspec": lambda run, given: signatures.argument_spec(run, given.get(0)),
     "inspect.isclass": _is_a(type),

@@ -85,7 +85,9 @@ class Subjects:
         for ancestor in ancestors:
             if declared := ancestor.declarations.get(name):
                 return Subject(holder, name, ancestor.module, declared[-1].line, f"{ancestor.name}.{name}")
-        may_serve = any("__getattr__" in each.declarations or each.node.keywords or name in each.attributes for each in ancestors)
+        may_serve = any(
+            "__getattr__" in each.declarations or each.node.keywords or name in each.attributes for each in ancestors
+        )
         return Subject(holder, name, class_.module, class_.node.lineno, f"{class_.name}.{name}") if may_serve else None
 
     def arguments(self, importer: Path, use: Use) -> Arguments:
@@ -118,7 +120,11 @@ class Subjects:
             return [found]
         options = self._lookup.follow_steps(importer, specifier, steps).values
         # No member of interest can be taken from None, or from a builtin.
-        options = tuple(each for each in options if not isinstance(each, Constant) and not (isinstance(each, typed.Opaque) and each.name))
+        options = tuple(
+            each
+            for each in options
+            if not isinstance(each, Constant) and not (isinstance(each, typed.Opaque) and each.name)
+        )
         values = [self._running(each) for each in options] if len(options) <= _MAX_HOLDERS else []
         distinct = {(type(each), each.of if isinstance(each, Instance) else id(each)): each for each in values}
         return [] if any(isinstance(each, Unknown) for each in values) else list(distinct.values())

@@ -28,7 +28,9 @@ class Suspects:
         self._bindings = bindings
         self._known: dict[tuple[int, int, int], bool] = {}
 
-    def may_warn(self, module: Globals, declaration: Declaration, owner: Declaration | None = None, distance: int = MAX_DISTANCE) -> bool:
+    def may_warn(
+        self, module: Globals, declaration: Declaration, owner: Declaration | None = None, distance: int = MAX_DISTANCE
+    ) -> bool:
         """`owner` is the class of a member."""
         key = (id(declaration), id(owner), distance)
         if key not in self._known:
@@ -45,7 +47,9 @@ class Suspects:
             )
         return distance > 0 and not module.is_stub and self._calls_suspect(module, source, owner, distance)
 
-    def member_may_warn(self, module: Globals, class_: Declaration, name: str, distance: int = MAX_DISTANCE, depth: int = 0) -> bool:
+    def member_may_warn(
+        self, module: Globals, class_: Declaration, name: str, distance: int = MAX_DISTANCE, depth: int = 0
+    ) -> bool:
         if found := class_.members.get(name):
             return any(self.may_warn(module, each, class_, distance) for each in found)
         return self._inherits_suspect(module, class_, name, distance, depth)
@@ -76,11 +80,17 @@ class Suspects:
 
     def binding_may_warn(self, binding: Binding, distance: int = MAX_DISTANCE) -> bool:
         if isinstance(binding, Served):
-            return self.binding_may_warn(self._bindings.find(binding.module, "__getattr__"), distance) if binding.name != "__getattr__" else False
+            return (
+                self.binding_may_warn(self._bindings.find(binding.module, "__getattr__"), distance)
+                if binding.name != "__getattr__"
+                else False
+            )
         if not isinstance(binding, Declared):
             return False
         namespace = binding.namespace
-        return any(self.may_warn(self._home(namespace), each, None, distance) for each in namespace.declarations[binding.name])
+        return any(
+            self.may_warn(self._home(namespace), each, None, distance) for each in namespace.declarations[binding.name]
+        )
 
     def _resolve(self, module: Globals, dotted_name: str) -> Binding:
         first, *members = dotted_name.split(".")

@@ -174,7 +174,7 @@ def _of_data(run: Run, owner: Value, name: str) -> Value:
             else Unknown(name=f"builtins.{owner.__name__}.{name}")
         )
     if isinstance(owner, (*operations.SIGNATURE_PARTS, SimpleNamespace)) and not name.startswith("_"):
-        value = getattr(owner, name, UNKNOWN)
+        value: Value = getattr(owner, name, UNKNOWN)
         if name == "parameters":
             return dict(value)
         return value if value is inspect.Parameter.empty or not callable(value) else UNKNOWN

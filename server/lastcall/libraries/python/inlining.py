@@ -210,7 +210,8 @@ class _Inliner(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
         defaults = self._defaults_of(node.func)
-        positional, keywords = [], []
+        positional: list[ast.expr] = []
+        keywords = []
         for each in node.args:
             held = (
                 self._bound.get(dotted(each.value))
@@ -242,7 +243,8 @@ class _Inliner(ast.NodeTransformer):
         taken = found[0].node.args
         by_name = operations.defaults_of(taken)
         names = [each.arg for each in (*taken.posonlyargs, *taken.args)][found[1] :]
-        return {**by_name, **{index: by_name[name] for index, name in enumerate(names) if name in by_name}}
+        by_place = [(index, by_name[name]) for index, name in enumerate(names) if name in by_name]
+        return dict([*by_name.items(), *by_place])
 
     def _evaluated(self, node: ast.expr) -> Value:
         def evaluate(run: Run) -> Value:

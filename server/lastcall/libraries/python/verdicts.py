@@ -97,7 +97,8 @@ def _cause(warns: partial[Deprecation | None], arguments: Arguments, found: Depr
         other = warns(changed)
         return other is None or other.callers != found.callers
 
-    for key in (*arguments.keywords, *reversed(range(len(arguments.positional)))):
+    keys: list[int | str] = [*arguments.keywords, *reversed(range(len(arguments.positional)))]
+    for key in keys:
         if is_gone(_blurred(arguments, key)):
             return key
     for name in arguments.keywords:

@@ -86,6 +86,38 @@ async def test_editor_settings_apply_and_a_mistake_is_named(openclaw, start_edit
     assert "loud" in editor.client.messages[1].message
 
 
+async def test_off_hides_a_rule_and_the_editor_overrules_the_project(openclaw, start_editor):
+    rule = "openclaw/sync-get-session-entry"
+    openclaw.write("lastcall.toml", f'[severity]\n"{rule}" = "error"\n[on_save]\n"{rule}" = true\n')
+    settings = {"severity": {"openclaw": "info", "openclaw/deactivate-hook": "off"}, "onSave": {"openclaw": False}}
+    editor = await start_editor(settings=settings)
+    text = READ.replace("api.on(", 'api.on("deactivate", stop); api.on(')
+    editor.open("index.ts", text)
+    [found] = await editor.diagnostics("index.ts")
+    assert (found.code, found.severity) == (rule, types.DiagnosticSeverity.Information)
+    assert await editor.fix_all("index.ts") == text
+    assert editor.client.messages == []
+
+
+async def test_a_bad_setting_is_named_and_keeps_fixes_off_save_while_the_others_apply(openclaw, start_editor):
+    first, *others = [
+        ({"severity": {"openclaw": "info", "neko": "loud"}}, '"neko"'),
+        ({"onSave": {"openclaw/deactivate-hok": False}}, 'Did you mean "openclaw/deactivate-hook"?'),
+        ({"onsave": {"openclaw": False}}, 'Did you mean "onSave"?'),
+        ({"onSave": {"openclaw": "no"}}, '"onSave"'),
+        ({"ignore": "openclaw"}, '"ignore"'),
+    ]
+    editor = await start_editor(settings=first[0])
+    editor.open("index.ts", HOOK)
+    for settings, named in (first, *others):
+        editor.configure(**{"severity": {"openclaw": "info"}, "fixOnSave": True} | settings)
+        assert await editor.fix_all("index.ts") == HOOK
+        assert named in editor.client.messages[-1].message
+        assert (await editor.diagnostics("index.ts"))[0].severity == types.DiagnosticSeverity.Information
+    editor.configure(fixOnSave=True, server={"path": "x"})
+    assert await editor.fix_all("index.ts") != HOOK
+
+
 async def test_settings_are_fetched_from_a_client_that_keeps_them(openclaw, start_editor):
     editor = await start_editor(capabilities={"workspace": {"configuration": True}})
     editor.open("index.ts", HOOK)

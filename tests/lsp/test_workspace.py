@@ -9,7 +9,6 @@ from lastcall.workspace.settings import Options
 from lastcall.workspace.workspace import Workspace
 from support.editor import codes, eventually
 from support.project import in_register
-from support.wire import server_after
 
 HOOK = in_register('api.on("deactivate", stop);')
 READ = in_register('api.on("x", async (t) => S.getSessionEntry(t));')
@@ -23,8 +22,14 @@ def plain(value):
     return [plain(item) for item in value] if isinstance(value, list) else value
 
 
+async def pulled(editor):
+    """The number of diagnostics in each file that a workspace pull reports."""
+    report = await editor.client.workspace_diagnostic_async(types.WorkspaceDiagnosticParams([]))
+    return {each.uri: len(each.items) for each in report.items}
+
+
 async def test_several_folders_and_nested_plugins(project, start_editor):
-    project.write("one/plugins/a/openclaw.plugin.json", '{"id": "a"}')
+    project.write("one/plugins/a/openclaw.plugin.json", '{"id": "a", "activation": {"onStartup": true}}')
     project.write("one/plugins/a/hook.ts", HOOK)
     project.write("one/plugins/a/node_modules/x/hook.ts", HOOK)
     project.write("one/tool.py", "self.push_message(content=1)\n")
@@ -164,31 +169,43 @@ def test_a_second_scan_checks_only_what_changed(openclaw, monkeypatch):
     assert scan() == {"hook.ts", "host.ts", "user.ts"}
 
 
-COUNTING_SCANS = """
-import lastcall.lsp.scan as scan
-real = scan.run_in_child
-def counted(*arguments):
-    with open(".git/scans", "a") as log: log.write("x")
-    return real(*arguments)
-scan.run_in_child = counted
-"""
-
-
-async def test_an_unrelated_project_is_scanned_once_until_it_becomes_a_plugin(project, start_editor):
+async def test_any_project_is_scanned_again_after_a_change(project, start_editor):
     project.write("package.json", "{}")
     project.write("latin1.ts", b"// caf\xe9\n")
-    editor = await start_editor(capabilities={"textDocument": {"diagnostic": {}}}, command=server_after(COUNTING_SCANS))
-
-    async def scans():
-        report = await editor.client.workspace_diagnostic_async(types.WorkspaceDiagnosticParams([]))
-        return len(report.items), len(project.read(".git/scans"))
-
-    assert await scans() == (0, 1)
-    editor.open("app.ts", 'bus.on("deactivate", f);\n')
-    editor.save("app.ts")
-    assert await scans() == (0, 1)
+    editor = await start_editor(capabilities={"textDocument": {"diagnostic": {}}})
+    assert await pulled(editor) == {}
+    project.write("app.ts", HOOK)
+    editor.report_change("app.ts")
+    assert await pulled(editor) == {editor.uri("app.ts"): 1}
     assert editor.client.messages == []
 
-    project.as_openclaw()
-    editor.report_change("package.json")
-    assert await scans() == (1, 2)
+
+async def test_a_file_that_was_pulled_and_has_gone_is_reported_as_clean(openclaw, start_editor):
+    editor = await start_editor(capabilities={"textDocument": {"diagnostic": {}}})
+    editor.open(openclaw.write("old.ts", HOOK).name)
+    assert await editor.pull("old.ts")
+    (openclaw.root / "old.ts").rename(openclaw.root / "new.ts")
+    editor.close("old.ts")
+    assert await pulled(editor) == {editor.uri("old.ts"): 0, editor.uri("new.ts"): 1}
+
+
+async def test_a_file_that_is_only_glanced_at_keeps_its_place_in_the_deadlines(openclaw, start_editor):
+    openclaw.write("index.ts", HOOK)
+    editor = await start_editor(capabilities={"textDocument": {"diagnostic": {}}})
+    before = await editor.ask("lastcall/deadlines")
+    editor.open("index.ts")
+    editor.close("index.ts")
+    assert plain(await editor.ask("lastcall/deadlines", wait=False)) == plain(before)
+
+
+async def test_a_finding_in_the_baseline_is_dimmed_and_a_new_one_is_not(openclaw, editor):
+    openclaw.write("index.ts", HOOK)
+    assert openclaw.run("check", "--baseline", "baseline.jsonl", "--write-baseline").status == 0
+    openclaw.write("lastcall.toml", 'baseline = "baseline.jsonl"\n')
+    editor.open("index.ts")
+    editor.replace("index.ts", "stop);", 'stop);\napi.on("deactivate", other);')
+    old, new = await editor.diagnostics("index.ts", lambda found: len(found) == 2)
+    assert (old.severity, new.severity) == (types.DiagnosticSeverity.Hint, types.DiagnosticSeverity.Error)
+    assert types.DiagnosticTag.Unnecessary in old.tags
+    [deadline] = (await editor.ask("lastcall/deadlines")).deadlines
+    assert [found.inBaseline for found in deadline.rules[0].files[0].findings] == [True, False]

@@ -11,7 +11,9 @@ from pygls.exceptions import JsonRpcException
 from lastcall.engine.analysis import Analysis, Finding
 from lastcall.engine.fixall import Wanted, all_fixes, fix_all, fixes_on_save, is_far_reaching, safe_fixes
 from lastcall.engine.ignores import comment_above, ignoring
-from lastcall.lsp.marks import Json, extent_of, finding_mark, range_of
+from lastcall.lsp.documents import OpenDocument
+from lastcall.lsp.edits import EditWriter
+from lastcall.lsp.marks import Json
 from lastcall.lsp.protocol import checked
 from lastcall.lsp.session import Session
 from lastcall.model import Change, Fix, Withheld
@@ -19,6 +21,7 @@ from lastcall.text import Edit, Span
 
 QUICK_FIX = "quickfix"
 FIX_ALL = "source.fixAll.lastcall"
+APPLY_COMMAND = "lastcall.applyAction"
 
 
 class _Order(Struct):
@@ -35,7 +38,7 @@ class _Order(Struct):
 @dataclass(frozen=True)
 class Actions:
     session: Session
-    versioned_edits: bool
+    edits: EditWriter
     resolves_edits: bool
     shows_disabled: bool
 
@@ -44,15 +47,17 @@ class Actions:
         analysis = self.session.analysis(uri)
         if analysis is None:
             return []
-        findings = _findings_at(analysis, self.session.span(analysis.document.text, params.range))
+        findings = _findings_at(analysis, self.session.span(uri, params.range))
         # An editor asks by itself on every move of the cursor.
-        is_passing = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic and not only
+        is_automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic and not only
         actions: list[Json] = []
         if _is_wanted(QUICK_FIX, only):
-            actions += self._quick_fixes(uri, analysis, findings, is_passing)
+            actions += self._quick_fixes(uri, analysis, findings, is_automatic)
             actions += self._comments(analysis, findings)
-        may_fix = (_may_run_on_save(analysis, f) for f in (findings if is_passing else analysis.findings))
-        if _is_wanted(FIX_ALL, only) and any(may_fix):
+        may_fix = (_may_run_on_save(analysis, f) for f in (findings if is_automatic else analysis.findings))
+        # A notebook's save asks once for each cell, and the one edit for them all must not be applied twice.
+        is_repeat = bool(only) and any(part.uri == uri for part in self._opened(uri).parts()[1:])
+        if _is_wanted(FIX_ALL, only) and not is_repeat and any(may_fix):
             action = {"title": "Apply all safe Lastcall fixes", "kind": FIX_ALL}
             # A request for this kind alone comes from a save, which should not wait for a second round trip.
             actions += self._completed(action, uri, {"scope": "file"}, lazily=not only)
@@ -62,34 +67,19 @@ class Actions:
         if "edit" in action or not action.get("data"):
             return action
         order = checked(action["data"], _Order)
-        opened = self.session.documents.get(order.uri)
+        opened = self.session.find(order.uri)
         if opened is None or opened.version != order.version:
             raise outdated_error()
         changes = self._changes(order)
         if isinstance(changes, Withheld):
             raise JsonRpcException(_refusal(changes), types.LSPErrorCodes.RequestFailed.value)
-        return action | {"edit": self.workspace_edit(changes)}
+        return action | {"edit": self.edits.workspace_edit(changes)}
 
-    def workspace_edit(self, changes: Sequence[Change]) -> Json:
-        session = self.session
-        edits = {
-            session.uri_of(change.path): [
-                {"range": range_of(extent_of(change.before, edit.span, session.encoding)), "newText": edit.text}
-                for edit in change.edits
-            ]
-            for change in changes
-        }
-        if not self.versioned_edits:
-            return {"changes": edits}
-        versions = {uri: opened.version for uri, opened in session.documents.items()}
-        named = [{"textDocument": {"uri": uri, "version": versions.get(uri)}, "edits": edits[uri]} for uri in edits]
-        return {"documentChanges": named}
-
-    def _quick_fixes(self, uri: str, analysis: Analysis, findings: list[Finding], is_passing: bool) -> Iterator[Json]:
+    def _quick_fixes(self, uri: str, analysis: Analysis, findings: list[Finding], is_automatic: bool) -> Iterator[Json]:
         # One rewrite may answer several findings, as with the fields of one call.
         by_fix: dict[object, list[Finding]] = {}
         for finding in findings:
-            if is_passing and is_far_reaching(finding):
+            if is_automatic and is_far_reaching(finding):
                 title = f"Migrate {finding.symbol} and its callers (review)"
                 yield from self._fix_action(uri, analysis, [finding], {"title": title}) if self.resolves_edits else ()
             else:
@@ -108,28 +98,35 @@ class Actions:
                 title = f"Cannot fix {group[0].symbol} here"
                 yield {"title": title, "kind": QUICK_FIX, "disabled": {"reason": _refusal(fix)}}
         for code, grade in grades.items():
-            is_slow = grade == "review" and is_passing and not self.resolves_edits
+            is_slow = grade == "review" and is_automatic and not self.resolves_edits
             if sum(finding.rule.code == code for finding in analysis.findings) > 1 and not is_slow:
                 title = f"Fix every {code} in this file" + (" (review)" if grade == "review" else "")
                 order = {"scope": "rule", "rule": code, "review": grade == "review"}
                 yield from self._completed({"title": title, "kind": QUICK_FIX}, uri, order)
 
     def _fix_action(self, uri: str, analysis: Analysis, findings: list[Finding], action: Json) -> Iterator[Json]:
-        marks = [finding_mark(finding, analysis.document.text, self.session.encoding) for finding in findings]
+        opened = self._opened(uri)
+        own = [mark for found, mark in zip(analysis.findings, opened.marks or (), strict=False) if found in findings]
+        marks = opened.marks_by_uri(own)[uri]
         order = {"scope": "finding", "rule": findings[0].rule.code, "span": findings[0].span}
         return self._completed(action | {"kind": QUICK_FIX, "diagnostics": [m.diagnostic for m in marks]}, uri, order)
 
     def _comments(self, analysis: Analysis, findings: list[Finding]) -> Iterator[Json]:
         for title, edit in dict.fromkeys(found for finding in findings for found in _comments_for(analysis, finding)):
             change = Change(analysis.document.path, analysis.document.text, (edit,))
-            yield {"title": title, "kind": QUICK_FIX, "edit": self.workspace_edit([change])}
+            yield {"title": title, "kind": QUICK_FIX, "edit": self.edits.workspace_edit([change])}
 
     def _completed(self, action: Json, uri: str, order: Json, lazily: bool = True) -> Iterator[Json]:
-        data: Json = order | {"uri": uri, "version": self.session.documents[uri].version}
+        data: Json = order | {"uri": uri, "version": self._opened(uri).version}
         if lazily and self.resolves_edits:
             yield action | {"data": data}
         elif (changes := self._changes(_Order(**data))) and not isinstance(changes, Withheld):
-            yield action | {"edit": self.workspace_edit(changes)}
+            yield action | {"edit": self.edits.workspace_edit(changes)}
+
+    def _opened(self, uri: str) -> OpenDocument:
+        opened = self.session.find(uri)
+        assert opened
+        return opened
 
     def _changes(self, order: _Order) -> Sequence[Change] | Withheld:
         analysis = self.session.analysis(order.uri)
@@ -145,8 +142,14 @@ class Actions:
         return fix.changes if isinstance(fix, Fix) else fix
 
 
+def as_command(action: Json) -> Json:
+    """For a client that knows no code action literals. The server applies the edit when the command is run."""
+    kept = {key: action[key] for key in ("title", "data", "edit") if key in action}
+    return {"title": action["title"], "command": APPLY_COMMAND, "arguments": [kept]}
+
+
 def outdated_error() -> JsonRpcException:
-    message = "A document changed after the fix was asked for. Ask for it again."
+    message = "A document has changed meanwhile. Ask again."
     return JsonRpcException(message, types.LSPErrorCodes.ContentModified.value)
 
 
@@ -180,9 +183,11 @@ def _findings_at(analysis: Analysis, span: Span) -> list[Finding]:
 
 def _comments_for(analysis: Analysis, finding: Finding) -> Iterator[tuple[str, Edit]]:
     rule, document = finding.rule, analysis.document
-    if rule.ignorable and (edit := ignoring(document, finding.span, rule.code)):
+    has_fix = bool(rule.todo) and analysis.grade(finding) is not None
+    # A rule's own marker may take the place of the ignore comment, but only where the marker is offered.
+    if (rule.ignorable or has_fix) and (edit := ignoring(document, finding.span, rule.code)):
         yield f"Ignore {rule.code} on this line", edit
-    if rule.todo and finding.match and analysis.grade(finding) is None:
+    if rule.todo and finding.match and not has_fix:
         start = finding.match.call.node.start_byte if finding.match.call else finding.span.start
         marker, line = rule.todo.partition(":")[0], document.text.line_of(start)
         is_marked = marker in document.text[document.text.line_span(max(line - 1, 0))]

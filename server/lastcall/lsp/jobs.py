@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.engine.analysis import Analysis, Finding
-from lastcall.engine.fixall import all_fixes, fix_all, safe_fixes
+from lastcall.engine.fixall import all_fixes, fix_all, is_far_reaching, safe_fixes
 from lastcall.languages import CODE_TYPES, open_document
 from lastcall.languages.document import Document
-from lastcall.lsp.marks import Mark, failure_to_check, finding_mark, mistake_marks, problem_marks
-from lastcall.model import Change, Fix
+from lastcall.lsp.marks import Mark, failure_to_check, finding_marks, marks_by_file, mistake_marks, problem_marks
+from lastcall.model import Change, Fix, Problem
+from lastcall.report.pages import rule_page
 from lastcall.text import Encoding, Text
 from lastcall.workspace.files import Files
 from lastcall.workspace.plugins import plugin_root
@@ -48,7 +49,23 @@ class Scanned(NamedTuple):
     memory: bytes
     # The files that findings in other files rest on.
     evidence: set[str]
-    has_plugin: bool
+    # What changes when a package is installed or removed. Editors do not watch there.
+    installed: Stamps
+
+
+class Linked(NamedTuple):
+    """A fix that breaks the code if only some of it is applied: its share of the edits to each file."""
+
+    title: str
+    changes: list[Change]
+
+
+def saved_stamp(path: Path) -> object:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
 
 
 class WatchedFiles(Files):
@@ -81,11 +98,7 @@ class WatchedFiles(Files):
 
     def stamp(self, path: Path) -> object:
         if path not in self._stamps:
-            try:
-                status = path.stat()
-                self._stamps[path] = (status.st_mtime_ns, status.st_ctime_ns, status.st_size)
-            except (OSError, ValueError):
-                self._stamps[path] = None
+            self._stamps[path] = saved_stamp(path)
         return self._stamps[path]
 
 
@@ -104,6 +117,7 @@ class _Memory:
     premises: object = None
     manifests: Stamps = field(default_factory=dict)
     results: dict[Path, _Result] = field(default_factory=dict)
+    warnings: list[Problem] = field(default_factory=list)
 
 
 def scan(job: Job, encoding: Encoding, memory: bytes) -> Iterator[Progress | Checked | Scanned]:
@@ -116,12 +130,13 @@ def scan(job: Job, encoding: Encoding, memory: bytes) -> Iterator[Progress | Che
     mistakes = mistake_marks(workspace, encoding)
 
     last: _Memory = pickle.loads(memory) if memory else _Memory()
-    new = _Memory((job.options, paths), files.other)
+    installed = _install_stamps(workspace, {*job.folders, *(path.parent for path in paths)})
+    new = _Memory((job.options, paths, installed), files.other)
     has_new_manifest = not files.other.keys() <= last.manifests.keys()
     if last.premises == new.premises and files.are_unchanged(last.manifests) and not has_new_manifest:
         files.other.update(last.manifests)
     else:
-        last.results.clear()
+        last = _Memory()
 
     reported = time.monotonic()
     try:
@@ -137,27 +152,66 @@ def scan(job: Job, encoding: Encoding, memory: bytes) -> Iterator[Progress | Che
                 yield Progress(done + 1, len(paths))
     finally:
         workspace.shut_down()
+    new.warnings = list(dict.fromkeys([*last.warnings, *workspace.environment.warnings]))
+    mistakes = marks_by_file(workspace, new.warnings, "warning", encoding) | mistakes
     yield from (Checked(path, marks) for path, marks in mistakes.items())
-    evidence = {os.fspath(read) for path, result in new.results.items() for read in result.read if read != path}
-    evidence |= {os.fspath(path) for path, stamp in files.other.items() if stamp}
-    yield Scanned(pickle.dumps(new), evidence, bool(plugin_folders))
+    evidence = {os.path.normcase(read) for path, result in new.results.items() for read in result.read if read != path}
+    evidence |= {os.path.normcase(path) for path, stamp in files.other.items() if stamp}
+    yield Scanned(pickle.dumps(new), evidence, installed)
 
 
-def fix(job: Job, review: bool) -> Iterator[Change]:
+def fix(job: Job, review: bool) -> Iterator[Change | Linked]:
     workspace = Workspace(job.options, WatchedFiles(job.unsaved))
+    fixes: dict[Finding, Fix] = {}
 
     def wanted(analysis: Analysis, finding: Finding) -> bool:
         found = analysis.fix(finding) if (all_fixes if review else safe_fixes)(analysis, finding) else None
-        paths = [change.path for change in found.changes] if isinstance(found, Fix) else []
-        return bool(paths) and not any(workspace.configuration(p.parent).settings.excludes(p) for p in paths)
+        if not isinstance(found, Fix):
+            return False
+        fixes[finding] = found
+        return not any(workspace.configuration(c.path.parent).settings.excludes(c.path) for c in found.changes)
 
     try:
         paths = workspace.discover(filter(Path.is_dir, job.folders), [])
         analyses = (readable(workspace, path, []) for path in paths)
         paths = [analysis.document.path for analysis in analyses if analysis and analysis.findings]
-        yield from fix_all(workspace.fork(), paths, wanted).changes
+        fixed = fix_all(workspace.fork(), paths, wanted)
     finally:
         workspace.shut_down()
+    yield from fixed.changes
+    merged = {change.path: change for change in fixed.changes}
+    for finding in fixed.findings:
+        title, changes = fixes[finding].title, fixes[finding].changes
+        if len(changes) > 1 or is_far_reaching(finding):
+            yield Linked(title, [_share(merged[own.path], own) for own in changes if own.path in merged])
+
+
+def explain(job: Job, path: Path, code: str) -> Iterator[str]:
+    """The page of a rule that exists only as a finding in this file."""
+    workspace = Workspace(job.options, WatchedFiles(job.unsaved))
+    try:
+        analysis = readable(workspace, path, [])
+    finally:
+        workspace.shut_down()
+    rules = [finding.rule for finding in analysis.findings if finding.rule.code == code] if analysis else []
+    if rules:
+        yield rule_page(rules[:1], job.options.today)
+
+
+def _install_stamps(workspace: Workspace, folders: set[Path]) -> Stamps:
+    """In node_modules, an upgrade may touch only a scope's folder, or the package manager's hidden record."""
+    paths = {path for folder in folders for path in workspace.environment.install_paths(folder)}
+    names = workspace.files.disk.names
+    paths |= {path / name for path in paths for name in names(path) if name.startswith(("@", ".package", ".modules"))}
+    return {path: saved_stamp(path) for path in paths}
+
+
+def _share(merged: Change, own: Change) -> Change:
+    """The merged edits that one fix may have a part in: all of them, if it was made for a text in between."""
+    if own.before.data != merged.before.data:
+        return merged
+    edits = tuple(edit for edit in merged.edits if any(edit.span.touches(each.span) for each in own.edits))
+    return Change(merged.path, merged.before, edits)
 
 
 def _checked(
@@ -173,7 +227,7 @@ def _checked(
         problems = analysis.problems if analysis else []
     except Exception as error:
         analysis, problems = None, [failure_to_check(path, error)]
-    marks = [finding_mark(found, analysis.document.text, encoding) for found in analysis.findings] if analysis else []
+    marks = finding_marks(workspace, analysis, encoding) if analysis else []
     # Outside a plugin, nobody wants to hear that some file cannot be read.
     marks += problem_marks(problems if in_plugin else [], None, "warning", encoding)
     return _Result(files.code, inquired, marks)

@@ -6,9 +6,10 @@ from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lastcall.engine.analysis import Finding
+from lastcall.engine.analysis import Analysis, Finding
 from lastcall.languages.document import Document
-from lastcall.model import LastcallError, Problem, Severity, Status
+from lastcall.languages.embedded.ipynb import NotebookText
+from lastcall.model import Language, LastcallError, Problem, Severity, Status
 from lastcall.report.problems import problem_span
 from lastcall.text import Encoding, Span, Text
 from lastcall.workspace.workspace import Workspace
@@ -16,6 +17,7 @@ from lastcall.workspace.workspace import Workspace
 SOURCE = "lastcall"
 
 _SEVERITIES = {"error": 1, "warning": 2, "info": 3, "hint": 4}
+_FADED_TAG = 1
 _DEPRECATED_TAG = 2
 
 log = logging.getLogger(__name__)
@@ -23,6 +25,16 @@ log = logging.getLogger(__name__)
 Json = dict[str, Any]
 # The first line and column, then the last, in the encoding agreed with the client.
 Extent = tuple[int, int, int, int]
+
+
+class Library(NamedTuple):
+    """The package that a finding is about. `version` is what the project has, or else the range that it supports."""
+
+    name: str
+    title: str
+    language: Language
+    version: str | None
+    target: str | None
 
 
 class Mark(NamedTuple):
@@ -36,16 +48,27 @@ class Mark(NamedTuple):
     symbol: str = ""
     removed_after: date | None = None
     link: str = ""
+    removed_in: str | None = None
+    library: Library | None = None
+    is_in_baseline: bool = False
 
     @property
     def diagnostic(self) -> Json:
         """Not an lsprotocol object, whose conversion would take longer than the check itself."""
-        severity = _SEVERITIES[self.severity]
+        severity = _SEVERITIES["hint" if self.is_in_baseline else self.severity]
         found = {"range": range_of(self.extent), "message": self.message, "severity": severity, "source": SOURCE}
         if self.status:
             found |= {"code": self.rule, "codeDescription": {"href": self.link}}
-            found |= {} if self.status == "misuse" else {"tags": [_DEPRECATED_TAG]}
+            tags = [] if self.status == "misuse" else [_DEPRECATED_TAG]
+            if self.is_in_baseline:
+                tags.append(_FADED_TAG)
+            if tags:
+                found["tags"] = tags
         return found
+
+    def moved_up(self, lines: int) -> "Mark":
+        line, column, end_line, end_column = self.extent
+        return self._replace(extent=(max(line - lines, 0), column, max(end_line - lines, 0), end_column))
 
 
 def range_of(extent: Extent) -> Json:
@@ -53,12 +76,33 @@ def range_of(extent: Extent) -> Json:
     return {"start": {"line": line, "character": column}, "end": {"line": end_line, "character": end_column}}
 
 
-def finding_mark(finding: Finding, text: Text, encoding: Encoding) -> Mark:
-    rule, extent = finding.rule, extent_of(text, finding.span, encoding)
-    link = rule.source or f"{rule.pack.folder.as_uri()}/pack.toml"
-    return Mark(
-        extent, finding.message, finding.severity, finding.status, rule.code, finding.symbol, rule.removed_after, link
-    )
+def finding_marks(workspace: Workspace, analysis: Analysis, encoding: Encoding) -> list[Mark]:
+    """One for each of the findings, in their order."""
+    if not analysis.findings:
+        return []
+    document = analysis.document
+    accepted = workspace.configuration(document.path.parent).settings.in_baseline(workspace.files, analysis)
+    libraries: dict[str, Library] = {}
+    marks = []
+    for found in analysis.findings:
+        rule = found.rule
+        if rule.pack.name not in libraries:
+            libraries[rule.pack.name] = _library(workspace, document, found)
+        extent = extent_of(document.text, found.span, encoding)
+        link = rule.source or f"{rule.pack.folder.as_uri()}/pack.toml"
+        facts = (rule.code, found.symbol, rule.removed_after, link, rule.removed_in, libraries[rule.pack.name])
+        marks.append(Mark(extent, found.message, found.severity, found.status, *facts, found in accepted))
+    return marks
+
+
+def _library(workspace: Workspace, document: Document, finding: Finding) -> Library:
+    pack, match = finding.rule.pack, finding.match
+    versions = match.context.project.versions(pack) if match else workspace.versions(document.path.parent, pack)
+    # Whoever runs a plugin chooses its host, so a copy beside the plugin says nothing.
+    version = None if pack.spec.host else versions.installed or versions.locked
+    if version is None and versions.floor:
+        version = f">={versions.floor.version}"
+    return Library(pack.name, pack.title, pack.language, version, versions.target)
 
 
 def failure_to_check(path: Path, error: Exception) -> Problem:
@@ -73,20 +117,28 @@ def problem_marks(
 ) -> list[Mark]:
     marks = []
     for problem in problems:
-        span = problem_span(problem, document)
-        extent = extent_of(document.text, span, encoding) if document and span else (0, 0, 0, 0)
+        span, line = problem_span(problem, document), (problem.line or 1) - 1
+        extent = extent_of(document.text, span, encoding) if document and span else (line, 0, line, 0)
         marks.append(Mark(extent, problem.message, severity))
     return marks
 
 
 def mistake_marks(workspace: Workspace, encoding: Encoding) -> dict[Path, list[Mark]]:
     """What is wrong in the packs and settings files that the workspace has read."""
+    return marks_by_file(workspace, workspace.problems, "error", encoding)
+
+
+def marks_by_file(
+    workspace: Workspace, problems: Iterable[Problem], severity: Severity, encoding: Encoding
+) -> dict[Path, list[Mark]]:
     marks: dict[Path, list[Mark]] = {}
-    for problem in workspace.problems:
+    for problem in problems:
         document = workspace.files.optional(problem.path)
-        marks.setdefault(problem.path, []).extend(problem_marks([problem], document, "error", encoding))
+        marks.setdefault(problem.path, []).extend(problem_marks([problem], document, severity, encoding))
     return marks
 
 
 def extent_of(text: Text, span: Span, encoding: Encoding) -> Extent:
+    if isinstance(text, NotebookText):
+        return *text.saved_position(span.start), *text.saved_position(span.end)
     return *text.position(span.start, encoding), *text.position(span.end, encoding)

@@ -3,14 +3,17 @@
 import asyncio
 import json
 import logging
+import time
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import Any, BinaryIO, TypeVar
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
-from pygls.protocol import JsonRPCRequestMessage, LanguageServerProtocol, lsp_method
+from pygls.protocol import JsonRPCRequestMessage, LanguageServerProtocol
 
+from lastcall.interruptions import Interrupted, interruptible
 from lastcall.lsp.marks import Json
 from lastcall.model import LastcallError
 from lastcall.packs.validation import validated
@@ -21,6 +24,15 @@ log = logging.getLogger(__name__)
 
 _ENCODINGS = ("utf-8", "utf-16", "utf-32")
 _AUTOMATIC = types.CodeActionTriggerKind.Automatic.value
+# Work that ends within this time is never interrupted.
+_GRACE_SECONDS = 0.05
+# These notifications interrupt slow work, as every request does.
+_URGENT = (types.TEXT_DOCUMENT_DID_CHANGE, types.NOTEBOOK_DOCUMENT_DID_CHANGE, types.CANCEL_REQUEST, types.EXIT)
+# pygls's own store corrupts text that holds a form feed or U+2028, so the session keeps the documents.
+_DOCUMENT_SYNC = (
+    *(types.TEXT_DOCUMENT_DID_OPEN, types.TEXT_DOCUMENT_DID_CHANGE, types.TEXT_DOCUMENT_DID_CLOSE),
+    *(types.NOTEBOOK_DOCUMENT_DID_OPEN, types.NOTEBOOK_DOCUMENT_DID_CHANGE, types.NOTEBOOK_DOCUMENT_DID_CLOSE),
+)
 
 
 def checked(params: object, shape: type[T]) -> T:
@@ -34,11 +46,15 @@ class Protocol(LanguageServerProtocol):
     # As the client sent them: lsprotocol rejects the whole of `initialize` for one enum value it does not know.
     capabilities: Json | None = None
     output: BinaryIO
+    loop: asyncio.AbstractEventLoop
     on_exit: Callable[[int], None]
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
+        self._arrived: deque[bytes] = deque()
         self._waiting: deque[Json] = deque()
+        for method in _DOCUMENT_SYNC:
+            del self.fm.builtin_features[method]
 
     def supports(self, path: str) -> Any:
         value: Any = self.capabilities
@@ -47,6 +63,41 @@ class Protocol(LanguageServerProtocol):
         return value
 
     def receive(self, body: bytes) -> None:
+        """May be called on any thread."""
+        self._arrived.append(body)
+        self.loop.call_soon_threadsafe(self._queue_arrived)
+
+    async def giving_way(self, work: Callable[[], T]) -> T:
+        """Stop `work` at a checkpoint when the client needs something else, and start it again afterwards."""
+        while True:
+            try:
+                with interruptible(partial(self._is_needed, time.monotonic() + _GRACE_SECONDS)):
+                    return work()
+            except Interrupted:
+                while self._waiting:
+                    await asyncio.sleep(0)
+                # The diagnostics of an edit go out first.
+                await asyncio.sleep(_GRACE_SECONDS)
+
+    def notify_plainly(self, method: str, params: Json) -> None:
+        self._send_data({"jsonrpc": self.VERSION, "method": method, "params": params})
+
+    def warn(self, text: str) -> None:
+        # VS Code renders links in a notification, and the text may quote a project's own settings.
+        text = text.replace("](", "] (")
+        self.notify(types.WINDOW_SHOW_MESSAGE, types.ShowMessageParams(types.MessageType.Warning, f"Lastcall: {text}"))
+
+    def _is_needed(self, not_before: float) -> bool:
+        if time.monotonic() < not_before:
+            return False
+        self._queue_arrived()
+        return any("method" in each and ("id" in each or each["method"] in _URGENT) for each in self._waiting)
+
+    def _queue_arrived(self) -> None:
+        while self._arrived:
+            self._queue(self._arrived.popleft())
+
+    def _queue(self, body: bytes) -> None:
         try:
             message = json.loads(body)
         except (ValueError, RecursionError):
@@ -60,26 +111,6 @@ class Protocol(LanguageServerProtocol):
                 asyncio.get_running_loop().call_soon(self._handle_waiting)
             self._waiting.append(message)
         return None
-
-    def notify_plainly(self, method: str, params: Json) -> None:
-        self._send_data({"jsonrpc": self.VERSION, "method": method, "params": params})
-
-    def warn(self, text: str) -> None:
-        self.notify(types.WINDOW_SHOW_MESSAGE, types.ShowMessageParams(types.MessageType.Warning, f"Lastcall: {text}"))
-
-    # pygls's own store corrupts text that holds a form feed or U+2028, so the session keeps the documents.
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
-    def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
-        self.fm.features[types.TEXT_DOCUMENT_DID_OPEN](params)
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
-    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)
-    def lsp_text_document__did_close(self, params: types.DidCloseTextDocumentParams) -> None:
-        self.fm.features[types.TEXT_DOCUMENT_DID_CLOSE](params)
 
     def _cancels_waiting(self, message: Json) -> bool:
         if message.get("method") == types.CANCEL_REQUEST and isinstance(message.get("params"), dict):
@@ -134,6 +165,8 @@ class Protocol(LanguageServerProtocol):
             self.capabilities = params.get("capabilities")
             offered = [name for name in self.supports("general.positionEncodings") or () if name in _ENCODINGS]
             params["capabilities"] = {"general": {"positionEncodings": offered or ["utf-16"]}}
+            if self.supports("notebookDocument.synchronization") is not None:
+                params["capabilities"]["notebookDocument"] = {"synchronization": {}}
             params.pop("trace", None)
         elif method == types.TEXT_DOCUMENT_CODE_ACTION and isinstance(params, dict):
             context = params["context"]

@@ -1,24 +1,25 @@
 """Lastcall's own requests. docs/protocol.md describes them."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from functools import partial
 
 from lsprotocol import types
 from msgspec import Struct
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from lastcall.engine.fixall import all_fixes, fix_all, safe_fixes
+from lastcall.languages import CODE_TYPES
 from lastcall.lsp import jobs
 from lastcall.lsp.actions import outdated_error
 from lastcall.lsp.children import run_in_child
 from lastcall.lsp.deadlines import deadlines
 from lastcall.lsp.marks import Json
 from lastcall.lsp.protocol import checked
-from lastcall.lsp.session import path_of
+from lastcall.lsp.session import Session
+from lastcall.lsp.state import ServerState
 from lastcall.model import Change, LastcallError
+from lastcall.packs.rules import Rule
 from lastcall.report.pages import fix_label, life_cycle, rule_page
-
-if TYPE_CHECKING:
-    from lastcall.lsp.server import Server
 
 
 class _DeadlinesParams(Struct):
@@ -34,7 +35,7 @@ class _ExplainParams(Struct):
     rule: str
 
 
-def add_requests(server: "Server") -> None:
+def add_requests(server: ServerState) -> None:
     session = server.session
 
     @server.feature("lastcall/deadlines")
@@ -44,38 +45,73 @@ def add_requests(server: "Server") -> None:
             if not server.client_watches_files:
                 server.diagnostics.scan.request()
             await server.diagnostics.scan.settled()
-        marks = server.diagnostics.announced = server.diagnostics.everything()
-        return deadlines(marks, session.workspace.options.today)
+        summary = server.diagnostics.announced = server.diagnostics.summary()
+        found = deadlines(summary.marks, session.rules().by_pack_name, session.workspace.options.today)
+        return found | {"environments": summary.environments}
 
     @server.feature("lastcall/fixes")
     async def fixes(params: Json) -> Json | None:
         asked = checked(params, _FixParams)
         server.catch_up()
-        changes: list[Change] = []
         if asked.uri is None:
-            try:
-                await run_in_child(changes.append, jobs.fix, session.job(), asked.review)
-                if any(session.workspace.files.text(each.path).data != each.before.data for each in changes):
-                    raise outdated_error()
-            except LastcallError as error:
-                raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from None
-        elif session.analysis(asked.uri):
-            wanted = all_fixes if asked.review else safe_fixes
-            changes = fix_all(session.workspace.fork(), [path_of(asked.uri)], wanted).changes
-        return server.actions.workspace_edit(changes) if changes else None
+            return await _fix_workspace(server, asked.review)
+        return await server.answer(asked.uri, partial(_fix_document, server, asked.uri, asked.review))
 
     @server.feature("lastcall/rules")
     def list_rules(_params: Json) -> list[Json]:
         today = session.workspace.options.today
+        rules = session.rules().by_code | {rule.code: [rule] for rule in _library_rules(session)}
         return [
             {"rule": code, "deadline": life_cycle(cases[0], today), "fix": fix_label(cases)}
-            for code, cases in session.rules().by_code.items()
+            for code, cases in rules.items()
         ]
 
     @server.feature("lastcall/explain")
-    def explain(params: Json) -> types.MarkupContent:
+    async def explain(params: Json) -> types.MarkupContent:
         code, rules = checked(params, _ExplainParams).rule, session.rules()
-        if code not in rules.by_code:
+        cases = rules.cases(code) or [rule for rule in _library_rules(session) if rule.code == code][:1]
+        pages = [rule_page(cases, session.workspace.options.today)] if cases else []
+        users = [path for path, marks in server.diagnostics.scan.marks.items() if any(m.rule == code for m in marks)]
+        if users and not pages:
+            await run_in_child(pages.append, jobs.explain, session.job(), users[0], code)
+        if not pages:
             raise JsonRpcInvalidParams(f'No rule is named "{code}".{rules.suggestion(code)}')
-        page = rule_page(rules.by_code[code], session.workspace.options.today)
-        return types.MarkupContent(types.MarkupKind.Markdown, page)
+        return types.MarkupContent(types.MarkupKind.Markdown, pages[0])
+
+
+def _library_rules(session: Session) -> list[Rule]:
+    """A library's notice becomes a rule only where it is found. These are the ones in the open documents."""
+    analyses = filter(None, map(session.analysis, session.documents))
+    return [found.rule for each in analyses for found in each.findings if found.rule.pack not in each.rules.packs]
+
+
+def _fix_document(server: ServerState, uri: str, review: bool) -> Json | None:
+    analysis = server.session.analysis(uri)
+    if analysis is None:
+        return None
+    wanted = all_fixes if review else safe_fixes
+    changes = fix_all(server.session.workspace.fork(), [analysis.document.path], wanted).changes
+    return server.actions.edits.workspace_edit(changes) if changes else None
+
+
+async def _fix_workspace(server: ServerState, review: bool) -> Json | None:
+    session, writer = server.session, server.actions.edits
+    results: list[Change | jobs.Linked] = []
+    try:
+        await run_in_child(results.append, jobs.fix, session.job(), review)
+        changes = [each for each in results if isinstance(each, Change)]
+        if any(session.workspace.files.text(each.path).data != each.before.data for each in changes):
+            raise outdated_error()
+    except LastcallError as error:
+        raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from None
+
+    def locations(fix: jobs.Linked) -> Iterator[Json]:
+        for change in fix.changes:
+            for uri, edits in writer.text_edits(change):
+                is_code = change.path.suffix in CODE_TYPES
+                yield from ({"uri": uri, "range": edit["range"], "isCode": is_code} for edit in edits)
+
+    if not changes:
+        return None
+    linked = [{"title": each.title, "edits": [*locations(each)]} for each in results if isinstance(each, jobs.Linked)]
+    return writer.workspace_edit(changes) | ({"linked": linked} if linked else {})

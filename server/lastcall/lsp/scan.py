@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from uuid import uuid4
 
@@ -15,7 +15,6 @@ from lastcall.lsp.marks import Mark
 from lastcall.lsp.protocol import Protocol
 from lastcall.lsp.session import Session
 from lastcall.model import LastcallError
-from lastcall.packs.loader import PACK_FILE
 
 # Changes come in bursts, and the first diagnostics should have the machine to themselves.
 _DELAY_SECONDS = 0.4
@@ -24,14 +23,14 @@ log = logging.getLogger(__name__)
 
 
 class Scan:
-    """`marks` holds the files that have any. `on_change` hears of each file whose marks changed."""
+    """`marks` holds the files that have any. `on_change` is called with each file whose marks changed."""
 
     def __init__(self, protocol: Protocol, session: Session, on_change: Callable[[Path], None]) -> None:
         self.marks: dict[Path, list[Mark]] = {}
         self._protocol = protocol
         self._session = session
         self._on_change = on_change
-        self._last = jobs.Scanned(b"", set(), has_plugin=True)
+        self._last = jobs.Scanned(b"", set(), {})
         self._is_due = False
         self._task: asyncio.Task[None] | None = None
         self._token: str | None = None
@@ -41,14 +40,16 @@ class Scan:
         if self._task is None or self._task.done():
             self._task = asyncio.create_task(self._keep_up())
 
-    def changed(self, *paths: Path) -> None:
-        """In a project that has nothing to do with any pack, only the first scan is run."""
-        if self._last.has_plugin or self.marks or self._session.has_findings() or self._may_make_plugin(paths):
+    def look_for_installs(self) -> None:
+        is_idle = self._task is None or self._task.done()
+        now = {path: jobs.saved_stamp(path) for path in self._last.installed}
+        if is_idle and now != self._last.installed:
+            self._last = self._last._replace(installed=now)
             self.request()
 
     def rests_on(self, path: Path) -> bool:
         """Whether the findings in other files may change with this one."""
-        return bool(self._task and not self._task.done()) or os.fspath(path) in self._last.evidence
+        return bool(self._task and not self._task.done()) or os.path.normcase(path) in self._last.evidence
 
     def forget(self, path: Path) -> None:
         self._set(path, [])
@@ -60,11 +61,6 @@ class Scan:
     def cancel(self, token: object) -> None:
         if self._task and token == self._token:
             self._task.cancel()
-
-    def _may_make_plugin(self, paths: Iterable[Path]) -> bool:
-        packs = self._session.rules().packs
-        names = {PACK_FILE, *(marker.file for pack in packs for marker in pack.spec.marker)}
-        return any(not pack.built_in for pack in packs) or any(path.name in names or path.is_dir() for path in paths)
 
     async def _keep_up(self) -> None:
         while self._is_due:

@@ -1,20 +1,31 @@
 """The server's state: the workspace folders, the open documents, and their latest analyses."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from urllib.parse import urlsplit
+from typing import get_args
 
 from lsprotocol import types
-from pygls.uris import to_fs_path
 
 from lastcall.engine.analysis import Analysis
 from lastcall.languages import open_document
 from lastcall.languages.document import Document
 from lastcall.languages.manifest.base import Manifest
+from lastcall.languages.source import Source
+from lastcall.lsp.documents import OpenDocument, OpenNotebook, path_of
 from lastcall.lsp.jobs import Job
-from lastcall.lsp.marks import Mark, failure_to_check, finding_mark, mistake_marks, problem_marks
-from lastcall.model import LastcallError
+from lastcall.lsp.marks import (
+    Json,
+    Mark,
+    extent_of,
+    failure_to_check,
+    finding_marks,
+    mistake_marks,
+    problem_marks,
+    range_of,
+)
+from lastcall.model import Language, LastcallError
 from lastcall.packs.ruleset import RuleSet
 from lastcall.text import Edit, Encoding, Span, Text
 from lastcall.workspace.disk import read_text
@@ -26,38 +37,9 @@ _SUFFIXES = {
     "typescriptreact": ".tsx",
     "javascript": ".js",
     "javascriptreact": ".jsx",
+    "vue": ".vue",
+    "svelte": ".svelte",
 }
-
-
-@dataclass(eq=False)
-class OpenDocument:
-    """`marks` is None while the analysis is out of date."""
-
-    uri: str
-    version: int
-    document: Document
-    analysis: Analysis | None = None
-    marks: list[Mark] | None = None
-    is_edited: bool = False
-
-    @property
-    def path(self) -> Path:
-        return self.document.path
-
-    @property
-    def is_unsaved(self) -> bool:
-        try:
-            return not self.path.is_absolute() or read_text(self.path).data != self.document.text.data
-        except LastcallError:
-            return True
-
-
-def path_of(uri: str) -> Path:
-    """A document that is no file gets a relative path of its own, which no folder contains."""
-    parts = urlsplit(uri)
-    if parts.scheme != "file" or not parts.path.strip("/"):
-        return Path(uri.replace("/", "%2F"), parts.path.rpartition("/")[2] or "untitled")
-    return Path(to_fs_path(uri.replace("file://localhost/", "file:///", 1)) or "")
 
 
 def _has_rules(analysis: Analysis) -> bool:
@@ -71,28 +53,47 @@ class Session:
         self.encoding: Encoding = "utf-16"
         self.folders: list[Path] = []
         self.scans = True
+        # Emacs keeps LF in the buffer of a CRLF file, and would show a CR that is sent to it as a character.
+        self.client_hides_cr = False
         self.documents: dict[str, OpenDocument] = {}
         self._day = workspace.options.today
 
     def open(self, item: types.TextDocumentItem) -> OpenDocument | None:
-        document = open_document(path_of(item.uri), Text.of(item.text), _SUFFIXES.get(item.language_id))
-        if document:
-            self.documents[item.uri] = OpenDocument(item.uri, item.version, document)
-            self.workspace.put(document)
-        return self.documents.get(item.uri)
+        path = path_of(item.uri)
+        if path.suffix == ".ipynb":
+            if path.is_absolute() or item.language_id != "python":
+                return None
+            # One cell, from a client that cannot send whole notebooks.
+            path = path.with_suffix(".py")
+        document = open_document(path, Text.of(item.text), _SUFFIXES.get(item.language_id))
+        if document is None:
+            return None
+        if path.is_absolute() and "\n" in item.text and "\r" not in item.text:
+            with suppress(LastcallError):
+                self.client_hides_cr |= str(read_text(path)) == item.text.replace("\n", "\r\n")
+        self.add(OpenDocument(item.uri, item.version, document))
+        return self.documents[item.uri]
+
+    def add(self, opened: OpenDocument) -> None:
+        self.documents[opened.uri] = opened
+        self.workspace.put(opened.document)
 
     def change(
         self, opened: OpenDocument, version: int, changes: Sequence[types.TextDocumentContentChangeEvent]
     ) -> None:
+        document = opened.document
         for change in changes:
-            text = opened.document.text
-            if isinstance(change, types.TextDocumentContentChangePartial):
-                edit = Edit(*self.span(text, change.range), change.text)
-            else:
-                edit = text.narrowed(Edit(0, len(text.data), change.text))
-            opened.document = opened.document.edited([edit])
-        opened.version, opened.is_edited = version, True
-        self.workspace.put(opened.document)
+            document = document.edited([self.edit_of(document.text, change)])
+        self.update(opened, version, document)
+
+    def update(self, opened: OpenDocument, version: int, document: Document) -> None:
+        opened.document, opened.version, opened.is_edited = document, version, True
+        self.workspace.put(document)
+
+    def edit_of(self, text: Text, change: types.TextDocumentContentChangeEvent) -> Edit:
+        if isinstance(change, types.TextDocumentContentChangePartial):
+            return Edit(*self._span_in(text, change.range), change.text)
+        return text.narrowed(Edit(0, len(text.data), change.text))
 
     def close(self, opened: OpenDocument) -> None:
         del self.documents[opened.uri]
@@ -104,13 +105,13 @@ class Session:
     def opened_at(self, path: Path) -> OpenDocument | None:
         return next((opened for opened in self.documents.values() if opened.path == path), None)
 
-    def uri_of(self, path: Path) -> str:
-        """The client's own spelling, if it has given one."""
-        opened = self.opened_at(path)
-        return opened.uri if opened else path.as_uri()
+    def find(self, uri: str) -> OpenDocument | None:
+        """The document with this URI, or the notebook with this cell."""
+        notebooks = (opened for opened in self.documents.values() if isinstance(opened, OpenNotebook))
+        return self.documents.get(uri) or next((n for n in notebooks if any(p.uri == uri for p in n.parts())), None)
 
     def analysis(self, uri: str) -> Analysis | None:
-        opened = self.documents.get(uri)
+        opened = self.find(uri)
         if opened is None:
             return None
         # Two URIs can name one path, each with a text of its own.
@@ -124,8 +125,8 @@ class Session:
         self.analysis(opened.uri)
         return opened.marks or []
 
-    def has_findings(self) -> bool:
-        return any(opened.marks for opened in self.documents.values())
+    def marks_by_uri(self, opened: OpenDocument) -> dict[str, list[Mark]]:
+        return opened.marks_by_uri(self.marks(opened))
 
     def outdate(self, changed: Path | None = None) -> list[OpenDocument]:
         """Drop the analyses that a change to one file, or else to anything, may affect."""
@@ -148,6 +149,16 @@ class Session:
         folders = [*self.folders, *(opened.path.parent for opened in self.documents.values())]
         return [self.workspace.configuration(folder) for folder in folders or [Path()]]
 
+    def environments(self) -> list[Json]:
+        """Where libraries are read from, for the workspace folders and the open documents."""
+        wanted: list[tuple[Path, Language]] = [(folder, each) for folder in self.folders for each in get_args(Language)]
+        for opened in self.documents.values():
+            if isinstance(opened.document, Source):
+                wanted.append((opened.path.parent, opened.document.language))
+        found = {(language, self.workspace.environment.location(folder, language)) for folder, language in wanted}
+        located = sorted((language, path) for language, path in found if path)
+        return [{"language": language, "uri": path.as_uri()} for language, path in located]
+
     def rules(self) -> RuleSet:
         return RuleSet({pack.name: pack for each in self.configurations() for pack in each.rules.packs}.values())
 
@@ -156,11 +167,26 @@ class Session:
         on_disk = (opened for opened in self.documents.values() if opened.path.is_absolute())
         return Job(options, self.folders, {each.path: each.document.text.data for each in on_disk if each.is_unsaved})
 
-    def span(self, text: Text, where: types.Range) -> Span:
-        return Span(*sorted(text.offset(p.line, p.character, self.encoding) for p in (where.start, where.end)))
+    def span(self, uri: str, where: types.Range) -> Span:
+        """Where a range of an open file or cell lies in the text that is analysed."""
+        text, part = self._part(uri)
+        start, end = self._span_in(text, where, text.line_of(part.start))
+        return Span(min(start, part.end), min(end, part.end))
 
-    def range(self, text: Text, span: Span) -> types.Range:
-        return types.Range(*(types.Position(*text.position(offset, self.encoding)) for offset in span))
+    def range(self, uri: str, span: Span) -> Json:
+        text, part = self._part(uri)
+        line, column, end_line, end_column = extent_of(text, span, self.encoding)
+        first_line = text.line_of(part.start)
+        return range_of((line - first_line, column, end_line - first_line, end_column))
+
+    def _part(self, uri: str) -> tuple[Text, Span]:
+        opened = self.find(uri)
+        assert opened
+        return opened.document.text, next((part.span for part in opened.parts() if part.uri == uri), Span(0, 0))
+
+    def _span_in(self, text: Text, where: types.Range, first_line: int = 0) -> Span:
+        ends = (text.offset(first_line + end.line, end.character, self.encoding) for end in (where.start, where.end))
+        return Span(*sorted(ends))
 
     def _analyse(self, opened: OpenDocument) -> None:
         document, encoding = opened.document, self.encoding
@@ -169,7 +195,7 @@ class Session:
             problems = analysis.problems if analysis and _has_rules(analysis) else []
         except Exception as error:
             analysis, problems = None, [failure_to_check(opened.path, error)]
-        marks = [finding_mark(finding, document.text, encoding) for finding in analysis.findings] if analysis else []
+        marks = finding_marks(self.workspace, analysis, encoding) if analysis else []
         marks += problem_marks(problems, document, "warning", encoding)
         if opened.path.suffix == ".toml":
             marks += mistake_marks(self.workspace, encoding).get(opened.path, [])

@@ -1,6 +1,5 @@
 """Reads the client's messages, and tells whether the editor is still there."""
 
-import asyncio
 import os
 import sys
 import threading
@@ -14,28 +13,35 @@ MAX_MESSAGE_BYTES = 256 * 1024 * 1024
 
 
 def listen(on_message: Callable[[bytes], None]) -> None:
-    """`on_message` runs on the event loop. The end of the input counts as `exit`."""
-    loop, stream = asyncio.get_running_loop(), claim_stdin()
+    """`on_message` runs on a thread of its own. The end of the input counts as `exit`."""
+    stream = claim_stdin()
 
     def read() -> None:
         with suppress(OSError):
             for body in _bodies(stream):
-                loop.call_soon_threadsafe(on_message, body)
-        loop.call_soon_threadsafe(on_message, b'{"method": "exit"}')
+                on_message(body)
+        on_message(b'{"method": "exit"}')
 
     threading.Thread(target=read, name="stdin", daemon=True).start()
 
 
 def is_running(process_id: int) -> bool:
-    # On Windows this call would end the process. There, the end of stdin has to do.
     if sys.platform == "win32":
-        return True
+        # There `os.kill` would end the process. A process's handle is signalled once it has ended.
+        import _winapi
+
+        try:
+            handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, process_id)
+        except (OSError, OverflowError) as error:
+            return isinstance(error, PermissionError)
+        try:
+            return _winapi.WaitForSingleObject(handle, 0) == _winapi.WAIT_TIMEOUT
+        finally:
+            _winapi.CloseHandle(handle)
     try:
         os.kill(process_id, 0)
-    except (ProcessLookupError, OverflowError):
-        return False
-    except PermissionError:
-        pass
+    except (OSError, OverflowError) as error:
+        return isinstance(error, PermissionError)
     return True
 
 

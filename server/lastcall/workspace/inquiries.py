@@ -140,7 +140,13 @@ class Inquiries:
     def _start(self) -> subprocess.Popen[bytes]:
         atexit.register(self._end_child)
         pipe = subprocess.PIPE
-        return subprocess.Popen(COMMAND, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, cwd=STUBS)
+        flags = 0
+        if sys.platform == "win32":
+            # Or else a console window opens for the child.
+            flags = subprocess.CREATE_NO_WINDOW
+        return subprocess.Popen(
+            COMMAND, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, cwd=STUBS, creationflags=flags
+        )
 
     def _end_child(self) -> None:
         child, self._child = self._child, None

@@ -1,4 +1,4 @@
-"""Looks for more evidence about open documents, on a thread, when the typing pauses."""
+"""Runs the slow work on open documents, such as reading a library, on a thread when the typing pauses."""
 
 import asyncio
 import logging
@@ -6,13 +6,14 @@ import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 
-from lastcall.lsp.session import OpenDocument, Session
+from lastcall.lsp.documents import OpenDocument
+from lastcall.lsp.session import Session
 
 log = logging.getLogger(__name__)
 
 
-class Inquiries:
-    """`on_answer` hears of each document that is worth analysing again."""
+class BackgroundJobs:
+    """`on_answer` is called with each document that is worth analysing again."""
 
     def __init__(self, session: Session, on_answer: Callable[[OpenDocument], None]) -> None:
         self._session = session
@@ -30,11 +31,11 @@ class Inquiries:
             opened = next(iter(self._due))
             del self._due[opened]
             try:
-                inquiry = self._session.workspace.inquiry(opened.path) if self._session.analysis(opened.uri) else None
-                if inquiry and await _on_thread(inquiry):
+                job = self._session.workspace.inquiry(opened.path) if self._session.analysis(opened.uri) else None
+                if job and await _on_thread(job):
                     self._on_answer(opened)
             except Exception:
-                log.exception("The search for evidence about %s failed", opened.uri)
+                log.exception("The background work on %s failed", opened.uri)
             await asyncio.sleep(0)
 
 
@@ -49,5 +50,5 @@ def _on_thread(job: Callable[[], bool]) -> "asyncio.Future[bool]":
         except Exception as error:
             outcome.set_exception(error)
 
-    threading.Thread(target=run, name="inquiry", daemon=True).start()
+    threading.Thread(target=run, name="background", daemon=True).start()
     return asyncio.wrap_future(outcome)

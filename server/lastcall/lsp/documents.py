@@ -1,0 +1,115 @@
+"""An open file or notebook, and how its one text maps to the text documents that the client knows."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from pygls.uris import to_fs_path
+
+from lastcall.engine.analysis import Analysis
+from lastcall.languages.document import Document
+from lastcall.languages.embedded.notebook import cells_of, script_of
+from lastcall.lsp.marks import Mark
+from lastcall.model import Change, LastcallError
+from lastcall.text import Edit, Span, Text
+from lastcall.workspace.disk import read_text
+
+
+class Part(NamedTuple):
+    """A text document of the client's: a whole file, or one cell. `span` is where it lies in the document's text."""
+
+    uri: str
+    version: int
+    span: Span
+
+
+@dataclass(eq=False)
+class OpenDocument:
+    """`marks` is None while the analysis is out of date."""
+
+    uri: str
+    version: int
+    document: Document
+    analysis: Analysis | None = None
+    marks: list[Mark] | None = None
+    is_edited: bool = False
+
+    @property
+    def path(self) -> Path:
+        return self.document.path
+
+    @property
+    def is_unsaved(self) -> bool:
+        try:
+            return not self.path.is_absolute() or read_text(self.path).data != self.document.text.data
+        except LastcallError:
+            return True
+
+    def parts(self) -> list[Part]:
+        return [Part(self.uri, self.version, Span(0, len(self.document.text.data)))]
+
+    def marks_by_uri(self, marks: list[Mark]) -> dict[str, list[Mark]]:
+        """With the lines counted as the client does. Each URI that could have marks is a key."""
+        return {self.uri: marks}
+
+    def split(self, change: Change) -> list[tuple[str, Change]]:
+        """A change to the document's text, as changes to the client's texts."""
+        return [(self.uri, change)]
+
+
+@dataclass(frozen=True)
+class Cell:
+    uri: str
+    version: int = 0
+    # None for a cell that holds no Python.
+    text: Text | None = None
+
+
+@dataclass(eq=False)
+class OpenNotebook(OpenDocument):
+    """Its document is the script of its Python cells."""
+
+    cells: tuple[Cell, ...] = ()
+
+    def parts(self) -> list[Part]:
+        code = (cell for cell in self.cells if cell.text)
+        spans = (cell.span for cell in cells_of(self.document.text))
+        return [Part(cell.uri, cell.version, span) for cell, span in zip(code, spans, strict=False)]
+
+    def marks_by_uri(self, marks: list[Mark]) -> dict[str, list[Mark]]:
+        parts = self.parts()
+        first_lines = [self.document.text.line_of(part.span.start) for part in parts]
+        found: dict[str, list[Mark]] = {self.uri: []} | {part.uri: [] for part in parts}
+        for mark in marks if parts else ():
+            index = max(bisect_right(first_lines, mark.extent[0]) - 1, 0)
+            found[parts[index].uri].append(mark.moved_up(first_lines[index]))
+        return found
+
+    def split(self, change: Change) -> list[tuple[str, Change]]:
+        before, after = change.before, change.after
+        found = []
+        for part, cell in zip(self.parts(), cells_of(after), strict=True):
+            old, new = Text.of(before[part.span]), after[cell.span]
+            if str(old) != new:
+                edit = old.narrowed(Edit(0, len(old.data), new))
+                found.append((part.uri, Change(change.path, old, (edit,))))
+        return found
+
+    def update_cell(self, uri: str, version: int, text: Text | None) -> None:
+        self.cells = tuple(replace(c, version=version, text=text) if c.uri == uri else c for c in self.cells)
+
+
+def script_text(cells: Iterable[Cell]) -> Text:
+    return Text.of(script_of((number, str(cell.text)) for number, cell in enumerate(cells, 1) if cell.text))
+
+
+def path_of(uri: str) -> Path:
+    """A document that is no file gets a relative path of its own, which no folder contains."""
+    parts = urlsplit(uri)
+    if parts.scheme != "file" or not parts.path.strip("/"):
+        # With the colon, Windows would take `c:` for a drive.
+        return Path(uri.replace("/", "%2F").replace(":", "%3A"), parts.path.rpartition("/")[2] or "untitled")
+    return Path(to_fs_path(uri.replace("file://localhost/", "file:///", 1)) or "")

@@ -11,6 +11,7 @@ from rich.progress import Progress
 
 from lastcall.cli.run import counted
 from lastcall.drafting.history import catalogue_of
+from lastcall.drafting.members_file import MemberRules
 from lastcall.drafting.releases import Release
 from lastcall.model import LastcallError
 from lastcall.packs.catalogue import CATALOGUE_FILE, Catalogue, CatalogueFile
@@ -20,10 +21,11 @@ from lastcall.report.markdown import printable
 
 def run(args: Namespace) -> int:
     releases = [Release(folder) for folder in args.releases]
+    members = MemberRules(args.out)
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         task = progress.add_task("Reading releases", total=len(releases))
-        drafted = catalogue_of(releases, lambda _: progress.advance(task))
+        drafted = catalogue_of(releases, lambda _: progress.advance(task), members)
     # One name to a line keeps a diff readable. A tab for their indentation keeps the file small.
     text = msgspec.json.format(msgspec.json.encode(drafted), indent=1).replace(b"\n      ", b"\n\t") + b"\n"
     # Reading it back refuses what a pack could not load, before anything is overwritten.
@@ -31,11 +33,14 @@ def run(args: Namespace) -> int:
     try:
         args.out.mkdir(parents=True, exist_ok=True)
         (args.out / CATALOGUE_FILE).write_bytes(text)
+        member_files = members.write()
         if not (args.out / PACK_FILE).exists():
             (args.out / PACK_FILE).write_bytes(_first_pack_file(catalogue.package).encode())
     except OSError as error:
         raise LastcallError(f"{error.filename}: {error.strerror}.") from None
     print(printable(f"Wrote {args.out / CATALOGUE_FILE}: {_summary(catalogue)}."))
+    for path, count in member_files.items():
+        print(printable(f"Wrote {path}: {counted(count, 'removed member')}."))
     return 0
 
 

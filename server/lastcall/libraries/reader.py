@@ -8,6 +8,7 @@ from lastcall.libraries.lookup.modules import Modules
 from lastcall.libraries.lookup.reach import Reach
 from lastcall.libraries.lookup.routes import Lookup
 from lastcall.libraries.notices import Notice, Use
+from lastcall.libraries.python.notices import PythonNotices
 from lastcall.libraries.typescript.notices import TypeScriptNotices
 
 _PYTHON = (".py", ".pyi", ".ipynb")
@@ -18,6 +19,7 @@ class Reader:
 
     def __init__(self, modules: Modules) -> None:
         self._lookup = Lookup(modules)
+        self._python = PythonNotices(self._lookup)
         self._typescript = TypeScriptNotices(self._lookup)
 
     def noticed_names(self, importer: Path, specifiers: Iterable[str], words: AbstractSet[str]) -> frozenset[str]:
@@ -28,12 +30,12 @@ class Reader:
         reach = Reach(types, words)
         reach.explore(filter(None, roots.values()), own)
         if importer.suffix in _PYTHON:
-            return frozenset()
+            return self._python.noticed_names(reach, words)
         found = {name for name, symbol in reach.symbols if self._typescript.may_notice(symbol)}
         return frozenset(name for name in found if name in words or name == "default")
 
     def notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
-        return () if importer.suffix in _PYTHON else self._typescript.notices(importer, use)
+        return (self._python if importer.suffix in _PYTHON else self._typescript).notices(importer, use)
 
     def identities(self, importer: Path, route: str) -> tuple[str, ...]:
         return self._lookup.identities(importer, route)

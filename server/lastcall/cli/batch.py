@@ -29,6 +29,8 @@ class Report(NamedTuple):
     # For each item, what a baseline knows it by.
     uses: list[Use]
     problems: list[Problem]
+    # Problems that do not fail the run.
+    warnings: Sequence[Problem] = ()
 
     @property
     def records(self) -> list[Record]:
@@ -60,11 +62,11 @@ def _report(workspace: Workspace, with_diffs: bool, path: Path) -> Report:
     problems: list[Problem] = []
     analysis = readable(workspace, path, problems)
     if analysis is None or not analysis.findings:
-        return Report(path, [], [], problems)
+        return Report(path, [], [], problems, workspace.environment.warnings)
     items = items_of(analysis, with_diffs)
     uses = [use_of(analysis.document, finding) for finding in analysis.findings]
     # Working out the fixes may have added problems.
-    return Report(path, items, uses, problems + analysis.problems)
+    return Report(path, items, uses, problems + analysis.problems, workspace.environment.warnings)
 
 
 def _start(options: Options) -> None:

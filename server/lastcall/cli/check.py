@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 
 from lastcall.cli import formats
 from lastcall.cli.baselines import Baselines, Comparison
-from lastcall.cli.batch import Report
 from lastcall.cli.coverage import blind_spots, coverage
 from lastcall.cli.run import Run
 from lastcall.model import LastcallError
@@ -37,31 +36,30 @@ def run(args: Namespace) -> int:
 
     hidden = {found for found in comparison.held if not is_due(found)}
     items = [item for report in reports for item in report.items if item.record not in hidden]
-    notes = [*blind_spots(job), *_baseline_notes(comparison, len(hidden), args.fail_within)]
-    _print(job, args, reports, items, [one_line(note) for note in notes], has_baseline=bool(baselines.paths))
+    notes = list(_baseline_notes(comparison, len(hidden), args.fail_within))
+    chosen = args.format or ("grouped" if sys.stdout.isatty() else "text")
+    if chosen in formats.WRITERS:
+        sys.stdout.write(formats.WRITERS[chosen](items, reports))
+        sys.stdout.flush()
+        # A program's format has no summary, but an empty result must not pass for a clean one.
+        for note in notes if reports or job.problems else [*blind_spots(job), *notes]:
+            print(one_line(note), file=sys.stderr)
+    else:
+        _print(job, chosen, items, [coverage(job), *blind_spots(job), *notes], has_baseline=bool(baselines.paths))
     # Beside a baseline, a new finding fails the run however far off its deadline is.
     within = None if baselines.paths else args.fail_within
     failed = any(is_failing(item.record, job.today, within) for item in items)
     return job.finish(int(failed and not args.exit_zero))
 
 
-def _print(
-    job: Run, args: Namespace, reports: Sequence[Report], items: Sequence[Item], notes: list[str], has_baseline: bool
-) -> None:
-    chosen = args.format or ("grouped" if sys.stdout.isatty() else "text")
-    if chosen in formats.WRITERS:
-        sys.stdout.write(formats.WRITERS[chosen](items, reports))
-        sys.stdout.flush()
-        for note in notes:
-            print(note, file=sys.stderr)
-        return
+def _print(job: Run, form: str, items: Sequence[Item], notes: Sequence[str], has_baseline: bool) -> None:
     from lastcall.cli import grouped, terminal
 
-    notes = [one_line(coverage(job)), *notes]
-    if chosen == "grouped":
+    notes = [one_line(note) for note in notes]
+    if form == "grouped":
         grouped.print_findings(job, items, notes, has_baseline)
     else:
-        terminal.print_findings(items, notes, len(job.paths), is_concise=chosen == "concise", only_new=has_baseline)
+        terminal.print_findings(items, notes, len(job.paths), is_concise=form == "concise", only_new=has_baseline)
 
 
 def _baseline_notes(comparison: Comparison, hidden: int, fail_within: int | None) -> Iterator[str]:

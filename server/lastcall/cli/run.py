@@ -5,17 +5,18 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from lastcall.cli.batch import Report, reports
 from lastcall.cli.main import FAILED
 from lastcall.engine.policy import Policy
 from lastcall.languages import DOCUMENT_TYPES
-from lastcall.model import LastcallError, Problem
+from lastcall.model import Language, LastcallError, Problem
 from lastcall.packs.ruleset import RuleSet
 from lastcall.report.markdown import printable
 from lastcall.report.problems import problem_span
-from lastcall.report.records import shown_path
+from lastcall.report.records import pack_name, shown_path
 from lastcall.report.words import counted as counted
 from lastcall.workspace.files import Files
 from lastcall.workspace.settings import Options, Settings, mistakes
@@ -23,6 +24,7 @@ from lastcall.workspace.workspace import Workspace
 
 _PROGRESS_AFTER_SECONDS = 1.0
 _NAMED_PATHS = 3
+_PROJECT_FILES = ("package.json", "pyproject.toml", "plugin.toml", "requirements.txt", "setup.py", "lastcall.toml")
 
 
 class Run:
@@ -51,19 +53,42 @@ class Run:
         self.packs = {pack.name: pack for each in self.configurations for pack in each.rules.packs}
         self.rules = RuleSet(self.packs.values())
         self.unread_files: set[Path] = set()
-        for key, message in mistakes(settings, self.rules):
+        self.reported_packs: set[str] = set()
+        self._warnings: list[Problem] = []
+        for key, message in mistakes(settings, self.rules, self._is_package):
             raise LastcallError(f"--{key[0]}: {message}")
+        if args.environment and not args.environment.exists():
+            raise LastcallError(f"--environment: {shown_path(args.environment)}: No such file or folder.")
+
+    @cached_property
+    def projects(self) -> list[tuple[Path, Language]]:
+        """One folder for each project among the files, and for each language in it."""
+        files = self.workspace.files
+        languages = {(path.parent, _language_of(path)) for path in self.paths}
+        found: dict[tuple[Path | None, Language], Path] = {}
+        for folder, language in sorted((folder, language) for folder, language in languages if language):
+            found.setdefault((files.nearest(folder, *_PROJECT_FILES), language), folder)
+        return [(folder, language) for (_, language), folder in found.items()]
+
+    def reads_libraries(self, folder: Path) -> bool:
+        return self.workspace.configuration(folder).settings.settings.libraries is not False
 
     def check(self, paths: Sequence[Path], with_diffs: bool = False) -> list[Report]:
         """The reports that have findings."""
         found = list(_with_progress(reports(self.workspace, paths, with_diffs), len(paths)))
         self.problems += [problem for report in found for problem in report.problems]
         self.unread_files = {report.path for report in found if report.problems and not report.items}
+        self.reported_packs = {pack_name(item.record.rule) for report in found for item in report.items}
+        self._warnings += [warning for report in found for warning in report.warnings]
         return [report for report in found if report.items]
 
     def would_report(self, file: Path, code: str) -> bool:
         """Whether this run would have reported a finding of this rule in this file, had there been one."""
         if file in self.unread_files or not any(file.is_relative_to(path) for path in self._given):
+            return False
+        language = _language_of(file)
+        is_notice = language is not None and file.exists() and not self.rules.has(code)
+        if language and is_notice and self.workspace.environment.missing(file.parent, language):
             return False
         return Policy(self.workspace.options.settings.choices()).selects(code)
 
@@ -71,8 +96,11 @@ class Run:
         """Print what went wrong, if anything did, and give the exit status."""
         sys.stdout.flush()
         problems = [*self.workspace.problems, *self.problems]
-        print_problems(problems, self.workspace.files)
+        print_problems([*self._warnings, *self.workspace.environment.warnings, *problems], self.workspace.files)
         return FAILED if problems else status
+
+    def _is_package(self, name: str) -> bool:
+        return any(self.workspace.environment.depends_on(folder, name, language) for folder, language in self.projects)
 
 
 def print_problems(problems: Sequence[Problem], files: Files) -> None:
@@ -82,6 +110,10 @@ def print_problems(problems: Sequence[Problem], files: Files) -> None:
         line = document.text.line_of(span.start) + 1 if document and span else problem.line
         text = f"lastcall: {shown_path(problem.path)}{f':{line}' if line else ''}: {problem.message}"
         print(printable(" ".join(text.splitlines())), file=sys.stderr)
+
+
+def _language_of(path: Path) -> Language | None:
+    return getattr(DOCUMENT_TYPES.get(path.suffix), "language", None)
 
 
 def _scope(args: Namespace) -> list[str]:

@@ -52,7 +52,7 @@ def changed_lines(change: Change) -> Iterator[list[str]]:
 
 def fix_lines(fix: Fix, path: Path, limit: int) -> list[str]:
     """A fix as a short diff, for someone who is looking at the file `path`."""
-    lines = []
+    lines: list[str] = []
     for change in fix.changes:
         if change.path != path or lines:
             lines.append(f"@@ {change.path.name} @@")

@@ -5,13 +5,13 @@ from string import Template
 from typing import NamedTuple
 
 from lastcall.engine.analysis import Analysis, Finding
-from lastcall.model import Fix
+from lastcall.model import Fix, Grade
 from lastcall.report.diffs import fix_lines
 from lastcall.report.markdown import printable
 from lastcall.report.records import Record, record, shown_path
 from lastcall.text import Span, Text
 
-FIX_LABELS = {"safe": "safe fix", "review": "fix to review", None: "by hand"}
+FIX_LABELS: dict[Grade | None, str] = {"safe": "safe fix", "review": "fix to review", None: "by hand"}
 
 _MARGIN = 80
 _MAX_DIFF_LINES = 60

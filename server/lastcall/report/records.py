@@ -1,15 +1,12 @@
 """Findings as plain data: the JSON format, and what every summary is made from."""
 
 import os
-from collections.abc import Iterable
 from datetime import date
-from itertools import groupby
 from pathlib import Path
 
 from msgspec import Struct
 
 from lastcall.engine.analysis import Analysis, Finding
-from lastcall.engine.lifecycle import days_left
 from lastcall.languages.embedded.ipynb import NotebookText
 from lastcall.languages.embedded.notebook import cell_at
 from lastcall.model import Evidence, Grade, Severity, Status
@@ -97,35 +94,3 @@ def is_due_by(finding: Finding, day: date) -> bool:
     if finding.status == "misuse":
         return finding.severity == "error"
     return finding.rule.removed_after is not None and finding.rule.removed_after <= day
-
-
-class Deadline(Struct):
-    """The findings that share a fate. `day` is None where no date applies."""
-
-    status: Status
-    day: date | None
-    records: list[Record]
-
-
-_URGENCY: tuple[Status, ...] = ("removed", "misuse", "overdue", "scheduled", "deprecated")
-
-
-def by_deadline(records: Iterable[Record]) -> list[Deadline]:
-    """Most urgent first; inside a deadline, by rule and then by place."""
-
-    def fate(found: Record) -> tuple[int, date]:
-        is_dated = found.status in ("overdue", "scheduled")
-        return _URGENCY.index(found.status), (found.removed_after if is_dated else None) or date.min
-
-    ordered = sorted(records, key=lambda found: (fate(found), found.rule, found.path, found.line, found.column))
-    groups = groupby(ordered, fate)
-    return [Deadline(_URGENCY[rank], None if day == date.min else day, list(group)) for (rank, day), group in groups]
-
-
-def deadline_title(deadline: Deadline, today: date) -> str:
-    if deadline.day is None:
-        return {"removed": "Already removed", "misuse": "Cannot work"}.get(deadline.status, "No removal date")
-    if deadline.status == "overdue":
-        days = (today - deadline.day).days
-        return f"{deadline.day} (ended {days} day{'' if days == 1 else 's'} ago)"
-    return f"{deadline.day} ({days_left(deadline.day, today)})"

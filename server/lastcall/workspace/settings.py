@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lastcall.engine.analysis import Analysis, Finding
-from lastcall.engine.hosts import is_version
 from lastcall.engine.policy import Choices, Policy, SeveritySetting, covers, is_pattern
 from lastcall.model import KeyPath, LastcallError, Problem
 from lastcall.packs.ruleset import RuleSet
 from lastcall.packs.schema import Table
 from lastcall.packs.validation import InvalidKeyError, parse_toml, suggestion, validated
+from lastcall.versions import is_version
 from lastcall.workspace.baseline import Baseline, read_baseline
 from lastcall.workspace.files import Files
 
@@ -25,6 +25,14 @@ if TYPE_CHECKING:
 
 SETTINGS_FILE = "lastcall.toml"
 PYPROJECT = "pyproject.toml"
+
+
+# Whether the project depends on a library of this name.
+IsPackage = Callable[[str], bool]
+
+
+def _no_package(name: str) -> bool:
+    return False
 
 
 class Settings(Table, kw_only=True):
@@ -75,6 +83,7 @@ class ProjectSettings:
     settings: Settings = field(default_factory=Settings)
     prefix: KeyPath = ()
     problem: Problem | None = None
+    is_package: IsPackage = _no_package
     _baseline: Baseline | Problem | None = None
 
     @property
@@ -104,7 +113,8 @@ class ProjectSettings:
     def problems(self, rules: RuleSet) -> list[Problem]:
         if self.path is None or self.problem:
             return [self.problem] if self.problem else []
-        return [Problem(self.path, text, (*self.prefix, *key)) for key, text in mistakes(self.settings, rules)]
+        found = mistakes(self.settings, rules, self.is_package)
+        return [Problem(self.path, text, (*self.prefix, *key)) for key, text in found]
 
     def policy(self, options: Options, rules: RuleSet) -> Policy:
         has_bad_setting = options.has_bad_setting or bool(self.problems(rules))
@@ -117,8 +127,8 @@ class ProjectSettings:
         return GitIgnoreSpec.from_lines(map(_anchored, self.settings.exclude))
 
 
-def mistakes(settings: Settings, rules: RuleSet) -> Iterator[tuple[KeyPath, str]]:
-    """Names that no rule or pack has, and hosts that are no versions."""
+def mistakes(settings: Settings, rules: RuleSet, is_package: IsPackage = _no_package) -> Iterator[tuple[KeyPath, str]]:
+    """Names that no rule, pack or library has, and versions that are none."""
     named: list[tuple[KeyPath, str]] = []
     for key, names in (("select", settings.select), ("ignore", settings.ignore)):
         named += [((key, index), name) for index, name in enumerate(names)]
@@ -126,19 +136,30 @@ def mistakes(settings: Settings, rules: RuleSet) -> Iterator[tuple[KeyPath, str]
         named += [((key, name), name) for name in table]
     for path, name in named:
         if is_pattern(name):
-            if not any(covers(name, code) for code in rules.by_code):
+            if not _may_match(name, rules, is_package):
                 yield path, f'No rule matches "{name}".'
-        elif name not in rules.names:
+        elif not (rules.has(name) or rules.may_be_notice(name) or is_package(name)):
             yield path, f'No rule or pack is named "{name}".{rules.suggestion(name)}'
-    packs = [pack.name for pack in rules.packs]
-    for name, version in settings.host.items():
-        if name not in packs:
-            yield ("host", name), f'No pack is named "{name}".{suggestion(name, packs)}'
-        elif not is_version(version):
-            yield ("host", name), f'"{version}" is not a version such as "2026.10.10".'
+    packs = {name.lower(): pack for pack in rules.packs for name in (pack.name, pack.spec.package or pack.name)}
+    for key, versions in (("host", settings.host), ("target", settings.target)):
+        for name, version in versions.items():
+            pack = packs.get(name.lower())
+            if pack is None and not is_package(name):
+                yield (key, name), f'No pack is named "{name}", and no dependency.{suggestion(name, packs)}'
+            elif not is_version(version, pack.language if pack else None):
+                yield (key, name), f'"{version}" is not a version such as "2026.10.10".'
 
 
-def read_settings(files: Files, folder: Path) -> ProjectSettings | None:
+def _may_match(pattern: str, rules: RuleSet, is_package: IsPackage) -> bool:
+    """A pack's rules are known. A library's are made as they are met, and their names hold no hyphen."""
+    package, _, rest = pattern.partition("/")
+    packs = [rules.by_pack_name[package]] if package in rules.by_pack_name else rules.packs
+    if any(covers(pattern, rule.code) for pack in packs for rule in pack.rules):
+        return True
+    return rules.may_be_notice(re.sub(r"[*?]", "x", pattern)) or ("-" not in rest and is_package(package))
+
+
+def read_settings(files: Files, folder: Path, is_package: IsPackage = _no_package) -> ProjectSettings | None:
     """The settings that this very folder holds, if any."""
     for name, prefix in ((SETTINGS_FILE, ()), (PYPROJECT, ("tool", "lastcall"))):
         path = folder / name
@@ -152,7 +173,7 @@ def read_settings(files: Files, folder: Path) -> ProjectSettings | None:
             for key in prefix:
                 data = data.get(key) if isinstance(data, dict) else None
             if data is not None:
-                return _checked(ProjectSettings(path, validated(data, Settings, prefix), prefix))
+                return _checked(ProjectSettings(path, validated(data, Settings, prefix), prefix, None, is_package))
         except InvalidKeyError as error:
             return ProjectSettings(path, problem=Problem(path, str(error), error.key, error.line))
         except LastcallError as error:

@@ -1,9 +1,9 @@
 - id: lastcall
   name: lastcall check
-  description: Report calls to deprecated SDK APIs.
+  description: Report uses of deprecated APIs.
   entry: lastcall check
   language: python
-  files: &documents '\.(pyi?|[cm]?[jt]s|[jt]sx)$|(^|/)(plugin\.toml|openclaw\.plugin\.json|package\.json)$'
+  files: &documents '\.(pyi?|[cm]?[jt]s|[jt]sx|ipynb|vue|svelte)$|(^|/)(plugin\.toml|openclaw\.plugin\.json|package\.json)$'
   require_serial: true
 
 - id: lastcall-fix

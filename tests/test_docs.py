@@ -1,8 +1,11 @@
 """The docs' examples run, their generated parts are current, and their links lead somewhere."""
 
 import re
+import shlex
+import shutil
 
 import pytest
+import yaml
 
 from lastcall.packs import schema
 from lastcall.workspace.settings import Settings
@@ -32,6 +35,33 @@ def test_the_recipes_pass(project, pack):
     outcome = project.run("pack", "test", "pack")
     assert outcome.status == 0, outcome.out + outcome.err
     assert outcome.out.startswith(f"{pack.count('[[rule.test]]')} examples")
+
+
+def test_the_guide_to_adopting_runs(project):
+    """Each line shown must start a line of the output."""
+    shutil.copytree(REPOSITORY / "examples" / "openclaw-standup", project.root, dirs_exist_ok=True)
+    statuses = []
+
+    def run(command):
+        outcome = project.run(*shlex.split(command.partition(" > ")[0])[1:])
+        statuses.append(outcome.status)
+        return outcome.out.splitlines()
+
+    for language, block in re.findall(r"^```(\w+)\n(.*?)^```", text_of("adopting.md"), re.MULTILINE | re.DOTALL):
+        if language == "toml":
+            project.write("lastcall.toml", block)
+        elif language == "yaml":
+            assert yaml.safe_load(block)
+            for command in re.findall(r"lastcall check.*", block):
+                run(command)
+        else:
+            for command, *shown in map(str.splitlines, re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]):
+                lines = run(command)
+                assert [
+                    start for start in shown if start != "..." and not any(x.startswith(start) for x in lines)
+                ] == []
+    # The three jobs of CI come after the first five commands, and pass.
+    assert statuses == [1, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 1, 1, 0, 0]
 
 
 def test_the_settings_shown_are_valid(openclaw):

@@ -85,20 +85,21 @@ def _names(text: str) -> list[str]:
 def _parser() -> argparse.ArgumentParser:
     dated = argparse.ArgumentParser(add_help=False)
     dated.add_argument("--today", type=_day, metavar="YYYY-MM-DD", help="count from this day (default: today, UTC)")
-    hosted = argparse.ArgumentParser(add_help=False, parents=[dated])
+    installed = argparse.ArgumentParser(add_help=False, parents=[dated])
+    installed.add_argument("--environment", type=_absolute, metavar="PATH", help="where the libraries are installed")
+    installed.add_argument("--no-cache", action="store_true", help="neither read nor write the cache folder")
+    hosted = argparse.ArgumentParser(add_help=False, parents=[installed])
     hosted.add_argument(
         "--host",
         type=_host,
         action="append",
         default=[],
         metavar="PACK=VERSION",
-        help="the oldest host to support",
+        help="the oldest version to support",
     )
     hosted.add_argument(
         "--target", type=_host, action="append", default=[], metavar="PACK=VERSION", help="the version to move to"
     )
-    hosted.add_argument("--environment", type=_absolute, metavar="PATH", help="where the libraries are installed")
-    hosted.add_argument("--no-cache", action="store_true", help="neither read nor write the cache folder")
     project = argparse.ArgumentParser(add_help=False, parents=[hosted])
     project.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="files or folders (default: here)")
     for flag, effect in (("--select", "report only"), ("--ignore", "do not report")):
@@ -147,7 +148,7 @@ def _parser() -> argparse.ArgumentParser:
     timeline.add_argument("--format", choices=["text", "markdown", "html"], default="text")
     rules = command(commands, "rules", "rules", "list the rules", dated)
     rules.add_argument("--format", choices=["text", "markdown"], default="text")
-    explain = command(commands, "explain", "explain", "show one rule's page", dated)
+    explain = command(commands, "explain", "explain", "show one rule's page", installed)
     explain.add_argument("rule", metavar="RULE", help="a rule id, such as openclaw/deactivate-hook")
     serve = command(commands, "serve", "serve", "run the language server on stdio", hosted)
     serve.add_argument("--stdio", action="store_true", help="accepted for clients that always pass it")

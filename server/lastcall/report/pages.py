@@ -7,12 +7,14 @@ from urllib.parse import urlsplit
 
 from lastcall.engine.analysis import Analysis, Finding
 from lastcall.engine.lifecycle import deadline
+from lastcall.engine.project import Versions
 from lastcall.model import Fix, Place, Withheld
 from lastcall.packs.routes import last_name
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.schema import listed
 from lastcall.report import markdown
 from lastcall.report.diffs import fix_lines
+from lastcall.versions import is_older, is_version
 
 _MAX_DIFF_LINES = 30
 _MAX_SYMBOLS = 12
@@ -38,11 +40,11 @@ def hover(analysis: Analysis, finding: Finding) -> str:
     return "\n\n".join([*blocks, " · ".join([markdown.code(rule.code), *_provenance(rule)])])
 
 
-def rule_page(cases: Sequence[Rule], today: date | None, level: int = 1) -> str:
+def rule_page(cases: Sequence[Rule], today: date | None, level: int = 1, versions: Versions | None = None) -> str:
     """Without `today` the page holds nothing that changes with the date."""
     blocks = [f"{'#' * level} {markdown.inline(cases[0].code)}"]
     for rule in cases:
-        blocks += _case_blocks(rule, today)
+        blocks += _case_blocks(rule, today, versions)
     example = next((e for e in cases[0].examples if e.before and e.after), None)
     if example and example.before and example.after and not cases[0].old:
         blocks += _before_and_after(cases[0], example.before, example.after)
@@ -50,12 +52,12 @@ def rule_page(cases: Sequence[Rule], today: date | None, level: int = 1) -> str:
     return "\n\n".join(dict.fromkeys([*blocks, *tails]))
 
 
-def life_cycle(rule: Rule, today: date | None) -> str:
+def life_cycle(rule: Rule, today: date | None, versions: Versions | None = None) -> str:
     if rule.catalogue:
         return _BY_CATALOGUE[rule.catalogue]
     if today is None and rule.removed_after and not (rule.is_gone or rule.misuse):
         return f"Last supported day {rule.removed_after}"
-    return deadline(rule, today or date.min) or "Cannot work"
+    return deadline(rule, today or date.min, versions) or "Cannot work"
 
 
 def last_check(pack: Pack, day: date | None = None) -> str:
@@ -69,7 +71,7 @@ def fix_label(cases: Sequence[Rule]) -> str:
     return "safe" if "safe" in grades else "review" if grades else "manual"
 
 
-def _case_blocks(rule: Rule, today: date | None) -> Iterator[str]:
+def _case_blocks(rule: Rule, today: date | None, versions: Versions | None) -> Iterator[str]:
     symbols = listed(rule.symbol) + listed(rule.defines) + listed(rule.module)
     symbols += [f"{rule.file}: {key}" for key in listed(rule.key)]
     names = {last_name(symbol) for symbol in listed(rule.symbol) + listed(rule.defines)} or set(listed(rule.module))
@@ -77,7 +79,7 @@ def _case_blocks(rule: Rule, today: date | None) -> Iterator[str]:
     new = {last_name(rule.renamed(symbol) or "") for symbol in listed(rule.symbol)}
     words = {"name": name, "new": new.pop() if len(new) == 1 and all(new) else "…"}
     message = Template(rule.message).safe_substitute(words)
-    yield f"**{markdown.inline(life_cycle(rule, today))}.** {markdown.inline(message)}"
+    yield f"**{markdown.inline(life_cycle(rule, today, versions))}.** {markdown.inline(message)}"
     if rule.note:
         yield markdown.prose(Template(rule.note).safe_substitute(words))
     lines = []
@@ -136,7 +138,10 @@ def _provenance(rule: Rule) -> list[str]:
     if rule.deprecated_in:
         facts.append(markdown.inline(f"Deprecated in {rule.pack.title} {rule.deprecated_in}"))
     if rule.needs:
-        facts.append(markdown.inline(f"Replacement since {rule.pack.title} {rule.needs}"))
+        newest = rule.pack.checked_against
+        is_unchecked = newest is not None and is_version(newest) and is_older(newest, rule.needs, rule.pack.language)
+        since = f"Replacement since {rule.pack.title} {rule.needs}"
+        facts.append(markdown.inline(f"{since}, in no release that could be checked" if is_unchecked else since))
     if rule.source:
         facts.append(markdown.link(f"Source: {urlsplit(rule.source).path.rpartition('/')[2] or 'link'}", rule.source))
     if checked := last_check(rule.pack, rule.checked):

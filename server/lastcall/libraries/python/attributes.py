@@ -63,9 +63,9 @@ def set_attribute(run: Run, owner: Value, name: str, value: Value) -> None:
 
 def _quietly(run: Run, owner: Value, accessor: Value, arguments: Arguments) -> Value:
     """Call a getter or a setter. What the library does with its own properties is no concern of the user's."""
-    if not run.stack:
+    if not run.stack and not run.is_muted:
         return run.call(accessor, arguments)
-    if not isinstance(owner, Instance) or not owner.is_new:
+    if not run.stack or not isinstance(owner, Instance) or not owner.is_new:
         return run.unknown()
     frame = run.stack[-1]
     muted, frame.mutes = frame.mutes, True
@@ -82,6 +82,8 @@ def _of_module(run: Run, module: Globals, name: str) -> Value:
     serve = run.names.member(module, "__getattr__")
     if serve is MISSING:
         return Unknown(name=f"{module.name}.{name}")
+    if run.stack:
+        return run.names.served(module, name)
     try:
         return run.call(serve, Arguments((name,)))
     except Raised:
@@ -164,7 +166,7 @@ def _of_wrapper(run: Run, wrapper: Wrapper, name: str) -> Value:
 
 def _of_data(run: Run, owner: Value, name: str) -> Value:
     if isinstance(owner, Unknown) and owner.name:
-        return standard.named(f"{owner.name}.{name}")
+        return standard.named(f"{owner.name}.{name}") if owner.is_foreign else Unknown(name=f"{owner.name}.{name}")
     if name in operations.METHODS and (isinstance(owner, Unknown) or hasattr(owner, name)):
         return Partial(Unknown(name="method"), Arguments((owner, name)))
     if isinstance(owner, type):

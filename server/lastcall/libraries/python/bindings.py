@@ -1,5 +1,6 @@
 """Finds the statement that binds a name when the program runs, through imports, without evaluating anything."""
 
+import re
 import sys
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from lastcall.languages.summary import Declaration
 from lastcall.libraries.lookup.modules import Module, Modules
 from lastcall.libraries.python.values import Globals, Namespace
 
+ABOUT_WARNING = re.compile(r"warn|deprecat", re.I)
 _MAX_HOPS = 16
 
 
@@ -28,6 +30,16 @@ class Served(NamedTuple):
 
 # A string is the dotted name of something that is not read. None is a name that is not bound.
 Binding = Declared | Served | Globals | str | None
+
+
+def is_foreign(importer: Globals, imported: str) -> bool:
+    """Whether a library's function takes this from another library, for another purpose than to warn.
+
+    Such a name is not followed: reading all that a library builds on would cost much, and decide little.
+    """
+    first = imported.partition(".")[0]
+    is_outside = first not in ("", importer.name.partition(".")[0]) and not importer.module.is_own
+    return is_outside and not ABOUT_WARNING.search(imported)
 
 
 class Bindings:

@@ -1,6 +1,7 @@
 """Follows a call into the function, class or wrapper that it reaches."""
 
 import ast
+import math
 from functools import reduce
 
 from lastcall.libraries.python import classes, operations, signatures, standard, warning
@@ -22,7 +23,7 @@ from lastcall.libraries.python.values import (
 
 MAX_CALL_DEPTH = 12
 # What a function that cannot warn may spend, with all that it calls, on working out its result.
-MAX_HELPER_STEPS = 400
+MAX_HELPER_STEPS = 250
 _PEP_702 = ("warnings.deprecated", "typing.deprecated")
 # A shorter argument of an unknown function is not taken for the sentence that it returns.
 _SHORTEST_SENTENCE = 20
@@ -96,9 +97,13 @@ def _function(run: Run, function: Function, arguments: Arguments) -> Value:
         # A decorator that was passed over may supply the difference.
         return _unseen(run, arguments)
     frame = Frame(function.frame.globals, variables, function.frame, function)
-    if not run.stack or run.names.may_warn(function):
-        return _body(run, frame, function, arguments)
-    reserve = max(0, run.steps_left - MAX_HELPER_STEPS)
+    may_warn = not run.is_muted and run.names.may_warn(function)
+    if not run.stack:
+        return _body(run, frame, function, arguments) if may_warn or run.is_muted else _unseen(run, arguments)
+    if not may_warn and arguments.values and not any(map(_tells_anything, arguments.values)):
+        return _unseen(run, arguments)
+    allowance = run.steps_left - MAX_HELPER_STEPS if may_warn or run.is_muted else MAX_HELPER_STEPS
+    reserve = max(0, run.steps_left - max(allowance, MAX_HELPER_STEPS))
     run.steps_left -= reserve
     try:
         return _body(run, frame, function, arguments)
@@ -110,13 +115,24 @@ def _function(run: Run, function: Function, arguments: Arguments) -> Value:
         run.steps_left += reserve
 
 
+def _tells_anything(value: Value) -> bool:
+    if isinstance(value, Unknown):
+        return value.is_given or value.kind is str or bool(value.name)
+    return True
+
+
 def _body(run: Run, frame: Frame, function: Function, arguments: Arguments) -> Value:
     doubt, node = run.doubt, function.node
+    # Nobody asks for the result of the function that the user calls.
+    is_entry = not run.is_muted and (not run.stack or signatures.unwrapped(run.stack[0].function) is function)
+    last_line = run.names.last_warning_line(function) if is_entry else math.inf
     run.stack.append(frame)
     try:
         if isinstance(node, ast.Lambda):
             return run.evaluate(node.body, frame)
         for statement in node.body:
+            if statement.lineno > last_line:
+                return _unseen(run, arguments)
             if frame.returns and isinstance(reduce(joined, frame.returns), Unknown):
                 # It may have returned already, with an unknown result: the rest can make nothing certain.
                 return _unseen(run, arguments)

@@ -1,6 +1,7 @@
 """Bases, `isinstance` and `issubclass`. None is the answer that the code does not show."""
 
 import ast
+import re
 from collections.abc import Iterable
 
 from lastcall.libraries.python.run import MISSING, Run
@@ -22,8 +23,8 @@ from lastcall.libraries.python.values import (
 MAX_ANCESTORS = 60
 # Bases that give a class no member that matters here.
 _EMPTY_BASES = frozenset({"ABC", "Generic", "Protocol", "object"})
-# The classes of these modules have no literal as an instance.
-_CONCRETE_MODULES = frozenset({"datetime", "decimal", "enum", "functools", "io", "os", "pathlib", "re", "uuid"})
+# What is imported under such a name may have a literal as an instance.
+_ABSTRACT = re.compile(r"^(?:collections|numbers|types|typing)\.|types?$|ABC|abc\.")
 
 
 def ancestry(run: Run, class_: Value) -> list[Value]:
@@ -128,6 +129,6 @@ def _descends(run: Run, ancestors: list[Value], target: Value) -> bool | None:
         is_protocol = any("Protocol" in dotted(base) for base in target.node.bases)
         is_decided = not is_protocol and metaclass(run, target) is type
     else:
-        is_concrete = isinstance(target, Unknown) and target.name.partition(".")[0] in _CONCRETE_MODULES
+        is_concrete = isinstance(target, Unknown) and target.is_foreign and not _ABSTRACT.search(target.name)
         is_decided = is_concrete and is_builtin and ancestors[0] in (*SCALARS, *CONTAINERS, bool)
     return False if is_decided and not any(isinstance(each, Unknown) for each in ancestors) else None

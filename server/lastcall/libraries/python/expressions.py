@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial, reduce
 
 from lastcall.libraries.python import operations, standard
+from lastcall.libraries.python.bindings import is_foreign
 from lastcall.libraries.python.run import MISSING, Jumped, Raised, Run
 from lastcall.libraries.python.values import (
     UNKNOWN,
@@ -92,6 +93,11 @@ def variable(run: Run, name: str, frame: Frame) -> Value:
                 if found is not MISSING:
                     return found
         scope = scope.outer
+    link = frame.globals.module.summary.imports.get(name)
+    if run.stack and link and link.module and name not in frame.globals.declarations:
+        imported = f"{link.module}.{link.name}".rstrip(".")
+        if is_foreign(frame.globals, imported):
+            return standard.named(imported)
     declared, line = frame.declaring or ("", None)
     found = run.names.member(frame.globals, name, line if declared == name and not frame.owner else None)
     return standard.builtin(name, frame) if found is MISSING else found

@@ -6,7 +6,7 @@ import copy
 import re
 
 from lastcall.libraries.python import calls, operations
-from lastcall.libraries.python.bindings import Declared
+from lastcall.libraries.python.bindings import ABOUT_WARNING, Declared
 from lastcall.libraries.python.evaluator import value_of, warning_of
 from lastcall.libraries.python.fixes import Fix, exports, function_of, is_public, member_of, public_home
 from lastcall.libraries.python.program import Program
@@ -29,7 +29,6 @@ from lastcall.libraries.python.values import (
 # Each part of these is evaluated exactly once, from left to right.
 _EAGER = (ast.Call, ast.keyword, ast.Attribute, ast.Name, ast.Constant, ast.Tuple, ast.List, ast.Starred, ast.Subscript)
 _TOKENS = (ast.expr_context, ast.operator, ast.unaryop, ast.BinOp, ast.UnaryOp)
-_ABOUT_WARNING = re.compile(r"warn|deprecat", re.I)
 _PLAIN_DECORATORS = ("classmethod", "staticmethod", "property", "final", "override")
 _PLACEHOLDER = re.compile(r"\$(\w+)")
 _RECEIVER = "$receiver"
@@ -95,7 +94,7 @@ def _only_warns(statement: ast.stmt) -> bool:
         case ast.Assign([ast.Name()], ast.Constant() | ast.JoinedStr()):
             return True
         case ast.Expr(ast.Call(callee)):
-            return _ABOUT_WARNING.search(dotted(callee)) is not None
+            return ABOUT_WARNING.search(dotted(callee)) is not None
     return False
 
 

@@ -1,6 +1,10 @@
 """The values of the modules' and classes' names, each evaluated when it is first asked for."""
 
 import ast
+import math
+import re
+from collections.abc import Callable
+from functools import partial
 
 from lastcall.languages.python.summary_code import code_in
 from lastcall.languages.summary import Declaration
@@ -29,6 +33,7 @@ from lastcall.libraries.python.values import (
 
 # How many declarations may wait for each other's values.
 MAX_PENDING = 16
+_CLASS_NAME = re.compile(r"[A-Z]\w*[a-z]\w*")
 
 
 class Program(Names):
@@ -36,7 +41,7 @@ class Program(Names):
         self.bindings = Bindings(modules)
         self.suspects = Suspects(self.bindings)
         self.spoiled = {}
-        self._pending: set[int] = set()
+        self._pending: set[tuple[Namespace, int]] = set()
         # Where each function and class was declared, with its class if it is a member.
         self.origins: dict[Value, tuple[Declaration, Declaration | None]] = {}
 
@@ -57,17 +62,29 @@ class Program(Names):
             return self.may_warn(value.callee)
         if isinstance(value, Instance):
             return self.may_warn(value.of)
-        if isinstance(value, Function | Class) and value in self.origins:
-            return self.suspects.may_warn(value.frame.globals, *self.origins[value])
+        if isinstance(value, Class) and value in self.origins:
+            return "__init__" in value.attributes or self.suspects.may_warn(value.frame.globals, *self.origins[value])
+        if isinstance(value, Function) and value in self.origins:
+            return (
+                self.last_warning_line(value) >= value.node.body[0].lineno
+                if isinstance(value.node, Definition)
+                else True
+            )
         if isinstance(value, Function):
-            return value.frame.function is None or self.may_warn(value.frame.function)
+            # It may wrap one that does.
+            return True
         return isinstance(value, Wrapper | Class) or (isinstance(value, Unknown) and value.name.endswith(".deprecated"))
+
+    def last_warning_line(self, function: Function) -> float:
+        if function not in self.origins:
+            return math.inf
+        return self.suspects.last_warning_line(function.frame.globals, *self.origins[function])
 
     def value(self, binding: Binding) -> Value:
         if isinstance(binding, Declared):
             return self.declared(*binding)
         if isinstance(binding, Served):
-            return self._served(binding)
+            return self.served(*binding)
         return MISSING if binding is None else standard.named(binding) if isinstance(binding, str) else binding
 
     def declared(self, namespace: Namespace, name: str, declaration: Declaration | None) -> Value:
@@ -76,35 +93,34 @@ class Program(Names):
         is_rebound = isinstance(namespace, Globals) and name in self.bindings.code_of(namespace.module).rebound
         if declaration is None or is_rebound or (namespace.is_stub and declaration.kind in ("variable", "alias")):
             return opaque
-        key = hash((id(declaration), name))
-        if key not in namespace.evaluated:
-            if key in self._pending or len(self._pending) >= MAX_PENDING:
-                return UNKNOWN
-            self._pending.add(key)
-            try:
-                value = self._evaluated(namespace, name, declaration)
-            finally:
-                self._pending.discard(key)
-            # What starts empty is there to be filled.
-            is_registry = isinstance(value, MUTABLE) and not value
-            is_opaque = is_registry or (isinstance(value, Unknown) and not value.name and value.kind is not str)
-            namespace.evaluated[key] = opaque if is_opaque else value
-        return namespace.evaluated[key]
+        evaluate = partial(self._evaluated, namespace, name, declaration)
+        value = self._once(namespace, hash((id(declaration), name)), evaluate)
+        # What starts empty is there to be filled.
+        is_registry = isinstance(value, MUTABLE) and not value
+        if is_registry or (isinstance(value, Unknown) and not value.name and value.kind is not str):
+            # A name in the style of a class holds one, and so is not None.
+            opaque.is_given = _CLASS_NAME.fullmatch(name) is not None
+            return opaque
+        return value
 
     def frame_in(self, namespace: Namespace, name: str, line: int) -> Frame:
         owner = namespace if isinstance(namespace, Class) else None
         return Frame(self.bindings.globals_of(namespace.module), owner=owner, declaring=(name, line))
 
-    def _served(self, served: Served) -> Value:
-        key = hash(served)
-        if key in self._pending or len(self._pending) >= MAX_PENDING:
-            return UNKNOWN
-        self._pending.add(key)
-        try:
-            value = value_of(self, lambda run: run.attribute(*served))
-        finally:
-            self._pending.discard(key)
-        return UNKNOWN if value is MISSING else value
+    def served(self, module: Globals, name: str) -> Value:
+        value = self._once(module, hash(name), lambda: value_of(self, lambda run: run.attribute(module, name)))
+        return Unknown(name=f"{module.name}.{name}") if value is MISSING or value is UNKNOWN else value
+
+    def _once(self, namespace: Namespace, key: int, evaluate: Callable[[], Value]) -> Value:
+        if key not in namespace.evaluated:
+            if (namespace, key) in self._pending or len(self._pending) >= MAX_PENDING:
+                return UNKNOWN
+            self._pending.add((namespace, key))
+            try:
+                namespace.evaluated[key] = evaluate()
+            finally:
+                self._pending.discard((namespace, key))
+        return namespace.evaluated[key]
 
     def _evaluated(self, namespace: Namespace, name: str, declaration: Declaration) -> Value:
         node = parsed(code_in(declaration.code))

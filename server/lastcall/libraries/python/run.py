@@ -99,7 +99,15 @@ class Names(ABC):
         """A module's name or submodule, or else `MISSING`."""
 
     @abstractmethod
+    def served(self, module: Globals, name: str) -> Value:
+        """What the module's `__getattr__` gives for the name, whatever it warns of."""
+
+    @abstractmethod
     def may_warn(self, value: Value) -> bool: ...
+
+    @abstractmethod
+    def last_warning_line(self, function: Function) -> float:
+        """The line after which the function's own body cannot warn."""
 
 
 MISSING = Unknown()

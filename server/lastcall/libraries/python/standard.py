@@ -53,7 +53,7 @@ _CONSTANTS: dict[str, Value] = {
 def named(name: str) -> Value:
     """What a dotted name of a module that is not read stands for."""
     name = name.replace("typing_extensions.", "typing.")
-    return _CONSTANTS[name] if name in _CONSTANTS else Unknown(name=name[:200])
+    return _CONSTANTS[name] if name in _CONSTANTS else Unknown(name=name[:200], is_foreign=True)
 
 
 def builtin(name: str, frame: Frame) -> Value:

@@ -4,14 +4,15 @@ import re
 
 from lastcall.languages.python.summary_code import code_in
 from lastcall.languages.summary import Declaration, Named
-from lastcall.libraries.python.bindings import Binding, Bindings, Declared, Served
+from lastcall.libraries.python.bindings import Binding, Bindings, Declared, Served, is_foreign
 from lastcall.libraries.python.values import Globals, Namespace
 
 # How many calls may lie between a declaration and one that mentions a warning.
 MAX_DISTANCE = 2
 
 _MENTION = re.compile(rb"^[^#\n]*?(?:[wW]arn|[dD]eprecat)", re.M)
-_CALLEE = re.compile(rb"(?:@|(?<![\w.]))((?:super\(\)|[A-Za-z_]\w*)(?:\.\w+)*)(?:\(|(?<=\w)$)", re.M)
+# What is called or decorates, and what a variable is an alias of.
+_CALLEE = re.compile(rb"(@|(?<![\w.]))((?:super\(\)|[A-Za-z_]\w*+)(?:\.\w++)*+)(?:\(|\r?$)", re.M)
 _RUN_BY_A_CLASS = (
     *("__init__", "__new__", "__post_init__", "__attrs_post_init__", "__init_subclass__"),
     *("__call__", "__get__", "__set_name__"),
@@ -27,6 +28,7 @@ class Suspects:
     def __init__(self, bindings: Bindings) -> None:
         self._bindings = bindings
         self._known: dict[tuple[int, int, int], bool] = {}
+        self._last_lines: dict[tuple[int, int], int] = {}
 
     def may_warn(
         self, module: Globals, declaration: Declaration, owner: Declaration | None = None, distance: int = MAX_DISTANCE
@@ -65,18 +67,44 @@ class Suspects:
             )
         return self._known[key]
 
+    def last_warning_line(self, module: Globals, declaration: Declaration, owner: Declaration | None) -> int:
+        """The last line of a function that may warn, or 0."""
+        key = (id(declaration), id(owner))
+        if key not in self._last_lines:
+            code = code_in(declaration.code)
+            lines = reversed(list(enumerate(code.source.split(b"\n"), code.line)))
+            suspect = (
+                number
+                for number, line in lines
+                if number >= declaration.line
+                and (mentions_warning(line) or self._calls_suspect(module, line, owner, MAX_DISTANCE))
+            )
+            self._last_lines[key] = next(suspect, 0)
+        return self._last_lines[key]
+
     def _calls_suspect(self, module: Globals, source: bytes, owner: Declaration | None, distance: int) -> bool:
-        for name in dict.fromkeys(found.decode() for found in _CALLEE.findall(source)):
+        for sign, found in dict.fromkeys(_CALLEE.findall(source)):
+            name = found.decode()
             first, _, member = name.partition(".")
             if owner and first == "super()":
                 is_suspect = self._inherits_suspect(module, owner, member, distance - 1, 0)
-            elif owner and (first in ("self", "cls") or name in owner.members):
+            elif owner and (first in ("self", "cls") or (name in owner.members and name not in module.declarations)):
                 is_suspect = self.member_may_warn(module, owner, member or name, distance - 1)
             else:
-                is_suspect = self.binding_may_warn(self._resolve(module, name), distance - 1)
+                is_near = sign == b"@" or not self._is_of_another_package(module, first)
+                is_suspect = is_near and self.binding_may_warn(self._resolve(module, name), distance - 1)
             if is_suspect:
                 return True
         return False
+
+    def _is_of_another_package(self, module: Globals, name: str) -> bool:
+        link = module.module.summary.imports.get(name)
+        if link is None or link.module is None:
+            return False
+        if not module.module.is_own:
+            return is_foreign(module, link.module)
+        source = self._bindings.module(module.module, link.module)
+        return isinstance(source, str) or not source.module.is_own
 
     def binding_may_warn(self, binding: Binding, distance: int = MAX_DISTANCE) -> bool:
         if isinstance(binding, Served):

@@ -43,6 +43,8 @@ class Unknown:
     is_given: bool = False
     # The dotted name of something whose source is not read, such as `warnings.warn`.
     name: str = ""
+    # The name is of another package, or of the standard library.
+    is_foreign: bool = False
 
     def __eq__(self, other: object) -> bool:
         same = is_same(self, other)

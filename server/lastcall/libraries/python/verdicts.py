@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lastcall.libraries.notices import Action
 from lastcall.libraries.python import classes
+from lastcall.libraries.python.bindings import ABOUT_WARNING
 from lastcall.libraries.python.evaluator import value_of, warning_of
 from lastcall.libraries.python.program import Program
 from lastcall.libraries.python.run import Deprecation, Run
@@ -52,7 +53,7 @@ def verdicts(program: Program, subject: Subject, action: Action, arguments: Argu
         return list(_of_call(program, value, arguments))
     if action == "subclass" and isinstance(value, Class):
         found = warning_of(program, partial(_subclass, value, arguments))
-    elif action == "read" and isinstance(value, Function | Partial | Wrapper):
+    elif action == "read" and isinstance(value, Function | Partial | Wrapper) and program.may_warn(value):
         found = of_call(program, value, ANY_ARGUMENTS)
     return [Verdict(found, is_whole=action == "read")] if found and _is_users(found) else []
 
@@ -146,7 +147,7 @@ def _is_users(found: Deprecation, *, by_argument: bool = False) -> bool:
     for outer, inner in zip(found.callers, found.callers[1:], strict=False):
         if inner.globals.module.package != module.package and outer.globals.module.package == module.package:
             # Only a helper for warning speaks for another package.
-            return re.search("warn|deprecat", f"{inner.globals.name}.{inner.name}", re.I) is not None
+            return ABOUT_WARNING.search(f"{inner.globals.name}.{inner.name}") is not None
         if inner.name != entry.name and not _HELPER.search(inner.name):
             if found.stacklevel is not None and found.stacklevel > len(found.callers):
                 return True

@@ -15,6 +15,8 @@ from lastcall.packs.schema import listed
 def narrowed(match: Match) -> Match | None:
     """The match, moved to the argument or value that the rule is about. None if the rule's conditions do not hold."""
     rule = match.rule
+    if any(map(match.source.has_text, listed(rule.unless_file_has))):
+        return None
     if rule.used_as and rule.used_as != _kind_of_use(match):
         return None
     if rule.unless_key and not _lacks_keys(match, listed(rule.unless_key)):
@@ -69,7 +71,12 @@ def _at_value(match: Match) -> Match | None:
         candidates = [argument] if argument else []
     elif rule.tests_value:
         argument = defined_value(match.reference) if match.reference.role == "definition" else None
-        candidates = [argument, *(list_items(argument.value) if rule.equals else ())] if argument else []
+        items = list_items(argument.value) if argument else []
+        if rule.each:
+            return match if items and all(matching_value(match, rule, item.value) for item in items) else None
+        if argument and matching_value(match, rule, argument.value) is not None:
+            return match
+        candidates = items if rule.equals else []
     else:
         return match
     for candidate in candidates:
@@ -106,6 +113,8 @@ def _lacks_keys(match: Match, keys: list[str]) -> bool:
         return match.symbol.startswith("@")
     entries = [entry for argument in call.arguments for entry in source.entries(argument.value) or ()]
     if call.has_unpacked or call.indirect or any(each.unpacked for each in source.keywords(call)):
+        return False
+    if "*" in keys and len(call.arguments) > len(match.rule.parameters or ()):
         return False
     is_nested = any(entry.keyword in keys for entry in entries)
     return not is_nested and not any(find_argument(source, call, match.rule, key) for key in keys)

@@ -170,8 +170,9 @@ def _never_matching(rule: Rule) -> _Mistakes:
     is_keyword = isinstance(rule.arg, str) and (rule.arg.isidentifier() or rule.pack.language != "python")
     if rule.arg is not None and not is_keyword and not (isinstance(rule.arg, int) and rule.arg >= 0):
         yield f"The rule can never match: {rule.arg!r} is neither a keyword nor a position from 0, unquoted.", "arg"
-    if rule.lacks_parameter and not rule.defines:
-        yield 'The rule can never match: "lacks_parameter" is about what the user "defines".', "lacks_parameter"
+    for key in ("lacks_parameter", "each"):
+        if getattr(rule, key) and not rule.defines:
+            yield f'The rule can never match: "{key}" is about what the user "defines".', key
 
 
 def _why_unreachable(pack: Pack, target: str, *, is_module: bool) -> str | None:

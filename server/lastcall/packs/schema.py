@@ -67,9 +67,11 @@ class Keys(ArgumentKeys, kw_only=True):
     parameters: list[str] | None = None
     used_as: Literal["call", "value", "target", "base"] | None = None
     unless_key: Names | None = None
+    each: bool = False
     lacks_parameter: str | None = None
     stand_in: Names | None = None
     when_file_has: Names | None = None
+    unless_file_has: Names | None = None
     check: str | None = None
 
     prefer: Names | None = None

@@ -2,7 +2,7 @@
 
 import json
 
-from lastcall.engine.arguments import defined_value
+from lastcall.engine.arguments import defined_value, list_items
 from lastcall.engine.changes.renames import rekeying
 from lastcall.engine.changes.templates import filled
 from lastcall.engine.context import Match
@@ -57,7 +57,10 @@ def change_definition(match: Match) -> Draft | Withheld:
         if is_defined_beside(match, new):
             return Withheld(f"`{new}` is already defined beside it. Merge the two by hand.")
         draft.edit(source, rekeying(source, reference.node, reference.expression, new))
-    return set_value(match, rule, defined, draft) or draft
+    for value in list_items(defined.value) if rule.each else [defined]:
+        if refusal := set_value(match, rule, value, draft):
+            return refusal
+    return draft
 
 
 def _is_used_by_name(match: Match) -> bool:

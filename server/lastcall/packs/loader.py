@@ -10,14 +10,7 @@ from msgspec.structs import asdict, replace
 
 from lastcall.model import KeyPath, Problem
 from lastcall.packs.catalogue import Catalogue
-from lastcall.packs.mistakes import (
-    Functions,
-    RuleChecker,
-    UnknownNames,
-    check_file_name,
-    check_rename_tables,
-    check_symbols,
-)
+from lastcall.packs.mistakes import RuleChecker, check_file_name, check_rename_tables, check_symbols
 from lastcall.packs.rules import ArgumentChange, Pack, Rule
 from lastcall.packs.schema import ArgumentKeys, Keys, PackFile, RuleFile, RuleTable, listed
 from lastcall.packs.validation import InvalidKeyError, parse_toml, validated
@@ -30,11 +23,10 @@ def load_pack(
     files: Mapping[str, str],
     *,
     built_in: bool,
-    functions: Functions,
+    checker: RuleChecker | None,
     catalogue: Catalogue | None = None,
-    unknown_names: UnknownNames | None = None,
 ) -> tuple[Pack | None, list[Problem]]:
-    """Without `unknown_names`, the code in templates is not read, which spares loading a grammar."""
+    """Without a `checker`, only the types of a rule's keys are checked."""
     problems: list[Problem] = []
     pack: Pack | None = None
     pending: list[tuple[str, int, Any, dict[str, Any]]] = []
@@ -54,7 +46,6 @@ def load_pack(
         pending += [(name, index, table, data.get("defaults", {})) for index, table in enumerate(tables)]
     if pack is None:
         return None, problems
-    checker = RuleChecker(functions, unknown_names)
     # Rules come last, so that they can use the roots of any file.
     for name, index, table, defaults in pending:
         try:
@@ -118,7 +109,7 @@ def _as_loaded(pack: Pack, written: ArgumentKeys) -> dict[str, Any]:
     return keys
 
 
-def _rules(pack: Pack, data: Any, defaults: dict[str, Any], at: KeyPath, checker: RuleChecker) -> list[Rule]:
+def _rules(pack: Pack, data: Any, defaults: dict[str, Any], at: KeyPath, checker: RuleChecker | None) -> list[Rule]:
     table = validated(data, RuleTable, at)
     if any(rule.id == table.id for rule in pack.rules):
         raise InvalidKeyError(f'The id "{table.id}" is used twice.', (*at, "id"))
@@ -126,9 +117,10 @@ def _rules(pack: Pack, data: Any, defaults: dict[str, Any], at: KeyPath, checker
         if (example.before is None) == (example.clean is None) or (example.clean and example.after):
             raise InvalidKeyError('A test has "before" (and perhaps "after"), or "clean".', (*at, "test", index))
     shared = defaults | {key: value for key, value in data.items() if key not in ("id", "case", "test")}
-    rules = []
-    for place, rule in _cases(pack, table, shared, data):
-        checker.check(rule, at if place is None else (*at, "case", place))
-        rules.append(rule)
-    check_rename_tables(rules, [table, *table.case], at)
+    cases = list(_cases(pack, table, shared, data))
+    rules = [rule for _, rule in cases]
+    if checker:
+        for position, rule in cases:
+            checker.check(rule, at if position is None else (*at, "case", position))
+        check_rename_tables(rules, [table, *table.case], at)
     return rules

@@ -29,7 +29,7 @@ _VALUE_KEYS = ("equals", "equals_code", "equals_type", "set", "set_code", "drop"
 @dataclass(frozen=True)
 class RuleChecker:
     functions: Functions
-    unknown_names: UnknownNames | None
+    unknown_names: UnknownNames
 
     def check(self, rule: Rule, at: KeyPath) -> None:
         """Raises the first mistake."""
@@ -57,7 +57,7 @@ class RuleChecker:
         pieces += [("set_code", keys.set_code) for keys in (rule, *rule.further) if keys.set_code is not None]
         for key, code in pieces:
             yield from ((message, key) for message in _in_placeholders(rule, key, set(PLACEHOLDER.findall(code))))
-            names = self.unknown_names(rule.pack.language, as_code(code)) if self.unknown_names else []
+            names = self.unknown_names(rule.pack.language, as_code(code))
             if names is None or not code.strip():
                 yield f"The {key} `{code}` does not parse.", key
             known = {ANY_VALUE, *imported_names(rule.imports)}

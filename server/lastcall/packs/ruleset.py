@@ -50,7 +50,8 @@ class PackIndex:
                 self.origins[root_route(name)].append(likely_route(".".join(root.likely_keys)))
         for rule in pack.rules:
             self._add(rule)
-        self._prefixes = tuple(sorted(module[:-1] for module in self._modules if module.endswith("*")))
+        origins = (origin.partition("#")[0] for root in pack.spec.roots.values() for origin in listed(root.origin))
+        self._prefixes = tuple(sorted(module[:-1] for module in {*self._modules, *origins} if module.endswith("*")))
         # A word that every import of an SDK module contains.
         self.module_words = frozenset(map(_first_word, self._modules))
 

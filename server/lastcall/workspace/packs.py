@@ -9,6 +9,7 @@ from lastcall.languages.snippets import unknown_names
 from lastcall.model import LastcallError, Problem
 from lastcall.packs.catalogue import CATALOGUE_FILE, Catalogue
 from lastcall.packs.loader import PACK_FILE, load_pack
+from lastcall.packs.mistakes import RuleChecker
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.schema import PackFile
 from lastcall.packs.validation import parse_toml, validated
@@ -26,6 +27,7 @@ BUILT_IN = _PACKAGE / "rules" if (_PACKAGE / "rules").is_dir() else _PACKAGE.par
 
 _RECORDED_PACK = re.compile(rf"((?:\w+/)+){SHIPPED_FOLDER}/{re.escape(PACK_FILE)}")
 _NAMES_PACKAGE = re.compile(rb"^package = ", re.MULTILINE)
+_CHECKER = RuleChecker({"check": FUNCTIONS.checks, "transform": FUNCTIONS.transforms}, unknown_names)
 
 
 class DeferredPack(Pack):
@@ -58,13 +60,16 @@ def built_in_packs() -> list[Pack]:
 
 
 def _built_in(folder: Path) -> Pack:
-    pack, problems = read_pack(Files(), folder, folder)
+    # The tests look for mistakes in these packs, so start-up need not.
+    pack, problems = read_pack(Files(), folder, folder, checker=None)
     if pack is None or problems:
         raise LastcallError(f"A built-in pack is damaged: {problems[0].path}: {problems[0].message}")
     return pack
 
 
-def read_pack(files: Files, folder: Path, boundary: Path) -> tuple[Pack | None, list[Problem]]:
+def read_pack(
+    files: Files, folder: Path, boundary: Path, checker: RuleChecker | None = _CHECKER
+) -> tuple[Pack | None, list[Problem]]:
     """A file that is a link to somewhere outside `boundary` is refused."""
     built_in = folder.resolve().parent == BUILT_IN.resolve()
     texts, problems = {}, []
@@ -86,15 +91,7 @@ def read_pack(files: Files, folder: Path, boundary: Path) -> tuple[Pack | None, 
             catalogue = Catalogue(path.read_bytes) if built_in else _checked_catalogue(files, _inside(path, boundary))
         except (LastcallError, RuntimeError) as error:
             return None, [*problems, Problem(path, str(error))]
-    functions = {"check": FUNCTIONS.checks, "transform": FUNCTIONS.transforms}
-    pack, mistakes = load_pack(
-        folder,
-        texts,
-        built_in=built_in,
-        functions=functions,
-        catalogue=catalogue,
-        unknown_names=None if built_in else unknown_names,
-    )
+    pack, mistakes = load_pack(folder, texts, built_in=built_in, checker=checker, catalogue=catalogue)
     return pack, problems + mistakes
 
 

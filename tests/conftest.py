@@ -12,6 +12,14 @@ settings.register_profile("thorough", QUICK, derandomize=False, max_examples=100
 settings.load_profile("quick")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _cache_folder(tmp_path_factory):
+    """Keeps the tests out of the user's own cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture
 def project(tmp_path, monkeypatch, capsys):
     """An empty project that is also the working folder."""

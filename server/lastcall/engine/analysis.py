@@ -1,9 +1,10 @@
 """Checks one document. Findings are made at once; a fix only when someone asks for it."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 from string import Template
 
 from lastcall.engine.code_matches import code_matches
@@ -13,9 +14,12 @@ from lastcall.engine.grading import drafted, planned
 from lastcall.engine.ignores import Ignore, ignores_in
 from lastcall.engine.lifecycle import deadline, severity_of, status_of
 from lastcall.engine.manifest_matches import manifest_matches, may_be_manifest_of
+from lastcall.engine.notices.known import LibraryUse
+from lastcall.engine.notices.rules import match_of
 from lastcall.engine.policy import Policy, covers, is_pattern
+from lastcall.engine.project import Project
 from lastcall.engine.tracing import Tracing
-from lastcall.languages.document import Document, check_size
+from lastcall.languages.document import Document, check_size, span_of
 from lastcall.languages.manifest.base import Manifest
 from lastcall.languages.source import Source
 from lastcall.model import Evidence, Fix, Grade, LastcallError, Problem, Severity, Status, Withheld
@@ -52,6 +56,7 @@ class Analysis:
         tracing: Tracing,
         policy: Policy,
         today: date,
+        library_uses: Sequence[LibraryUse] = (),
     ) -> None:
         self.document = document
         self.rules = rules
@@ -62,11 +67,15 @@ class Analysis:
         self._outcomes: dict[Finding, tuple[Draft, Fix] | Withheld | None] = {}
         try:
             check_size(len(document.text.data))
-            packs = [pack for pack in rules.packs if _is_about(pack, document) and tracing.project.applies(pack)]
+            packs = packs_about(document, rules, tracing.project)
             if isinstance(document, Manifest):
                 self._note_syntax_fault(document, packs)
-            contexts = (Context(document, index_of(pack), tracing, functions) for pack in packs)
-            found = [self._finding(match) for context in contexts for match in self._matches(context)]
+            context_for = cache(lambda pack: Context(document, index_of(pack), tracing, functions))
+            matches = [match for pack in packs for match in self._checked_all(_matches(context_for(pack)))]
+            if library_uses and isinstance(document, Source):
+                from_libraries = filter(None, (match_of(use, document, context_for) for use in library_uses))
+                matches += _uncovered(list(self._checked_all(from_libraries)), matches, rules)
+            found = list(map(self._finding, matches))
             # Where several cases of a rule apply, the first wins.
             unique = {(finding.span, finding.rule.code): finding for finding in reversed(found)}
             shown = self._without_ignored([unique[key] for key in sorted(unique)])
@@ -108,14 +117,12 @@ class Analysis:
         if fault and any(may_be_manifest_of(pack, manifest) for pack in packs):
             self.problems.append(Problem(manifest.path, fault.message, line=fault.line))
 
-    def _matches(self, context: Context) -> Iterator[Match]:
-        document = self.document
-        matches = manifest_matches(context, document) if isinstance(document, Manifest) else code_matches(context)
+    def _checked_all(self, matches: Iterable[Match]) -> Iterator[Match]:
         for match in matches:
             for checked in self._checked(match):
                 yield checked
                 if checked.fallback and checked.rule.on_fallback:
-                    forbidden = self.rules.cases(f"{context.pack.name}/{checked.rule.on_fallback}")
+                    forbidden = self.rules.cases(f"{checked.rule.pack.name}/{checked.rule.on_fallback}")
                     successor = "".join(checked.rule.successors(checked.symbol)[:1])
                     for rule in forbidden[:1]:
                         message = Template(rule.message).safe_substitute(new=successor)
@@ -198,5 +205,26 @@ class Analysis:
                 yield Finding(rule, ignore.span, symbol, message, severity, "misuse")
 
 
-def _is_about(pack: Pack, document: Document) -> bool:
-    return not isinstance(document, Source) or document.language == pack.language
+def packs_about(document: Document, rules: RuleSet, project: Project) -> list[Pack]:
+    language = document.language if isinstance(document, Source) else None
+    return [pack for pack in rules.packs if language in (None, pack.language) and project.applies(pack)]
+
+
+def _matches(context: Context) -> Iterable[Match]:
+    document = context.document
+    return manifest_matches(context, document) if isinstance(document, Manifest) else code_matches(context)
+
+
+def _uncovered(from_libraries: list[Match], from_packs: list[Match], rules: RuleSet) -> list[Match]:
+    """One finding for each use: a pack knows more than a notice, and needs no library to find what it can see."""
+
+    def places(match: Match) -> set[Span]:
+        return {match.span, span_of(match.code.node)} if match.code else {match.span}
+
+    covered = {place for match in from_packs for place in places(match)}
+    of_packs = [
+        match for match in from_libraries if match.rule.pack in rules.packs and covered.isdisjoint(places(match))
+    ]
+    covered.update(*map(places, of_packs))
+    notices = (match for match in from_libraries if match.rule.pack not in rules.packs)
+    return of_packs + [match for match in notices if covered.isdisjoint(places(match))]

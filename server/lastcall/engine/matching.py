@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 from lastcall.engine.catalogue import rule_for_name
 from lastcall.engine.context import Context, Match
-from lastcall.engine.manifest_matches import has_marks as has_marks
 from lastcall.engine.narrowing import narrowed
 from lastcall.engine.values import Value
 from lastcall.languages.document import span_of

@@ -31,6 +31,8 @@ class Value(Struct, frozen=True):
     definitions: tuple[Definition, ...] = ()
     # The project's own types for it. They say nothing about where it comes from.
     shapes: tuple[Definition, ...] = ()
+    # If it is a container: the annotations of its elements.
+    elements: tuple[Definition, ...] = ()
     # The routes lead to the value's class, not to the value.
     instance: bool = False
     # Taken out of one of the project's own objects or modules, whose key is not the SDK's to rename.
@@ -42,11 +44,21 @@ class Value(Struct, frozen=True):
 
     @property
     def certainty(self) -> int:
+        """Ranks descriptions of one value: none yet, a guess, known, and a root of the pack."""
         if self is NOTHING:
             return 0
         if self.is_root:
             return 3
         return 1 if self.likely and not self.proven else 2
+
+    @property
+    def is_guess(self) -> bool:
+        return self.certainty == 1
+
+    @property
+    def is_known(self) -> bool:
+        """Whether it is proven to be the SDK's, or proven not to be."""
+        return self.certainty > 1
 
     def evidence(self, route: str) -> Evidence | None:
         return "proven" if route in self.proven else "likely" if route in self.likely else None
@@ -80,14 +92,23 @@ def both(values: Sequence[Value]) -> Value:
         joined(value.likely for value in values),
         joined(value.definitions for value in values),
         joined(value.shapes for value in values),
+        joined(value.elements for value in values),
         any(value.instance for value in values),
         any(value.relayed for value in values),
     )
 
 
 def prefer(values: Sequence[Value]) -> Value:
+    """The most certain description, and the first of equals, with the types that any of them declares."""
     best = max(values, key=lambda value: value.certainty, default=NOTHING)
-    if best.certainty == 1:
+    if best.is_guess:
         return both(values)
+    if all(value is best or not (value.shapes or value.elements) for value in values):
+        return best
     shapes = joined(value.shapes for value in values)
-    return best if shapes == best.shapes else replace(best, shapes=shapes)
+    return replace(best, shapes=shapes, elements=joined(value.elements for value in values))
+
+
+def names_root(found: Iterable[str]) -> bool:
+    """Whether a route is a root itself. One that only starts at a root may lead to what the pack does not model."""
+    return any(route.startswith(routes.ROOT) and route[1:].isidentifier() for route in found)

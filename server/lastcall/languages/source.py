@@ -5,7 +5,7 @@ from abc import abstractmethod
 from tree_sitter import Node
 
 from lastcall.languages.scopes import Scoped
-from lastcall.languages.terms import Argument, Call, Flow, Term
+from lastcall.languages.terms import Argument, Call, Flow, Term, Written
 from lastcall.languages.writers import ExpressionWriter, ImportWriter
 
 
@@ -26,6 +26,13 @@ class Expressions(Scoped):
 
     @abstractmethod
     def literal_text(self, node: Node) -> str | None: ...
+
+    @abstractmethod
+    def written(self, node: Node) -> Written | None: ...
+
+    @abstractmethod
+    def expects_deprecation(self, node: Node) -> bool:
+        """Whether the code around `node` is deprecated itself, or awaits or silences a warning."""
 
     @abstractmethod
     def is_pure(self, node: Node) -> bool:

@@ -12,6 +12,9 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 from tree_sitter import Node
 
+# The member that stands for any element of a container.
+ELEMENT = "[]"
+
 
 class Plain(Enum):
     UNKNOWN = "could be anything"
@@ -52,6 +55,12 @@ class Instance(Struct):
     of: Term
 
 
+class Container(Struct):
+    """A list or the like, whose elements have the type `element`."""
+
+    element: Node
+
+
 class Either(Struct):
     """One of these, depending on how the program runs."""
 
@@ -78,7 +87,19 @@ class Local(Struct):
 
 
 Term: TypeAlias = (
-    Node | Plain | Import | Lookup | Named | Member | Result | Instance | Either | Prefer | Parameter | Local
+    Node
+    | Plain
+    | Import
+    | Lookup
+    | Named
+    | Member
+    | Result
+    | Instance
+    | Container
+    | Either
+    | Prefer
+    | Parameter
+    | Local
 )
 
 
@@ -105,6 +126,14 @@ class Call(Struct):
 
     def argument(self, which: int | str) -> Argument | None:
         return next((a for a in self.arguments if which in (a.position, a.keyword)), None)
+
+
+class Written(Struct):
+    """A value that is written out. `scalar` is None unless it is all there, and `items` are a sequence's."""
+
+    kind: Literal["none", "boolean", "number", "string", "bytes", "list", "tuple", "set", "object", "function"]
+    scalar: str | int | float | bool | None = None
+    items: list[Node] | None = None
 
 
 class Passed(Struct):

@@ -29,11 +29,11 @@ class Searchable(Document):
         self._searched = 0
 
     def has_word(self, word: str) -> bool:
-        return word in self._words if word.isascii() else encode(word) in self.text.data
+        return word in self.words if word.isascii() else encode(word) in self.text.data
 
     def words_among(self, words: Set[str]) -> Set[str]:
         """Those of these ASCII words that the file has. The time depends on the smaller of the two sets."""
-        return words & self._words if len(words) > len(self._words) else self._words.intersection(words)
+        return words & self.words if len(words) > len(self.words) else self.words.intersection(words)
 
     def has_text(self, text: str) -> bool:
         """Anywhere, even inside a word. Most texts are ruled out by the vocabulary, which is far shorter."""
@@ -70,11 +70,11 @@ class Searchable(Document):
     def edited(self, edits: Sequence[Edit]) -> Self:
         """After a keystroke, only the words around it are read again."""
         after = super().edited(edits)
-        if len(edits) == 1 and "_words" in vars(self) and edits[0].end - edits[0].start < _MAX_KEYSTROKE_BYTES:
+        if len(edits) == 1 and "words" in vars(self) and edits[0].end - edits[0].start < _MAX_KEYSTROKE_BYTES:
             [edit] = edits
             touched = self._words_at(edit.start, edit.end)
             gone = {word for word in touched if next(after.offsets(word), None) is None}
-            after._words = self._words - gone | after._words_at(edit.start, edit.end + edit.growth)
+            after.words = self.words - gone | after._words_at(edit.start, edit.end + edit.growth)
         return after
 
     @cached_property
@@ -83,12 +83,12 @@ class Searchable(Document):
         return b" " + self.text.data.translate(_ONLY_WORDS) + b" "
 
     @cached_property
-    def _words(self) -> frozenset[str]:
+    def words(self) -> frozenset[str]:
         return frozenset(self._spaced.decode("ascii").split())
 
     @cached_property
     def _vocabulary(self) -> str:
-        return " ".join(self._words)
+        return " ".join(self.words)
 
     @cached_property
     def _index(self) -> dict[bytes, list[int]]:

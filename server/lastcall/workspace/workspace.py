@@ -6,20 +6,22 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from lastcall.engine.analysis import Analysis
+from lastcall.engine.analysis import Analysis, packs_about
 from lastcall.engine.policy import Policy
 from lastcall.engine.resolver import Resolver
 from lastcall.engine.tracing import Tracing
 from lastcall.languages import CODE_TYPES
 from lastcall.languages.document import Document
+from lastcall.languages.source import Source
 from lastcall.model import LastcallError, Problem
 from lastcall.packs.loader import PACK_FILE
 from lastcall.packs.rules import Pack
-from lastcall.packs.ruleset import RuleSet
+from lastcall.packs.ruleset import PackIndex, RuleSet, index_of
 from lastcall.sdks import FUNCTIONS
 from lastcall.workspace.environment import Environment, describes_project
 from lastcall.workspace.files import Files
 from lastcall.workspace.inquiries import Inquiries
+from lastcall.workspace.libraries import Libraries
 from lastcall.workspace.packs import built_in_packs, packs_in, read_pack
 from lastcall.workspace.plugins import plugin_root
 from lastcall.workspace.settings import Options, ProjectSettings, read_settings
@@ -54,6 +56,7 @@ class Workspace:
         self._configurations: dict[Path, Configuration] = {}
         self._roots: dict[tuple[Path, Pack], Path | None] = {}
         self._inquiries = Inquiries()
+        self._libraries = Libraries(options, self.files)
         # The last analysis of each open document and of one other, with the files that it looked at.
         self._latest: dict[Path, _Latest] = {}
         self._vocabulary = Vocabulary(self.files)
@@ -71,11 +74,13 @@ class Workspace:
         copy = Workspace(self.options, self.files.fork())
         copy._built_in, copy._configurations = self._built_in, dict(self._configurations)
         copy._roots, copy._inquiries = dict(self._roots), self._inquiries
+        copy._libraries = Libraries(self.options, copy.files, self._libraries)
         return copy
 
     def set_options(self, options: Options) -> None:
         self.options = options
         self.environment = Environment(self.files, options.environment_for)
+        self._libraries = Libraries(options, self.files)
         self._forget()
 
     def put(self, document: Document) -> None:
@@ -86,6 +91,7 @@ class Workspace:
         self.files.buffers[document.path] = document
         self._warm &= {document.path}
         self._vocabulary.forget(document.path)
+        self._libraries.note_change(document.path)
         self.environment.note_change(document.path)
         if describes_project(document.path):
             self._forget()
@@ -93,6 +99,7 @@ class Workspace:
     def close(self, path: Path) -> None:
         self.files.buffers.pop(path, None)
         self._latest.pop(path, None)
+        self._libraries.close(path)
         self._forget_code()
         self.environment.note_change(path)
         if describes_project(path):
@@ -106,7 +113,7 @@ class Workspace:
         self.environment.refresh(changed)
         if any(map(describes_project, changed)):
             self._forget()
-        return self._inquiries.refresh([*self.files.buffers, *changed]) or bool(changed)
+        return any([changed, self._libraries.refresh(), self._inquiries.refresh([*self.files.buffers, *changed])])
 
     def depends_on(self, path: Path, changed: Path) -> bool:
         """Whether a change to one file can change the findings in another."""
@@ -114,10 +121,19 @@ class Workspace:
             return True
         if (latest := self._latest.get(path)) is None:
             return False
-        return latest.project.has_searched or changed in latest.project.consulted or latest.tracing.has_reached(changed)
+        if latest.project.has_searched or changed in latest.project.consulted:
+            return True
+        return latest.tracing.has_reached(changed) or changed in self.project_files_behind(path)
 
-    def analyse(self, path: Path) -> Analysis | None:
-        """None for a file that is not Lastcall's business. Raises if the file cannot be read."""
+    def project_files_behind(self, path: Path) -> set[Path]:
+        """The project's files that were read on the way from this one to a library."""
+        return self._libraries.project_files_behind(path)
+
+    def analyse(self, path: Path, *, reads_libraries: bool = False) -> Analysis | None:
+        """None for a file that is not Lastcall's business. Raises if the file cannot be read.
+
+        Without `reads_libraries`, it takes what the last reading found, and never waits.
+        """
         configuration = self.configuration(path.parent)
         if path not in self.files.buffers and not self._is_checked(path, configuration):
             return None
@@ -135,19 +151,45 @@ class Workspace:
             tracing = Tracing(path, project, self._vocabulary)
         if path in self.files.buffers:
             self._warm.add(path)
-        analysis = Analysis(document, configuration.rules, FUNCTIONS, tracing, configuration.policy, self.options.today)
+        uses = []
+        if isinstance(document, Source) and self.has_libraries(path.parent):
+            if reads_libraries:
+                self._libraries.read(document, self._indexes(document, project))
+            uses = self._libraries.uses(document)
+        rules, policy = configuration.rules, configuration.policy
+        analysis = Analysis(document, rules, FUNCTIONS, tracing, policy, self.options.today, uses)
         self._latest = {other: last for other, last in self._latest.items() if other in self.files.buffers}
         self._latest[path] = _Latest(analysis, project, tracing)
         return analysis
 
-    def inquiry(self, path: Path) -> Callable[[], bool] | None:
-        """Slow work that may prove more of a document's last findings, or None if there is none.
+    def background_job(self, path: Path) -> Callable[[], bool] | None:
+        """Slow work that may add to a document's last findings, or None if there is none.
 
         The job may run on any thread. When it returns True, the document is worth analysing again.
         """
-        if path not in self._latest or not self._latest[path].project.questions:
+        if path not in self._latest:
             return None
         analysis, project, _ = self._latest[path]
+        jobs = [self._jedi_job(analysis, project)]
+        if isinstance(analysis.document, Source) and self.has_libraries(path.parent):
+            jobs.append(self._libraries.job(analysis.document, self._indexes(analysis.document, project)))
+        due = [job for job in jobs if job]
+        return (lambda: any([job() for job in due])) if due else None  # noqa: C419
+
+    inquiry = background_job
+
+    def has_libraries(self, folder: Path) -> bool:
+        """Whether the settings let libraries be read for this folder."""
+        chosen = self.options.settings.libraries
+        return self.configuration(folder).settings.settings.libraries is not False if chosen is None else chosen
+
+    def _indexes(self, source: Source, project: Surroundings) -> list[PackIndex]:
+        packs = packs_about(source, self.configuration(source.path.parent).rules, project)
+        return [index_of(pack) for pack in packs]
+
+    def _jedi_job(self, analysis: Analysis, project: Surroundings) -> Callable[[], bool] | None:
+        if not project.questions:
+            return None
         met, project.questions = project.questions, {}
         # Most unknown values have nothing to do with the SDK. Only those behind a guess are worth asking about.
         for match in (finding.match for finding in analysis.findings if finding.evidence == "likely"):
@@ -223,6 +265,7 @@ class Workspace:
     def _forget_code(self) -> None:
         self._warm.clear()
         self._vocabulary = Vocabulary(self.files)
+        self._libraries.start_over()
 
     def _forget(self) -> None:
         self._forget_code()
@@ -233,8 +276,8 @@ class Workspace:
 def readable(workspace: Workspace, path: Path, problems: list[Problem]) -> Analysis | None:
     """Analyse a file, with all that can be proved about it. Note whatever went wrong instead of raising it."""
     try:
-        analysis = workspace.analyse(path)
-        while (job := workspace.inquiry(path)) and job():
+        analysis = workspace.analyse(path, reads_libraries=True)
+        while (job := workspace.background_job(path)) and job():
             analysis = workspace.analyse(path)
     except LastcallError as error:
         problems.append(Problem(path, f"Not checked. {error}"))

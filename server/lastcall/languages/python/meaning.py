@@ -22,6 +22,7 @@ from lastcall.languages.python.nodes import (
 )
 from lastcall.languages.source import Source
 from lastcall.languages.terms import (
+    Container,
     Either,
     Import,
     Instance,
@@ -37,6 +38,13 @@ from lastcall.text import Span
 
 _METHOD_OF = {sign: method for method, sign in OPERATORS.items()}
 _SAME_MEMBERS = frozenset({"Annotated", "Awaitable", "ClassVar", "Final", "Optional", "Type", "type"})
+# Which argument of a generic type says what indexing or a loop gives.
+_ELEMENT_PLACE = {
+    **dict.fromkeys(("list", "set", "frozenset", "tuple", "deque", "List", "Set", "FrozenSet", "Tuple", "Deque"), 0),
+    **dict.fromkeys(("Sequence", "MutableSequence", "Collection", "Iterable", "Iterator", "Generator"), 0),
+    **dict.fromkeys(("AsyncIterable", "AsyncIterator", "AsyncGenerator"), 0),
+    **dict.fromkeys(("dict", "defaultdict", "Dict", "Mapping", "MutableMapping"), -1),
+}
 _NOT_OBJECTS = COMPREHENSIONS | {
     "comparison_operator",
     "dictionary",
@@ -95,6 +103,9 @@ def term(source: Source, node: Node) -> Term:
             name = last_name(source, inside[0])
             if arguments and (name in _SAME_MEMBERS or name == "Union"):
                 return Either([*arguments]) if name == "Union" else arguments[0]
+            if arguments and name in _ELEMENT_PLACE and (kind == "generic_type" or source.enclosing(node, ("type",))):
+                is_mixed = name.lower() == "tuple" and source.string(arguments[-1]) != "..."
+                return Plain.UNKNOWN if is_mixed else Container(arguments[_ELEMENT_PLACE[name]])
             return inside[0] if kind == "generic_type" or name[:1].isupper() else Member(inside[0], "[]")
     return Plain.UNKNOWN
 

@@ -7,7 +7,7 @@ import tree_sitter_python
 from tree_sitter import Language
 
 from lastcall.languages.names import ImportStatement, Reference
-from lastcall.languages.python import bindings, flow, imports, meaning, nodes
+from lastcall.languages.python import bindings, deprecations, flow, imports, literals, meaning, nodes
 from lastcall.languages.python.writers import PythonExpressionWriter, PythonImportWriter
 from lastcall.languages.source import Source
 from lastcall.languages.specifiers import python_specifiers
@@ -111,6 +111,8 @@ class PythonSource(Source):
     entries = nodes.entries
     keywords = nodes.keywords
     literal_text = nodes.literal_text
+    written = literals.written
+    expects_deprecation = deprecations.expects_deprecation
     is_pure = nodes.is_pure
     is_primary = nodes.is_primary
     is_assigned = nodes.is_assigned

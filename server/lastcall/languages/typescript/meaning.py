@@ -5,6 +5,7 @@ from tree_sitter import Node
 from lastcall.languages.document import field, has_token, parts
 from lastcall.languages.source import Source
 from lastcall.languages.terms import (
+    Container,
     Either,
     Import,
     Instance,
@@ -50,6 +51,7 @@ _SAME_MEMBERS = frozenset(
     {"Awaited", "Exclude", "InstanceType", "NonNullable", "Omit", "Partial", "Pick", "Promise", "Readonly"}
     | {"Required"}
 )
+_CONTAINERS = frozenset({"Array", "AsyncIterable", "Iterable", "ReadonlyArray", "ReadonlySet", "Set"})
 _THIS_OWNERS = (FUNCTIONS - {"arrow_function"}) | FIELDS
 
 
@@ -101,6 +103,8 @@ def term(source: Source, node: Node) -> Term:
             return parts(node)[-1]
         case "generic_type":
             return _generic(source, node)
+        case "array_type":
+            return Container(parts(node)[0])
         case "predefined_type":
             return Plain.UNKNOWN if source.string(node) in ("any", "unknown", "object") else Plain.OTHER
         case "unary_expression":
@@ -224,6 +228,8 @@ def _generic(source: Source, node: Node) -> Term:
     name, arguments = field(node, "name"), parts(field(node, "type_arguments"))
     if arguments and source.string(name) in _SAME_MEMBERS:
         return arguments[0]
+    if arguments and source.string(name) in _CONTAINERS:
+        return Container(arguments[0])
     if arguments and source.string(name) == "ReturnType":
         return Result(arguments[0])
     return name or Plain.UNKNOWN

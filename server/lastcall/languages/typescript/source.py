@@ -9,7 +9,7 @@ from tree_sitter import Language
 from lastcall.languages.names import Reference
 from lastcall.languages.source import Source
 from lastcall.languages.specifiers import script_specifiers
-from lastcall.languages.typescript import bindings, flow, imports, meaning, nodes
+from lastcall.languages.typescript import bindings, deprecations, flow, imports, literals, meaning, nodes
 from lastcall.languages.typescript.writers import TypeScriptExpressionWriter, TypeScriptImportWriter
 from lastcall.languages.writers import ExpressionWriter, ImportWriter
 
@@ -65,6 +65,8 @@ class TypeScriptSource(Source):
     entries = nodes.entries
     keywords = nodes.keywords
     literal_text = nodes.literal_text
+    written = literals.written
+    expects_deprecation = deprecations.expects_deprecation
     is_pure = nodes.is_pure
     is_primary = nodes.is_primary
     is_assigned = nodes.is_assigned

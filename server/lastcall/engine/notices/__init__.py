@@ -1,0 +1,1 @@
+"""Findings from what libraries say in their own code."""

@@ -1,0 +1,71 @@
+"""Traces the values of one file to routes that a library's summaries can follow."""
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from lastcall.engine.tracer import Tracer
+from lastcall.engine.values import UNKNOWN, Definition, Value, both
+from lastcall.languages.document import field
+from lastcall.languages.names import Reference
+from lastcall.languages.source import Source
+
+OWN_FILE = "#"
+_INSTANCE = "{}"
+
+
+class LibraryResolver(Tracer):
+    """Stops at every import, the project's own too: summaries take over from there. It makes no guesses."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self._source = source
+
+    def routes(self, reference: Reference) -> tuple[str, ...]:
+        """Several only if a name comes from one of several star imports, or an object is handed to several places."""
+        source = self._source
+        if reference.role == "definition":
+            holder = self.holder(source, reference.receiver) if reference.receiver else UNKNOWN
+            return self.step(holder, f".{reference.name}").proven
+        if reference.receiver and (owner := self._own_route(self.value(source, reference.receiver))):
+            return (f"{owner}{_INSTANCE}.{reference.name}", *self.value(source, reference.term).proven)
+        value = self.value(source, reference.term)
+        own = self._own_route(value)
+        return (own,) if own else value.proven
+
+    def route(self, expression: Node) -> str | None:
+        return next(iter(self.value(self._source, expression).proven), None)
+
+    def step(self, value: Value, step: str) -> Value:
+        if value.proven:
+            return Value(tuple(route + step for route in value.proven))
+        return UNKNOWN if value.likely else Value()
+
+    def _module(self, source: Source, module: str) -> Value:
+        return Value((f"{module}#",))
+
+    def _instance(self, value: Value) -> Value:
+        return replace(value, proven=tuple(route + _INSTANCE for route in value.proven))
+
+    def _unbound(self, source: Source, name: str) -> Value:
+        starred = [self.step(self._module(source, module), f".{name}") for module in source.star_imports()]
+        return both(starred[::-1]) if starred else UNKNOWN
+
+    def _inherited_member(self, definition: Definition, name: str) -> Value:
+        # Only the first base is sure to be asked. A decorator's parameter is no base.
+        bases = [base for base in self.inherited(definition) if not any(r.endswith("(0)") for r in base.proven)]
+        if not bases:
+            return UNKNOWN
+        return self.step(self._instance(bases[0]) if definition.kind == "class" else bases[0], f".{name}")
+
+    def _given(self, function: Definition, position: int | None, name: str) -> Value:
+        if position is None or function.source.language == "python":
+            return Value()
+        return self.step(self.destination(function.source, function.node), f"({position})")
+
+    def _own_route(self, value: Value) -> str | None:
+        """For a class or function at the top of this file."""
+        if len(value.definitions) != 1 or value.likely:
+            return None
+        source, name = self._source, field(value.definitions[0].node, "name")
+        variable = source.variable(name) if name else None
+        return f"{OWN_FILE}.{variable.name}" if variable and variable.scope == source.root else None

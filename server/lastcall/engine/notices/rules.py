@@ -1,0 +1,96 @@
+"""Turns a library's notice into the same kind of rule that a pack gives, and a use of it into a match."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+
+from lastcall.engine.context import Context, Match
+from lastcall.engine.matching import origin_of
+from lastcall.engine.narrowing import narrowed
+from lastcall.engine.notices.known import LibraryUse
+from lastcall.engine.notices.resolver import OWN_FILE
+from lastcall.languages.names import Reference
+from lastcall.languages.source import Source
+from lastcall.languages.terms import Import
+from lastcall.libraries.notices import Notice
+from lastcall.model import Evidence, Language
+from lastcall.packs.routes import last_name
+from lastcall.packs.rules import Pack, Rule
+from lastcall.packs.schema import PackFile
+from lastcall.versions import is_older, is_version
+
+_RISK = "The fix is worked out from the library's own code and words, which promise nothing."
+
+
+def match_of(use: LibraryUse, source: Source, context_for: Callable[[Pack], Context]) -> Match | None:
+    reference = _reference(use, source)
+    if reference is None:
+        return None
+    cause = use.cause
+    context = context_for(cause.pack if isinstance(cause, Rule) else library_pack(cause.package, source.language))
+    rule = cause if isinstance(cause, Rule) else _rule(cause, context, use)
+    name = use.symbol if use.role == "module" else last_name(use.symbol)
+    item, is_alias = origin_of(source, reference)
+    # A pack's fix may run on save, which a stale use must not.
+    evidence: Evidence = "likely" if use.is_stale and isinstance(cause, Rule) else "proven"
+    match = Match(rule, context, use.span, use.symbol, name, evidence, reference, item=item, relayed=is_alias)
+    found = narrowed(match)
+    return found.but(name=name) if found and isinstance(cause, Notice) and isinstance(rule.arg, int) else found
+
+
+@lru_cache(maxsize=1024)
+def library_pack(package: str, language: Language) -> Pack:
+    """Stands for a library in settings and versions. Its rules are made one by one, so it lists none."""
+    return Pack(PackFile(format=1, name=package, language=language), Path(), built_in=False)
+
+
+def notice_rule(notice: Notice, pack: Pack) -> Rule:
+    return Rule(
+        id=notice.name,
+        pack=pack,
+        examples=[],
+        arg=notice.argument,
+        message=notice.text.replace("$", "$$") or "$name is deprecated.",
+        removed_in=notice.removed_in,
+        removed_after=notice.removed_after,
+        rename=notice.rename,
+        template=notice.template,
+        imports=list(notice.imports),
+        risk=_RISK,
+        source=f"{notice.path.as_uri()}#L{notice.line}" if notice.path.is_absolute() else None,
+    )
+
+
+def _rule(notice: Notice, context: Context, use: LibraryUse) -> Rule:
+    rule = notice_rule(notice, context.pack)
+    versions = context.project.versions(context.pack)
+    # The code is still there, so a removal that should have happened by this version has only been put off.
+    present = versions.installed
+    is_comparable = present and all(
+        is_version(each or "", context.pack.language) for each in (present, rule.removed_in)
+    )
+    if rule.removed_in and not (
+        present and is_comparable and is_older(present, rule.removed_in, context.pack.language)
+    ):
+        rule.planned, rule.removed_in = rule.removed_in, None
+    # A fix imports the replacement, and a file cannot import from itself.
+    if use.symbol.startswith(OWN_FILE) and (use.role == "name" or rule.imports):
+        rule.rename = rule.template = None
+    return rule
+
+
+def _reference(use: LibraryUse, source: Source) -> Reference | None:
+    """None if an edit elsewhere has changed what the text here is, as an opened string does."""
+    node = source.node_at(use.span)
+    if use.role == "module":
+        statements = source.imports_with(use.symbol.partition(".")[0])
+        statement = next((each for each in statements if each.module_span == use.span), None)
+        return (
+            Reference("module", node, use.symbol, node, Import(use.symbol), statement=statement) if statement else None
+        )
+    if node.type == "string" and node.named_child_count:
+        node = next((part for part in node.named_children if part.type.endswith(("_content", "_fragment"))), node)
+    reference = source.reference(node)
+    if reference and use.role == "definition":
+        reference = source.definition(reference)
+    return reference if reference and reference.role == use.role else None

@@ -1,0 +1,70 @@
+"""Describes one use of a name as plain data, for a library to judge."""
+
+from tree_sitter import Node
+
+from lastcall.engine.notices.resolver import LibraryResolver
+from lastcall.languages.document import field
+from lastcall.languages.names import Reference
+from lastcall.languages.source import Source
+from lastcall.languages.terms import Inherits
+from lastcall.libraries.notices import Action, Shown, Use
+
+# How far into a literal, and how much of it, is shown.
+_MAX_DEPTH = 3
+_MAX_ITEMS = 24
+
+
+def use_at(source: Source, resolver: LibraryResolver, reference: Reference, route: str) -> Use:
+    call = source.call(reference.expression) if reference.role in ("member", "name") else None
+    if call is None:
+        return Use(route, _action(source, reference))
+    shown = [(each, _shown(source, resolver, each.value, _MAX_DEPTH)) for each in call.arguments if not each.unpacked]
+    return Use(
+        route,
+        "call",
+        tuple(value for argument, value in shown if argument.position is not None),
+        tuple((argument.keyword, value) for argument, value in shown if argument.keyword),
+        has_unpacked=call.has_unpacked or call.indirect,
+    )
+
+
+def _action(source: Source, reference: Reference) -> Action:
+    if reference.role == "import":
+        return "import"
+    if reference.role == "definition" or source.is_assigned(reference.expression):
+        return "assign"
+    parent = reference.expression.parent
+    if parent is not None and parent.type == "decorator":
+        return "decorate"
+    if parent is not None and parent.type == "subscript" and field(parent, "value") == reference.expression:
+        parent = parent.parent
+    owner = parent.parent if parent else None
+    if owner is not None and owner.type == "class_heritage":
+        owner = owner.parent
+    is_class = owner is not None and any(isinstance(flow, Inherits) for flow in source.flows(owner))
+    return "subclass" if is_class and parent != field(owner, "body") else "read"
+
+
+def _shown(source: Source, resolver: LibraryResolver, node: Node, depth: int) -> Shown:
+    written = source.written(node)
+    if written is None:
+        return _held(source, node) or Shown(route=resolver.route(node))
+    if not depth:
+        return Shown(written.kind, written.scalar)
+    if written.items is not None and len(written.items) <= _MAX_ITEMS:
+        return Shown(written.kind, items=tuple(_shown(source, resolver, item, depth - 1) for item in written.items))
+    entries = source.entries(node)
+    if entries is not None and len(entries) <= _MAX_ITEMS and not any(entry.unpacked for entry in entries):
+        pairs = ((entry.keyword or "", _shown(source, resolver, entry.value, depth - 1)) for entry in entries)
+        return Shown(written.kind, entries=tuple(pairs))
+    return Shown(written.kind, written.scalar)
+
+
+def _held(source: Source, name: Node) -> Shown | None:
+    """A variable that holds one literal. A container may have changed since, so only its kind is shown."""
+    variable = source.variable(name) if source.reads_variable(name) else None
+    bindings = source.reaching(variable, name) if variable else ()
+    if len(bindings) != 1 or not isinstance(bindings[0].term, Node):
+        return None
+    written = source.written(bindings[0].term)
+    return Shown(written.kind, written.scalar) if written else None

@@ -1,0 +1,38 @@
+"""What a Python expression shows of its value."""
+
+from tree_sitter import Node
+
+from lastcall.languages.document import Document, parts
+from lastcall.languages.python.nodes import STRINGS, literal, unwrapped
+from lastcall.languages.terms import Written
+
+_BY_TYPE = {
+    "dictionary": Written("object"),
+    "dictionary_comprehension": Written("object"),
+    "lambda": Written("function"),
+    "list_comprehension": Written("list"),
+    "none": Written("none"),
+    "set_comprehension": Written("set"),
+}
+_SEQUENCES = {"list": Written("list"), "set": Written("set"), "tuple": Written("tuple")}
+
+
+def written(source: Document, node: Node) -> Written | None:
+    node = unwrapped(node)
+    if node.type in _BY_TYPE:
+        return _BY_TYPE[node.type]
+    if node.type in _SEQUENCES:
+        items = parts(node)
+        is_whole = not any("splat" in item.type for item in items)
+        return Written(_SEQUENCES[node.type].kind, items=items if is_whole else None)
+    match literal(source, node):
+        case bool(value):
+            return Written("boolean", value)
+        case int(value) | float(value):
+            return Written("number", value)
+        case str(value):
+            return Written("string", value)
+        case bytes():
+            return Written("bytes")
+    is_formatted = node.type in STRINGS and source.string(node)[:1] in "fF"
+    return Written("string") if is_formatted else None

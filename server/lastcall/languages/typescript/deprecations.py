@@ -1,0 +1,13 @@
+"""Tells where TypeScript or JavaScript code is deprecated itself."""
+
+from tree_sitter import Node
+
+from lastcall.languages.document import Document
+
+
+def expects_deprecation(source: Document, node: Node) -> bool:
+    if b"@deprecated" not in source.text.data:
+        return False
+    comments = (outer.prev_sibling for outer in (node, *source.ancestors(node)))
+    texts = (source.string(comment) for comment in comments if comment is not None and comment.type == "comment")
+    return any(text.startswith("/**") and "@deprecated" in text for text in texts)

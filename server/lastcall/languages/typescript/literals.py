@@ -1,0 +1,34 @@
+"""What a TypeScript or JavaScript expression shows of its value."""
+
+from contextlib import suppress
+
+from tree_sitter import Node
+
+from lastcall.languages.document import Document, parts
+from lastcall.languages.terms import Written
+from lastcall.languages.typescript.nodes import FUNCTIONS, STRINGS, literal_text
+
+_BY_TYPE = {
+    "false": Written("boolean", False),
+    "null": Written("none"),
+    "object": Written("object"),
+    "true": Written("boolean", True),
+    "undefined": Written("none"),
+    **dict.fromkeys(FUNCTIONS, Written("function")),
+}
+
+
+def written(source: Document, node: Node) -> Written | None:
+    """A cast hides the value, as it does from the compiler."""
+    while node.type == "parenthesized_expression" and (inside := parts(node)):
+        node = inside[0]
+    if node.type in STRINGS:
+        return Written("string", literal_text(source, node))
+    if node.type == "array":
+        items = parts(node)
+        return Written("list", items=None if any(item.type == "spread_element" for item in items) else items)
+    if node.type == "number":
+        with suppress(ValueError):
+            return Written("number", float(source.string(node)))
+        return Written("number")
+    return _BY_TYPE.get(node.type)

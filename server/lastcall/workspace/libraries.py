@@ -1,0 +1,92 @@
+"""Keeps each document's uses of libraries, and knows when they must be looked for again."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lastcall.engine.notices.known import KnownUses, LibraryUse
+from lastcall.languages.source import Source
+from lastcall.packs.ruleset import PackIndex
+from lastcall.workspace.files import Files
+from lastcall.workspace.settings import Options
+
+if TYPE_CHECKING:
+    from lastcall.workspace.library_reading import LibraryReading
+
+
+class Libraries:
+    """Only `read` and the result of `job` touch a library. The rest is quick enough for a keystroke."""
+
+    def __init__(self, options: Options, files: Files, forked_from: "Libraries | None" = None) -> None:
+        self._options = options
+        self._files = files
+        self._forked_from = forked_from
+        self._known: dict[Path, KnownUses] = dict(forked_from._known) if forked_from else {}
+        # The documents whose last reading saw all that it rests on as it is now.
+        self._current: set[Path] = set(forked_from._current) if forked_from else set()
+        self._has_read: bool = forked_from is not None and forked_from._has_read
+
+    def uses(self, source: Source) -> list[LibraryUse]:
+        known = self._known.get(source.path)
+        if known is None:
+            return []
+        if known.text is not source.text and known.text.data != source.text.data:
+            known = self._known[source.path] = known.moved_to(source.text)
+            self._current.discard(source.path)
+        return known.uses
+
+    def read(self, source: Source, indexes: Sequence[PackIndex]) -> None:
+        if self._is_due(source):
+            if source.path not in self._files.buffers:
+                self._known = {path: known for path, known in self._known.items() if path in self._files.buffers}
+            self._known[source.path] = self._reading.uses(source, self._files.buffers, indexes)
+
+    def job(self, source: Source, indexes: Sequence[PackIndex]) -> Callable[[], bool] | None:
+        """`read`, for another thread. It returns whether the uses have changed."""
+        if not self._is_due(source):
+            return None
+        # A document caches what it has worked out, so the other thread gets a copy.
+        copy, buffers, before = source.edited([]), dict(self._files.buffers), self.uses(source)
+
+        def run() -> bool:
+            known = self._known[source.path] = self._reading.uses(copy, buffers, indexes)
+            return known.uses != before
+
+        return run
+
+    def project_files_behind(self, path: Path) -> set[Path]:
+        """The project's files that were read on the way from this one to a library."""
+        return self._reading.project_files_behind(path) if self._has_read else set()
+
+    def note_change(self, changed: Path) -> None:
+        self._current -= {path for path in self._current if changed in self.project_files_behind(path)}
+
+    def close(self, path: Path) -> None:
+        self._known.pop(path, None)
+        self.note_change(path)
+
+    def start_over(self) -> None:
+        """Have every document read again. Its uses stay until then."""
+        self._current = set()
+
+    def refresh(self) -> bool:
+        """Catch up with the disk, and say whether anything that was read has changed."""
+        has_changed = self._has_read and self._reading.refresh()
+        if has_changed:
+            self.start_over()
+        return has_changed
+
+    def _is_due(self, source: Source) -> bool:
+        """Whether the document needs reading. If so, the caller is taken to do it."""
+        self.uses(source)
+        is_due = source.path not in self._current or source.path not in self._known
+        self._current.add(source.path)
+        self._has_read = True
+        return is_due
+
+    @cached_property
+    def _reading(self) -> "LibraryReading":
+        from lastcall.workspace.library_reading import LibraryReading
+
+        return self._forked_from._reading if self._forked_from else LibraryReading(self._options)

@@ -1,0 +1,133 @@
+"""The summaries of installed and project modules, made on first use."""
+
+from pathlib import Path
+
+from lastcall.languages import open_document
+from lastcall.languages.python import summarise as python
+from lastcall.languages.source import Source
+from lastcall.languages.summary import Summary
+from lastcall.languages.typescript import summarise as typescript
+from lastcall.libraries.lookup.modules import Module
+from lastcall.model import Language, LastcallError
+from lastcall.text import Text
+from lastcall.workspace.cache import Cache, digest
+from lastcall.workspace.environment import Environment, LibraryModule
+
+# A larger file is generated or bundled, and is taken to declare nothing.
+MAX_BYTES = 4 * 1024 * 1024
+# What the project's own notices are filed under, if no manifest names it.
+_UNNAMED_PROJECT = "project"
+
+
+class Summaries:
+    """Keeps each summary in memory and, given a cache, on the disk. Both are keyed by content."""
+
+    def __init__(self, cache: Cache | None) -> None:
+        self._cache = cache
+        self._kept: dict[Path, tuple[bytes, Summary]] = {}
+
+    def __len__(self) -> int:
+        return len(self._kept)
+
+    def of(self, path: Path, text: Text) -> Summary:
+        key = digest(b"summary", "".join(path.suffixes[-2:]).encode(errors="replace"), text.data)
+        if path not in self._kept or self._kept[path][0] != key:
+            summary = self._cache.get(key, Summary) if self._cache else None
+            if summary is None:
+                summary = _summarise(path, text)
+                if self._cache:
+                    self._cache.put(key, summary)
+            self._kept[path] = (key, summary)
+        return self._kept[path][1]
+
+
+class ProjectModules:
+    """The look-up's `Modules`, for the code of one language that runs in one environment.
+
+    It notes in `imports` which of the project's files have led to which.
+    """
+
+    def __init__(
+        self,
+        environment: Environment,
+        summaries: Summaries,
+        language: Language,
+        folder: Path,
+        imports: dict[Path, frozenset[Path]],
+    ) -> None:
+        self._environment = environment
+        self._summaries = summaries
+        self._language = language
+        self._folder = folder
+        self._modules: dict[Path, Module] = {}
+        self._imports = imports
+
+    def has_read(self, path: Path) -> bool:
+        return path in self._modules
+
+    def find(self, importer: Path, specifier: str) -> Module | None:
+        known = self._modules.get(importer)
+        if not specifier:
+            return known or self._own(importer)
+        if known is None or known.is_own:
+            own = self._environment.module(importer, specifier, self._language)
+            if isinstance(own, Path):
+                self._imports[importer] = self._imports.get(importer, frozenset()) | {own}
+                return self._own(own)
+        found = self._environment.library(importer, specifier, self._language, self._folder)
+        return self._installed(found, specifier) if found else None
+
+    def _own(self, path: Path) -> Module:
+        if path not in self._modules:
+            root = self._environment.project_root(path.parent) if path.is_absolute() else path.parent
+            steps = path.relative_to(root).with_suffix("").parts
+            name = ".".join(step for step in steps if step not in ("src", "__init__"))
+            self._modules[path] = Module(path, self._summary(path), self._project_name(root), name, is_own=True)
+        return self._modules[path]
+
+    def _installed(self, found: LibraryModule, specifier: str) -> Module | None:
+        path = found.path
+        if path is None:
+            return self._without_file(specifier)
+        if path not in self._modules:
+            environment, is_python = self._environment, self._language == "python"
+            package = environment.owner(found.source or path, self._language, self._folder)
+            name = (environment.module_name(path, self._folder) if is_python else None) or specifier
+            package_name = package.name if package else name.partition(".")[0]
+            if name.startswith("."):
+                name = package_name
+            has_both = is_python and found.stub and found.source
+            source = self._installed(LibraryModule(None, found.source), specifier) if has_both else None
+            self._modules[path] = Module(path, self._summary(path), package_name, name, source=source)
+        return self._modules[path]
+
+    def _without_file(self, name: str) -> Module | None:
+        """A namespace package, or a compiled module. Either declares nothing that can be read."""
+        python = self._environment.python(self._folder)
+        if python is None or not python.sites or name.startswith("."):
+            return None
+        path = python.sites[0].joinpath(*name.split("."))
+        return self._modules.setdefault(path, Module(path, Summary(), name.partition(".")[0], name))
+
+    def _summary(self, path: Path) -> Summary:
+        try:
+            return self._summaries.of(path, self._environment.files.text(path))
+        except LastcallError:
+            return Summary()
+
+    def _project_name(self, root: Path) -> str:
+        keys = ("project.name", "tool.poetry.name") if self._language == "python" else ("name",)
+        file = "pyproject.toml" if self._language == "python" else "package.json"
+        manifest = self._environment.files.manifest(root / file)
+        entries = (manifest.get(key) for key in keys) if manifest else ()
+        return next((entry.text for entry in entries if entry and entry.text), _UNNAMED_PROJECT)
+
+
+def _summarise(path: Path, text: Text) -> Summary:
+    source = open_document(path, text)
+    if not isinstance(source, Source) or len(text.data) > MAX_BYTES:
+        return Summary()
+    try:
+        return python.summarise(source) if source.language == "python" else typescript.summarise(source)
+    except (LastcallError, RecursionError):
+        return Summary()

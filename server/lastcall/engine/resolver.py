@@ -109,7 +109,8 @@ class Resolver(Tracer):
         if key := self._key_of(source, call, callee):
             return both([result, self.step(self.step(callee, f"[{key}]"), "()")])
         if source.calls_construct and step == "()":
-            made = Value(_classes(callee.proven), _classes(callee.likely), instance=True)
+            proven, likely = (self._rooted(_classes(found)) for found in (callee.proven, callee.likely))
+            made = Value(proven, likely, instance=True)
             if made.proven or made.likely:
                 return both([result, made])
         return result

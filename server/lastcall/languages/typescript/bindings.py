@@ -9,14 +9,18 @@ from lastcall.languages.names import Binding, ImportItem, Reference, Variable
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Import, Instance, Local, Lookup, Member, Parameter, Plain, Term
 from lastcall.languages.typescript import imports, jsdoc
+from lastcall.languages.typescript.loads import loaded_module
+from lastcall.languages.typescript.mocks import mock_of_key
 from lastcall.languages.typescript.nodes import (
     CLASSES,
     FIELDS,
     FUNCTIONS,
+    JSX_TAGS,
     SIGNATURES,
     STRINGS,
     VARIABLE_NAMES,
     call_of,
+    is_tag_name,
     key_node,
     key_text,
     operator,
@@ -28,6 +32,7 @@ _BLOCKS = frozenset({"program", "statement_block", "switch_body", "for_statement
 _GENERICS = FUNCTIONS | SIGNATURES | CLASSES | {"interface_declaration", "type_alias_declaration"}
 _SCOPES = _BLOCKS | _GENERICS | {"catch_clause", "conditional_type", "index_signature"}
 _SHORTHAND_PATTERN = "shorthand_property_identifier_pattern"
+_CLOSING_TAG = ("jsx_closing_element",)
 _DECLARED_FUNCTIONS = ("function_declaration", "generator_function_declaration", "function_signature")
 
 
@@ -63,7 +68,11 @@ def reads_variable(source: Source, node: Node) -> bool:
         return field(parent, "name") == node and imports.item_at(source, node) is None
     if parent.type == "nested_type_identifier":
         return field(parent, "module") == node
-    return parent.type not in ("import_specifier", "namespace_export") and binding(source, node) is None
+    if parent.type in JSX_TAGS or parent.type in _CLOSING_TAG:
+        # A tag in lower case is an HTML element, whatever variables there are.
+        return not source.string(node)[:1].islower()
+    names_no_variable = parent.type in ("import_specifier", "namespace_export", "jsx_namespace_name")
+    return not names_no_variable and binding(source, node) is None
 
 
 def reference(source: Source, node: Node) -> Reference | None:
@@ -71,8 +80,14 @@ def reference(source: Source, node: Node) -> Reference | None:
     if node.type == "string_fragment" and (string := node.parent) and string.type in STRINGS:
         node = string
     parent = node.parent
-    if parent is None:
+    # A closing tag only repeats the opening one.
+    if parent is None or is_tag_name(node, _CLOSING_TAG) or is_tag_name(parent, _CLOSING_TAG):
         return None
+    if parent.type == "literal_type" and node.type in STRINGS and (owner := _indexed_type(source, parent)):
+        return Reference("member", node, name, parent, Member(owner, name), owner)
+    if mock := mock_of_key(source, node):
+        member = node if node.type == "shorthand_property_identifier" else parent
+        return Reference("member", node, name, member, Member(Import(mock.module), name))
     if parent.type in ("member_expression", "subscript_expression", "nested_type_identifier"):
         receiver = field(parent, "object") or field(parent, "module")
         computed = parent.type == "subscript_expression" and node.type not in STRINGS
@@ -82,7 +97,7 @@ def reference(source: Source, node: Node) -> Reference | None:
         return item_reference(source, item) if item.name_node == node else None
     if reads_variable(source, node):
         return Reference("name", node, name, node, Lookup(node, name))
-    is_member = parent.type in ("pair", "method_definition") or parent.type in FIELDS
+    is_member = parent.type in ("pair", "method_definition", "jsx_attribute") or parent.type in FIELDS
     return definition(source, node, parent) if is_member and key_node(parent) == node else None
 
 
@@ -101,6 +116,17 @@ def name_is_public(source: Source, variable: Variable) -> bool:
     declaration = source.enclosing(variable.bindings[0].node, ("export_statement", "statement_block"))
     exported = any(use.parent and use.parent.type == "export_specifier" for use in source.uses(variable))
     return exported or (declaration is not None and declaration.type == "export_statement")
+
+
+def _indexed_type(source: Source, keys: Node) -> Node | None:
+    """The `T` of `T["key"]`, `Pick<T, "key">` or `Omit<T, "key">`. The key may be one of a union."""
+    while keys.parent and keys.parent.type in ("union_type", "parenthesized_type"):
+        keys = keys.parent
+    holder = keys.parent
+    if holder is None or parts(holder)[1:] != [keys]:
+        return None
+    is_selection = holder.type == "type_arguments" and source.string(field(holder.parent, "name")) in ("Pick", "Omit")
+    return parts(holder)[0] if is_selection or holder.type == "lookup_type" else None
 
 
 def _item_term(source: Source, item: ImportItem) -> Term:
@@ -196,7 +222,7 @@ def _parameter(source: Source, node: Node, target: Node, declared: Node, functio
     call = call_of(function.parent.parent) if function.parent and function.parent.parent else None
     if call and position == 0 and source.string(field(call.callee, "property")) == "then":
         promise = field(call.callee, "object")
-        if promise and imports.loaded_module(source, promise):
+        if promise and loaded_module(source, promise):
             term = unwrapped(promise)
     annotation = _annotation(declared) if declared != target else jsdoc.parameter_type(source, function, name)
     return Binding(node, function, term, annotation)

@@ -10,7 +10,9 @@ from lastcall.languages.typescript.nodes import (
     CLASSES,
     FIELDS,
     FUNCTIONS,
+    JSX_TAGS,
     call_of,
+    element_call,
     key_node,
     key_text,
     operator,
@@ -25,6 +27,8 @@ def flows(source: Source, node: Node) -> list[Flow]:
     parent = node.parent
     if parent is None:
         return []
+    if node.type in JSX_TAGS and (element := element_call(node)):
+        return [Passed(element, element.arguments[0])]
     found: list[Flow] = []
     if node.type in CLASSES:
         found.append(Inherits(node))
@@ -128,7 +132,7 @@ def _into(source: Source, node: Node, parent: Node) -> list[Flow]:
     if kind in CASTS:
         types = [t for t in parts(parent) if t != node and t.type != "type_arguments"]
         return [*map(Typed, types), parent]
-    if kind in ("parenthesized_expression", "non_null_expression", "await_expression"):
+    if kind in ("parenthesized_expression", "non_null_expression", "await_expression", "jsx_expression"):
         return [parent]
     if kind == "pair" or kind in FIELDS:
         return _held(source, parent) if field(parent, "value") == node else []
@@ -137,8 +141,18 @@ def _into(source: Source, node: Node, parent: Node) -> list[Flow]:
             return [Passed(call, argument) for argument in call.arguments if argument.value == node]
         case "variable_declarator" if field(parent, "value") == node:
             return _declared(source, parent)
-        case "spread_element" if parent.parent and parent.parent.type == "object":
+        case "spread_element" if parent.parent and parent.parent.type != "arguments":
             return [parent.parent]
+        case "array":
+            return [Held(parent, "[]")]
+        case "jsx_attribute":
+            return _held(source, parent)
+        case "jsx_opening_element" | "jsx_self_closing_element" if node.type == "jsx_expression":
+            return [parent]
+        case "jsx_element" if tag := field(parent, "open_tag"):
+            return [Held(tag, "children")]
+        case "binary_expression" if operator(parent) in ("??", "||", "&&"):
+            return [parent]
         case "ternary_expression" if field(parent, "condition") != node:
             return [parent]
         case "new_expression":
@@ -158,7 +172,7 @@ def _into(source: Source, node: Node, parent: Node) -> list[Flow]:
                 return [Exported("default")]
             if source.string(field(target, "object")) in ("exports", "module.exports"):
                 return [Exported(source.string(field(target, "property")))]
-            return [Stored(target)] if target.type == "identifier" else []
+            return [Stored(target)] if target.type == "identifier" else [Typed(target)]
     return []
 
 

@@ -7,25 +7,16 @@ from tree_sitter import Node
 from lastcall.languages.document import field, has_token, parts, span_of
 from lastcall.languages.names import Form, ImportItem, ImportStatement
 from lastcall.languages.source import Source
-from lastcall.languages.typescript.nodes import STRINGS, call_of, key_text, literal_text, unwrapped, wrapped
+from lastcall.languages.typescript.loads import loaded_module, loading_call, loads_of
+from lastcall.languages.typescript.mocks import mock_at
+from lastcall.languages.typescript.nodes import STRINGS, key_text, literal_text, wrapped
 from lastcall.text import Span
 
 BLOCKS = ("program", "statement_block", "switch_case", "switch_default")
 
 
-def loaded_module(source: Source, node: Node | None) -> Node | None:
-    """The string in `require("m")` or `import("m")`, awaited or not."""
-    while node is not None and (node := unwrapped(node)).type == "await_expression":
-        node = next(iter(parts(node)), None)
-    call = call_of(node) if node else None
-    if call is None or not call.arguments or source.string(call.callee) not in ("require", "import"):
-        return None
-    specifier = call.arguments[0].value
-    return specifier if literal_text(source, specifier) is not None else None
-
-
 def statement_at(source: Source, node: Node) -> ImportStatement | None:
-    """`node` is an import or export statement, an object pattern, or a call that loads a module."""
+    """`node` is an import or export statement, an object pattern, or a call that loads or mocks a module."""
     if node not in source.parsed_imports:
         read = {"import_statement": _import, "export_statement": _export, "object_pattern": _pattern}
         source.parsed_imports[node] = read.get(node.type, _load)(source, node)
@@ -53,8 +44,8 @@ def imports_with(source: Source, word: str) -> Iterator[ImportStatement]:
         if data[start - 1 : start] not in (b'"', b"'", b"`"):
             continue
         string = source.node_at(Span(start - 1, offset + 1))
-        if string.type in STRINGS and (statement := _statement_of(source, string)):
-            yield statement
+        if string.type in STRINGS:
+            yield from filter(None, _statements_of(source, string))
 
 
 def top_imports(source: Source) -> list[ImportStatement]:
@@ -63,25 +54,32 @@ def top_imports(source: Source) -> list[ImportStatement]:
         if node.type in ("import_statement", "export_statement"):
             found.append(statement_at(source, node))
         elif node.type in ("lexical_declaration", "variable_declaration"):
-            strings = (loaded_module(source, field(declarator, "value")) for declarator in parts(node))
-            found += [_statement_of(source, string) for string in strings if string]
+            found += [_load_statement(source, field(declarator, "value")) for declarator in parts(node)]
     return [statement for statement in found if statement]
 
 
-def _statement_of(source: Source, string: Node) -> ImportStatement | None:
+def _statements_of(source: Source, string: Node) -> list[ImportStatement | None]:
+    """The statements that take their module from this string. A constant may serve several."""
     parent = string.parent
     outer = parent.parent if parent else None
     if parent is None or outer is None:
-        return None
+        return []
     if parent.type in ("import_statement", "export_statement") and field(parent, "source") == string:
-        return statement_at(source, parent)
+        return [statement_at(source, parent)]
     if parent.type == "import_require_clause":
-        return statement_at(source, outer)
-    if loaded_module(source, outer) != string:
+        return [statement_at(source, outer)]
+    if (mock := mock_at(source, outer)) and mock.path == string:
+        return [statement_at(source, outer)]
+    return [_load_statement(source, call) for call in loads_of(source, string)]
+
+
+def _load_statement(source: Source, value: Node | None) -> ImportStatement | None:
+    """The statement around an expression, if that loads a module whose name is known."""
+    call = loading_call(source, value) if loaded_module(source, value) else None
+    if call is None:
         return None
-    declarator = _declarator_of(outer)
-    pattern = field(declarator, "name")
-    return statement_at(source, pattern if pattern and pattern.type == "object_pattern" else outer)
+    pattern = field(_declarator_of(call), "name")
+    return statement_at(source, pattern if pattern and pattern.type == "object_pattern" else call)
 
 
 def _declarator_of(value: Node) -> Node | None:
@@ -167,6 +165,10 @@ def _pattern(source: Source, pattern: Node) -> ImportStatement:
 
 
 def _load(source: Source, call: Node) -> ImportStatement:
+    if mock := mock_at(source, call):
+        statement = _statement(source, call, "pattern", mock.path)
+        statement.only_items = False
+        return statement
     declarator = _declarator_of(call)
     statement = _declared(source, declarator, call)
     local = field(declarator, "name")
@@ -177,6 +179,5 @@ def _load(source: Source, call: Node) -> ImportStatement:
 
 def whole_module_item(source: Source, declarator: Node) -> ImportItem | None:
     """The item of `const name = require("m")`."""
-    string = loaded_module(source, field(declarator, "value"))
-    statement = _statement_of(source, string) if string else None
+    statement = _load_statement(source, field(declarator, "value"))
     return statement.items[0] if statement and statement.items else None

@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from lastcall.languages.document import field, has_token, parts
+from lastcall.languages.document import field, has_token, parts, within
 from lastcall.languages.manifest.base import Manifest
 from lastcall.languages.source import Source
+from lastcall.languages.terms import Call
 from lastcall.languages.typescript import imports
+from lastcall.languages.typescript.loads import loaded_module
 from lastcall.languages.typescript.nodes import STRINGS, call_of, key_text, literal_text
 from lastcall.text import Span
 
@@ -55,7 +57,8 @@ def computed_loads(source: Source) -> Iterator[Node]:
     for found in _COMPUTED_LOAD.finditer(source.text.data):
         call = source.node_at(Span(*found.span()))
         is_load = source.string(field(call, "function")) in ("import", "require")
-        if is_load and not imports.loaded_module(source, call):
+        string = loaded_module(source, call)
+        if is_load and not (string and within(string, call)):
             yield call
 
 
@@ -75,9 +78,9 @@ def taken(source: Source, specifier: Span) -> list[Taken] | None:
         default = next((n for n in parts(clause) if (clause.type, n.type) == ("import_clause", "identifier")), None)
         return [Taken("default" if i.node == default else i.name, i.local_node or i.node) for i in parsed.items]
     call = call_of(parent.parent) if parent.parent else None
-    if call is None or imports.loaded_module(source, call.node) != string:
+    if call is None or loaded_module(source, call.node) != string:
         return None
-    return [] if _is_type(source, call.node) else [Taken(None, call.node, is_promised=call.callee.type == "import")]
+    return [] if _is_type(source, call.node) else [Taken(None, call.node, is_promised=_is_async(source, call))]
 
 
 def member_mentions(source: Source, name: str) -> Iterator[Node]:
@@ -134,6 +137,10 @@ def _passed_on(source: Source, statement: Node) -> list[Taken]:
         return [Taken(None, statement, key_text(source, clause.children[-1]))]
     parsed = imports.statement_at(source, statement)
     return [Taken(item.name, statement, item.local) for item in (parsed.items if parsed else [])]
+
+
+def _is_async(source: Source, load: Call) -> bool:
+    return load.callee.type == "import" or source.string(field(load.callee, "property")).startswith("import")
 
 
 def _is_type(source: Source, load: Node) -> bool:

@@ -18,6 +18,7 @@ from lastcall.languages.terms import (
     Term,
 )
 from lastcall.languages.typescript import imports
+from lastcall.languages.typescript.loads import loaded_module
 from lastcall.languages.typescript.nodes import (
     CASTS,
     CLASSES,
@@ -34,6 +35,7 @@ from lastcall.languages.typescript.nodes import (
     operator,
     parameters,
     unwrapped,
+    value_node,
 )
 
 _TRANSPARENT = frozenset(
@@ -83,7 +85,7 @@ def term(source: Source, node: Node) -> Term:
             inside = parts(node)
             index = next(iter(parts(inside[-1])), inside[-1]) if kind == "lookup_type" else inside[-1]
             return Member(inside[0], literal_text(source, index) or "[]")
-        case "object":
+        case "object" | "jsx_opening_element" | "jsx_self_closing_element":
             return Local(node, "object")
         case "this":
             return _this(source, node)
@@ -126,7 +128,7 @@ def member(source: Source, definition: Node, name: str) -> Term | None:
             return Prefer([Instance(annotation), field(declared, "value") or Plain.UNKNOWN])
         else:
             is_shorthand = declared.type == "shorthand_property_identifier"
-            options.append(declared if is_shorthand else field(declared, "value") or Plain.NOTHING)
+            options.append(declared if is_shorthand else value_node(declared) or Plain.NOTHING)
     if definition.type in CLASSES:
         options += _assigned_members(source, definition, name)
     return Either(options) if options else None
@@ -137,6 +139,8 @@ def bases(_source: Source, definition: Node) -> list[Term]:
     for piece in parts(definition):
         if piece.type in ("spread_element", "extends_type_clause"):
             found += parts(piece)
+        elif piece.type == "jsx_expression":
+            found += [value for spread in parts(piece) for value in parts(spread)]
         elif piece.type == "class_heritage":
             extended = (field(clause, "value") or clause for clause in parts(piece))
             found += [base for base in extended if base.type != "implements_clause"]
@@ -211,7 +215,7 @@ def _cast(node: Node) -> Term:
 
 
 def _call(source: Source, node: Node) -> Term:
-    if string := imports.loaded_module(source, node):
+    if string := loaded_module(source, node):
         return Import(literal_text(source, string) or "")
     call = call_of(node)
     if call is None:

@@ -1,6 +1,7 @@
 """Kinds of node, and questions about a node that need no scopes."""
 
 import re
+from collections.abc import Container
 
 from tree_sitter import Node
 
@@ -30,6 +31,7 @@ SIGNATURES = frozenset(
 )
 CLASSES = frozenset({"class", "class_declaration", "abstract_class_declaration"})
 FIELDS = frozenset({"field_definition", "public_field_definition"})
+JSX_TAGS = frozenset({"jsx_opening_element", "jsx_self_closing_element"})
 STRINGS = frozenset({"string", "template_string"})
 CASTS = frozenset({"as_expression", "satisfies_expression", "type_assertion"})
 WRAPPERS = CASTS | {"parenthesized_expression", "non_null_expression"}
@@ -107,10 +109,30 @@ def key_text(source: Document, key: Node | None) -> str | None:
 
 
 def key_node(member: Node) -> Node | None:
-    """The name of a member of an object literal, class or type."""
+    """The name of a member of an object literal, class or type, or of a JSX attribute."""
+    if member.type == "jsx_attribute":
+        return member.named_child(0)
     if member.type.startswith("shorthand_property_identifier"):
         return member
     return field(member, "key") or field(member, "name") or field(member, "property")
+
+
+def value_node(member: Node) -> Node | None:
+    """The value that is written for a member. For a JSX attribute, that is inside any braces."""
+    if member.type != "jsx_attribute":
+        return field(member, "value")
+    value = next(iter(parts(member)[1:]), None)
+    return next(iter(parts(value)), None) if value and value.type == "jsx_expression" else value
+
+
+def is_tag_name(node: Node, tags: Container[str] = JSX_TAGS) -> bool:
+    return node.parent is not None and node.parent.type in tags and field(node.parent, "name") == node
+
+
+def element_call(tag: Node) -> Call | None:
+    """`<Panel open />` as the call `Panel({ open: true })`, which the JSX runtime makes."""
+    component = field(tag, "name")
+    return Call(tag, component, [Argument(tag, tag, 0)], indirect=True) if component else None
 
 
 def operator(node: Node) -> str:
@@ -144,6 +166,8 @@ def call_of(node: Node) -> Call | None:
 def call(_source: Document, callee: Node) -> Call | None:
     outer = wrapped(callee)
     parent = outer.parent
+    if parent is not None and is_tag_name(callee):
+        return element_call(parent)
     if parent is not None and parent.type == "await_expression":
         # The grammar reads `await f<T>(x)` as a call of `await f`.
         outer, parent = parent, parent.parent
@@ -153,13 +177,13 @@ def call(_source: Document, callee: Node) -> Call | None:
 
 def entries(source: Document, literal: Node) -> list[Argument] | None:
     literal = unwrapped(literal)
-    if literal.type != "object":
+    if literal.type != "object" and literal.type not in JSX_TAGS:
         return None
     found = []
-    for member in parts(literal):
+    for member in parts(literal) if literal.type == "object" else literal.children_by_field_name("attribute"):
         key = key_node(member)
         name = key_text(source, key)
-        found.append(Argument(member, field(member, "value") or member, None, name, key, name is None))
+        found.append(Argument(member, value_node(member) or member, None, name, key, name is None))
     return found
 
 

@@ -1,17 +1,22 @@
 """`lastcall fix`."""
 
 from argparse import Namespace
+from functools import cache, partial
 from pathlib import Path
+
+from rich.console import Console
 
 from lastcall.cli import terminal
 from lastcall.cli.patches import print_patch
 from lastcall.cli.run import Run, counted
 from lastcall.engine.analysis import Analysis, Finding
-from lastcall.engine.fixall import all_fixes, fix_all, safe_fixes
+from lastcall.engine.fixall import Fixed, all_fixes, fix_all, safe_fixes
+from lastcall.engine.hosts import upgrade_notes
 from lastcall.languages.document import Document
 from lastcall.model import Change, Fix, LastcallError, Problem
 from lastcall.report.records import is_due_by, is_failing, shown_path
-from lastcall.workspace.disk import check_writable, saved_bytes, write_change
+from lastcall.workspace.disk import check_encodable, check_writable, saved_bytes
+from lastcall.workspace.transaction import Transaction
 from lastcall.workspace.workspace import Workspace, readable
 
 
@@ -34,56 +39,86 @@ def run(args: Namespace) -> int:
         terminal.console(stderr=True).print("Nothing was changed: mend the settings first.")
         return job.finish(0)
 
+    transaction = Transaction()
+    try:
+        return _fix(job, args, transaction)
+    except KeyboardInterrupt:
+        err = terminal.console(stderr=True)
+        err.print(
+            "Interrupted after all of the fixes were written."
+            if transaction.written
+            else "Interrupted. Nothing was changed."
+        )
+        _list_files(err, transaction.written)
+        raise
+
+
+def _fix(job: Run, args: Namespace, transaction: Transaction) -> int:
+    reports = job.check(job.paths)
+    fixed, notes = _worked_out(job, args, [report.path for report in reports])
+    out = terminal.console(stderr=args.diff)
+    if args.diff:
+        print_patch({change.path: saved_bytes(change) for change in sorted(fixed.changes, key=lambda each: each.path)})
+        out.print(f"Would change {counted(len(fixed.changes), 'file')}.")
+    else:
+        if problem := transaction.commit(fixed.steps):
+            job.problems.append(problem)
+            notes = []
+        out.print(f"Changed {counted(len(transaction.written), 'file')}.")
+        _list_files(out, transaction.written)
+        if problem and (unwritten := {change.path for change in fixed.changes} - transaction.written):
+            out.print("Not changed, since fixes are written all together or not at all:")
+            _list_files(out, unwritten)
+        job.workspace.refresh()
+        reports = job.check(sorted(transaction.written & {*job.paths} | {report.path for report in reports}))
+    remaining = [found for report in reports for found in report.records]
+    if not args.diff:
+        out.print(f"Left: {terminal.summary(remaining, 0)}" if remaining else "No findings are left.", soft_wrap=True)
+    for note in notes:
+        out.print(terminal.one_line(note), soft_wrap=True)
+    failed = any(is_failing(found, job.today, None) for found in remaining)
+    return job.finish(int(failed and not args.exit_zero))
+
+
+def _worked_out(job: Run, args: Namespace, paths: list[Path]) -> tuple[Fixed, list[str]]:
+    """The fixes, and what to say of the versions that they need."""
+    needs: dict[Finding, str] = {}
+    may_change = cache(partial(_may_change, job, only_shown=args.diff))
+
     def wanted(analysis: Analysis, finding: Finding) -> bool:
         if args.due_by and not is_due_by(finding, args.due_by):
             return False
         if not (all_fixes if args.review else safe_fixes)(analysis, finding):
             return False
-        fix = analysis.fix(finding)
-        return isinstance(fix, Fix) and all([_may_change(job, change, args.diff) for change in fix.changes])  # noqa: C419
+        fix, draft = analysis.fix(finding), analysis.draft(finding)
+        if draft and draft.needs:
+            needs[finding] = draft.needs
+        # One file that must stay as it is holds back the whole of this fix, and no other.
+        return isinstance(fix, Fix) and all(may_change(change.path, _unusual_text(change)) for change in fix.changes)
 
-    reports = job.check(job.paths)
-    fixed = fix_all(_Scratch(job.workspace), [report.path for report in reports], wanted)
-    changes = sorted(fixed.changes, key=lambda change: change.path)
-    if args.diff:
-        print_patch({change.path: saved_bytes(change) for change in changes})
-    else:
-        changes = [change for change in changes if _written(job, change)]
-        job.workspace.refresh()
-        touched = {change.path for change in changes} & {*job.paths}
-        reports = job.check(sorted(touched | {report.path for report in reports}))
-
-    remaining = [found for report in reports for found in report.records]
-    out = terminal.console(stderr=args.diff)
-    out.print(f"{'Would change' if args.diff else 'Changed'} {counted(len(changes), 'file')}.")
-    if not args.diff:
-        for change in changes:
-            out.print(f"  {terminal.one_line(shown_path(change.path))}", soft_wrap=True)
-        out.print(
-            f"Left: {terminal.summary(remaining, 0)}" if remaining else "No findings are left.",
-            soft_wrap=True,
-        )
-    failed = any(is_failing(found, job.today, None) for found in remaining)
-    return job.finish(int(failed and not args.exit_zero))
+    fixed = fix_all(_Scratch(job.workspace), paths, wanted)
+    raised = ((each.match.context, needs[each]) for each in fixed.findings if each.match and each in needs)
+    return fixed, list(upgrade_notes(raised))
 
 
-def _may_change(job: Run, change: Change, only_shown: bool) -> bool:
-    """A fix is all of its edits or none, so one file that must stay as it is holds back the rest."""
-    if job.workspace.configuration(change.path.parent).settings.excludes(change.path):
+def _unusual_text(change: Change) -> str:
+    """The characters that the file's encoding may lack."""
+    return "".join(character for edit in change.edits for character in edit.text if not character.isascii())
+
+
+def _may_change(job: Run, path: Path, text: str, only_shown: bool) -> bool:
+    if job.workspace.configuration(path.parent).settings.excludes(path):
         return False
     try:
+        check_encodable(path, text)
         if not only_shown:
-            check_writable(change.path)
+            check_writable(path)
     except LastcallError as error:
-        job.problems.append(Problem(change.path, f"Not changed. {error}"))
+        job.problems.append(Problem(path, f"Not changed. {error}"))
         return False
     return True
 
 
-def _written(job: Run, change: Change) -> bool:
-    try:
-        write_change(change)
-    except LastcallError as error:
-        job.problems.append(Problem(change.path, f"Not changed. {error}"))
-        return False
-    return True
+def _list_files(console: Console, paths: set[Path]) -> None:
+    for path in sorted(paths):
+        console.print(f"  {terminal.one_line(shown_path(path))}", soft_wrap=True)

@@ -1,8 +1,7 @@
-"""Reads a file as text, and replaces it whole or not at all."""
+"""Reads a file as text, and gives the bytes that it would have after a change."""
 
 import os
 import stat
-import tempfile
 import tokenize
 from codecs import BOM_UTF8
 from pathlib import Path
@@ -12,6 +11,8 @@ from lastcall.languages.document import check_size
 from lastcall.languages.embedded.ipynb import MAX_NOTEBOOK_BYTES, NotebookText
 from lastcall.model import Change, LastcallError
 from lastcall.text import Text
+
+CHANGED = "The file changed after it was read."
 
 
 class FileError(LastcallError):
@@ -29,34 +30,37 @@ def read_text(path: Path) -> Text:
 
 
 def check_writable(path: Path) -> None:
-    # The mode counts as well, because root may write to anything.
-    if not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
-        raise FileError("The file is read-only.")
+    """A file is replaced by a new one beside it, so its folder must be writable too."""
+    if not path.exists():
+        raise FileError("The file is no longer there.")
+    for what, place in (("file", path), ("file's folder", path.resolve().parent)):
+        # The mode counts as well, because root may write to anything. Windows ignores it on a folder.
+        if not (os.access(place, os.W_OK) and (place.stat().st_mode & 0o222 or os.name == "nt")):
+            raise FileError(f"The {what} is read-only.")
 
 
 def saved_bytes(change: Change) -> tuple[bytes, bytes]:
     """The file as it is on disk, and as it will be after the change."""
     saved = _read(change.path)
     if saved.text.data != change.before.data:
-        raise FileError("The file changed after it was read.")
-    before, after = str(saved.text), str(change.after)
-    if isinstance(saved.text, NotebookText):
-        before, after = saved.text.saved, saved.text.saved_with(change.after)
+        raise FileError(CHANGED)
+    after = saved.text.saved_with(change.after) if isinstance(saved.text, NotebookText) else str(change.after)
+    return saved.raw, _encoded(saved, after)
+
+
+def check_encodable(path: Path, text: str) -> None:
+    """Raises unless the file can be written back as it is, and with this text in it."""
+    _encoded(_read(path), text)
+
+
+def _encoded(saved: _Saved, text: str) -> bytes:
+    before = saved.text.saved if isinstance(saved.text, NotebookText) else str(saved.text)
     try:
         if before.encode(saved.encoding) != saved.raw:
             raise FileError(f"The file cannot be written back in {saved.encoding} without other changes.")
-        return saved.raw, after.encode(saved.encoding)
+        return text.encode(saved.encoding)
     except UnicodeEncodeError:
         raise FileError(f"The fix holds a character that {saved.encoding} does not have.") from None
-
-
-def write_change(change: Change) -> None:
-    _, content = saved_bytes(change)
-    check_writable(change.path)
-    try:
-        _replace(change.path.resolve(), content)
-    except OSError as error:
-        raise FileError(f"The file cannot be written: {error.strerror}.") from None
 
 
 def _read(path: Path) -> _Saved:
@@ -81,20 +85,3 @@ def _read(path: Path) -> _Saved:
         raise FileError(f"The file is not valid {error.encoding.upper()} (at byte {error.start}).") from None
     except (SyntaxError, LookupError, UnicodeError) as error:
         raise FileError(f"The file's encoding cannot be read: {error}.") from None
-
-
-def _replace(path: Path, content: bytes) -> None:
-    status = path.stat()
-    handle, name = tempfile.mkstemp(prefix=f".{path.name[:40]}.", suffix=".tmp", dir=path.parent)
-    temporary = Path(name)
-    try:
-        with os.fdopen(handle, "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(handle)
-        if hasattr(os, "geteuid") and os.geteuid() == 0:
-            os.chown(temporary, status.st_uid, status.st_gid)
-        temporary.chmod(stat.S_IMODE(status.st_mode))
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)

@@ -12,6 +12,8 @@ from lastcall.engine.chains.promises import Promising, expects_promise, promisin
 from lastcall.engine.chains.slots import must_stay_synchronous
 from lastcall.engine.context import Match
 from lastcall.engine.drafts import Draft
+from lastcall.engine.write_order import Function
+from lastcall.interruptions import checkpoint
 from lastcall.languages.document import span_of
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Call
@@ -19,7 +21,7 @@ from lastcall.languages.typescript import awaits, effects, functions, loading
 from lastcall.languages.typescript.awaits import Awaited
 from lastcall.model import Place, Withheld
 from lastcall.packs.routes import last_name
-from lastcall.text import Span, insertion
+from lastcall.text import Edit, Span, insertion
 
 MAX_FUNCTIONS = 200
 
@@ -72,20 +74,22 @@ class _Chain:
         self._draft = Draft("")
         self._links: dict[Node, Link] = {}
         self._pending: deque[Link] = deque()
-        self._awaited: dict[Source, dict[Node, Awaited]] = defaultdict(dict)
+        self._awaited: dict[tuple[Source, Node | None], dict[Node, Awaited]] = defaultdict(dict)
         # Calls that are known to give no promise before the fix.
         self._plain_calls = {match.call.node} if match.call else set()
 
     def drafted(self) -> Draft:
         self._reach(self._match.source, self._match.reference.node, None)
         while self._pending:
+            checkpoint()
             link = self._pending.popleft()
             try:
                 self._make_async(link)
             except BlockedError as blocker:
                 raise _refusal(link, blocker) from None
-        for source, calls in self._awaited.items():
+        for (source, function), calls in self._awaited.items():
             edits = awaits.awaiting_all(source, calls.values())
+            self._note_owner(source, function, edits)
             if any("?" in edit.text for edit in edits):
                 self._draft.review(awaits.SPLIT_CHAIN)
             # Before any `async` at the same place, as in `function () {}()`.
@@ -119,7 +123,9 @@ class _Chain:
         why = functions.obstacle(source, function)
         if why or len(self._links) > MAX_FUNCTIONS:
             raise BlockedError(why or f"is one of over {MAX_FUNCTIONS} functions to change", source, function, "")
-        self._draft.edit(source, *functions.making_async(source, function))
+        edits = functions.making_async(source, function)
+        self._draft.edit(source, *edits)
+        self._note_owner(source, function, edits)
         self._draft.made_async.add((source.path, function.start_byte))
         promises = promising(context.resolver, source, function, self._plain_calls)
         if promises == "always":
@@ -144,9 +150,14 @@ class _Chain:
         if source.is_broken(span_of(awaited.call.node)):
             raise BlockedError("is called in code that does not parse", source, awaited.call.node, "called", "")
         self._reach(source, awaited.call.node, below)
-        self._awaited[source][awaited.call.node] = awaited
+        function = source.function_of(awaited.call.node)
+        self._awaited[source, function][awaited.call.node] = awaited
+        self._draft.order.callers[_key(below.source, below.function)].add(_key(source, function))
         if hazard := awaits.hazard(source, awaited.call):
             self._draft.review(hazard)
+
+    def _note_owner(self, source: Source, function: Node | None, edits: list[Edit]) -> None:
+        self._draft.order.owners |= {(source.path, edit): _key(source, function) for edit in edits}
 
     def _check_map(self, source: Source, call: Call, link: Link, promises: Promising) -> None:
         """`Promise.all` needs a plain array, and starts every run of the callback before the first has ended."""
@@ -165,6 +176,10 @@ class _Chain:
         if effect := next(written, None) or side_effect(resolver, run):
             why = "is the callback of `map` and has a side effect, which `Promise.all` would put in another order"
             raise BlockedError(why, *effect, "the side effect", "Turn the `map` into a `for...of` loop.")
+
+
+def _key(source: Source, function: Node | None) -> Function:
+    return source.path, function.start_byte if function else -1
 
 
 def _refusal(link: Link, blocker: BlockedError) -> _RefusedError:

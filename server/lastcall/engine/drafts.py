@@ -1,11 +1,13 @@
 """A fix before it is graded: what a change wants done, with its import lines still to be planned."""
 
-from bisect import bisect_left
+from bisect import bisect_left, insort
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tree_sitter import Node
 
+from lastcall.engine.write_order import WriteOrder
 from lastcall.languages.document import Document
 from lastcall.languages.names import ImportItem, NewItem
 from lastcall.languages.source import Source
@@ -33,6 +35,26 @@ class FileDraft:
     released: list[tuple[ImportItem, Node | None]] = field(default_factory=list)
     # Imports that stay when their last use goes.
     kept: set[ImportItem] = field(default_factory=set)
+    _ordered: list[Edit] = field(default_factory=list)
+
+    def replace_edits(self, edits: list[Edit]) -> None:
+        self.edits, self._ordered = edits, []
+
+    def ordered_edits(self) -> list[Edit]:
+        """Kept between calls, since one draft may take on thousands of others."""
+        if len(self._ordered) != len(self.edits):
+            self._ordered = sorted(self.edits)
+        return self._ordered
+
+    def has(self, edit: Edit) -> bool:
+        ordered = self.ordered_edits()
+        index = bisect_left(ordered, edit)
+        return ordered[index : index + 1] == [edit]
+
+    def aliased(self) -> set[ImportItem]:
+        """The imports that are replaced under the name that they had, so that their uses need no edit."""
+        replaced = {item for item, use in self.released if use is None}
+        return {new.beside for new in self.imports if new.beside in replaced and new.item.local == new.beside.local}
 
 
 @dataclass(eq=False)
@@ -48,6 +70,7 @@ class Draft:
     reordered: list[Node] = field(default_factory=list)
     # Where each function starts that the fix makes async.
     made_async: set[tuple[Path, int]] = field(default_factory=set)
+    order: WriteOrder = field(default_factory=WriteOrder)
 
     @property
     def reach(self) -> str:
@@ -72,8 +95,10 @@ class Draft:
         """Take on another draft. What both do is done once."""
         for file in other.files.values():
             mine = self.of(file.document)
-            known = set(mine.edits)
-            mine.edits += [edit for edit in file.edits if edit not in known]
+            ordered = mine.ordered_edits()
+            for edit in [edit for edit in file.edits if not mine.has(edit)]:
+                mine.edits.append(edit)
+                insort(ordered, edit)
             mine.imports += file.imports
             mine.released += file.released
             mine.kept |= file.kept
@@ -82,17 +107,33 @@ class Draft:
         self.repeated += other.repeated
         self.reordered += other.reordered
         self.made_async |= other.made_async
+        self.order.absorb(other.order)
 
     def conflicts(self, other: "Draft") -> bool:
         """Edits that both make are no conflict, unless they open brackets that each closes in a place of its own."""
         for path in self.files.keys() & other.files.keys():
-            mine, theirs = sorted(self.files[path].edits), set(other.files[path].edits)
-            added = theirs.difference(mine)
+            mine, theirs = self.files[path].ordered_edits(), set(other.files[path].edits)
+            added = {edit for edit in theirs if not self.files[path].has(edit)}
             if any(edit.conflicts(known) for edit in added for known in _neighbours(mine, edit)):
                 return True
             if len(added) < len(theirs) and _open_brackets(added):
                 return True
         return False
+
+
+def merged(drafts: Iterable[Draft]) -> tuple[Draft, list[Draft]]:
+    """One draft that does as many of these as go together, and which those are."""
+    together, taken = Draft("Fix all"), []
+    aliased: set[ImportItem] = set()
+    for draft in drafts:
+        released = [(item, use) for file in draft.files.values() for item, use in file.released]
+        # After `import new as old`, a use of `old` is right as it is.
+        is_needless = any(use is not None and item in aliased for item, use in released)
+        if not is_needless and not together.conflicts(draft):
+            together.absorb(draft)
+            taken.append(draft)
+            aliased.update(*(file.aliased() for file in draft.files.values()))
+    return together, taken
 
 
 def _neighbours(ordered: list[Edit], edit: Edit) -> list[Edit]:

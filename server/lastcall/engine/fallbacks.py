@@ -1,21 +1,60 @@
-"""Tells a deliberate fallback for older hosts from a plain use."""
+"""Tells a deliberate fallback for older versions from a plain use."""
 
 from collections.abc import Sequence
 
 from tree_sitter import Node
 
 from lastcall.engine.context import Match
-from lastcall.languages.document import descendants
+from lastcall.engine.version_tests import is_older_side, may_test_version
+from lastcall.languages.document import descendants, field
+from lastcall.languages.python.paths import dotted_path
 from lastcall.languages.source import Source
+from lastcall.packs.routes import last_name
+from lastcall.packs.schema import listed
 
 # A larger piece of code is a `try` block, whose variables are not feature tests.
 _MAX_TEST_BYTES = 200
 
 
 def is_fallback(match: Match) -> bool:
+    """Whether this code is there for older versions: behind a test of the version, or of what the library has."""
+    return _follows_failed_attempt(match) or _is_behind_version_test(match) or _is_behind_feature_test(match)
+
+
+def _is_behind_version_test(match: Match) -> bool:
+    if not match.context.once(may_test_version, match.source):
+        return False
+    return any(is_older_side(match.context, test, has_failed) for test, has_failed in _conditions(match))
+
+
+def _is_behind_feature_test(match: Match) -> bool:
+    """Whether the code runs only where `hasattr` finds that the library lacks something."""
+    source, package = match.source, match.symbol.partition("#")[0].partition(".")[0]
+    if source.language != "python" or not source.has_word("hasattr"):
+        return False
+    for test, has_failed in _conditions(match):
+        call = source.call(field(test, "function") or test) if has_failed else None
+        if call and call.arguments and source.string(call.callee) == "hasattr":
+            path = dotted_path(source, call.arguments[0].value)
+            if path and path.partition(".")[0] == package:
+                return True
+    return False
+
+
+def _conditions(match: Match) -> list[tuple[Node, bool]]:
+    """Each test that decides whether the use runs, with whether it runs when the test fails."""
+    source = match.source
+    # A test also guards the functions that are written inside what it guards.
+    places = [match.reference.node]
+    while function := source.function_of(places[-1]):
+        places.append(function)
+    return [found for place in places for found in source.tried_before(place) if "block" not in found[0].type]
+
+
+def _follows_failed_attempt(match: Match) -> bool:
     """Whether this code runs only after the replacement was looked for, or tried, in vain."""
     rule, reference = match.rule, match.reference
-    names = rule.successors(match.symbol) or ([rule.set] if rule.set else [])
+    names = rule.successors(match.symbol) or ([rule.set] if rule.set else [last_name(n) for n in listed(rule.imports)])
     if reference.role == "module":
         statement = reference.statement
         names = [item.local for item in statement.items] if statement else []
@@ -35,12 +74,7 @@ def is_fallback(match: Match) -> bool:
 def tests_of_old_name(match: Match) -> list[Node]:
     """Where the conditions around a use ask whether the old API is there."""
     source = match.source
-    # A test also guards the functions that are written inside what it guards.
-    places = [match.reference.node]
-    while function := source.function_of(places[-1]):
-        places.append(function)
-    tests = (code for place in places for code, _ in source.tried_before(place) if "block" not in code.type)
-    mentions = (node for test in tests for node in source.occurrences(match.name, test))
+    mentions = (node for test, _ in _conditions(match) for node in source.occurrences(match.name, test))
     return [node for node in mentions if not _is_called(source, node)]
 
 

@@ -6,10 +6,11 @@ from typing import NamedTuple, Protocol
 
 from lastcall.engine.analysis import Analysis, Finding
 from lastcall.engine.changes.awaits import follows_callers
-from lastcall.engine.drafts import Draft
-from lastcall.engine.grading import planned
+from lastcall.engine.drafts import merged
+from lastcall.engine.fixer import applied
+from lastcall.interruptions import checkpoint
 from lastcall.languages.document import Document
-from lastcall.model import Change, Fix, LastcallError
+from lastcall.model import Change, Fix, Withheld
 
 MAX_ROUNDS = 20
 
@@ -28,6 +29,14 @@ class Fixed(NamedTuple):
     changes: list[Change]
     # The findings whose fixes went in, as they stood in their round.
     findings: list[Finding]
+    # The same changes in an order in which the code works after each. A file may come early with a part of its own.
+    steps: list[Change]
+
+
+class _Round(NamedTuple):
+    findings: list[Finding]
+    results: list[tuple[Change, Document]]
+    steps: list[Change]
 
 
 def is_far_reaching(finding: Finding) -> bool:
@@ -53,60 +62,52 @@ def fix_all(scratch: Scratch, paths: Iterable[Path], wanted: Wanted) -> Fixed:
     paths = list(paths)
     changes: dict[Path, Change] = {}
     fixed: list[Finding] = []
+    steps: list[Change] = []
     pending = paths
     for _ in range(MAX_ROUNDS):
         unsettled = set()
         for path in pending:
+            checkpoint()
             analysis = scratch.analyse(path)
             findings = [f for f in analysis.findings if wanted(analysis, f)] if analysis else []
-            applied, results = _round(analysis, findings) if analysis and findings else ([], [])
-            fixed += applied
-            for change, document in results:
+            done = _round(analysis, findings) if analysis and findings else None
+            if done is None:
+                continue
+            fixed += done.findings
+            for step in done.steps:
+                if steps and steps[-1].path == step.path:
+                    steps.pop()
+                steps.append(_after(changes.get(step.path), step))
+            for change, document in done.results:
                 scratch.put(document)
                 unsettled |= {path, change.path}
-                if earlier := changes.get(change.path):
-                    edits = earlier.before.composed(earlier.edits, change.edits)
-                    change = Change(change.path, earlier.before, tuple(edits))
-                changes[change.path] = change
+                changes[change.path] = _after(changes.get(change.path), change)
         pending = [path for path in paths if path in unsettled]
-    return Fixed([change for change in changes.values() if change.after.data != change.before.data], fixed)
+    return Fixed([change for change in changes.values() if change.after.data != change.before.data], fixed, steps)
 
 
-def results_of(draft: Draft, fix: Fix) -> list[tuple[Change, Document]] | None:
-    """The documents after the fix. None if its edits overlap or add a syntax error."""
-    results = []
-    for change in fix.changes:
-        before = draft.files[change.path].document
-        try:
-            after = before.edited(change.edits)
-            if after.error_count > before.error_count:
-                return None
-        except (ValueError, LastcallError):
-            return None
-        results.append((change, after))
-    return results
+def _after(earlier: Change | None, later: Change) -> Change:
+    """Both changes, as one to the original text."""
+    if earlier is None:
+        return later
+    return Change(later.path, earlier.before, tuple(earlier.before.composed(earlier.edits, later.edits)))
 
 
-def _round(analysis: Analysis, findings: list[Finding]) -> tuple[list[Finding], list[tuple[Change, Document]]]:
-    together, taken = Draft("Fix all"), []
-    for finding in findings:
-        draft = analysis.draft(finding)
-        if draft and not together.conflicts(draft):
-            together.absorb(draft)
-            taken.append(finding)
-    try:
-        fix = planned(together)
-    except LastcallError:
-        fix = None
-    # Together they must not be worse than each alone, as when only the last import to go takes a comment along.
-    is_as_good = fix is not None and set(fix.review_reasons) <= _reasons(analysis, taken)
-    if fix and is_as_good and (results := results_of(together, fix)):
-        return taken, results
-    if len(findings) == 1:
-        return [], []
+def _round(analysis: Analysis, findings: list[Finding]) -> _Round | None:
+    drafts = {finding: draft for finding in findings if (draft := analysis.draft(finding))}
+    together, absorbed = merged(dict.fromkeys(drafts.values()))
+    went_in = set(absorbed)
+    taken = [finding for finding, draft in drafts.items() if draft in went_in]
+    outcome = applied(taken[0].match.context, together) if taken and taken[0].match else None
+    if outcome and not isinstance(outcome, Withheld):
+        fix, documents = outcome
+        # Together they must not be worse than each alone, as when only the last import to go takes a comment along.
+        if fix.changes and set(fix.review_reasons) <= _reasons(analysis, taken):
+            return _Round(
+                taken, list(zip(fix.changes, documents, strict=True)), list(together.order.steps(fix.changes))
+            )
     half = len(findings) // 2
-    first = _round(analysis, findings[:half])
-    return first if first[0] else _round(analysis, findings[half:])
+    return (_round(analysis, findings[:half]) or _round(analysis, findings[half:])) if half else None
 
 
 def _reasons(analysis: Analysis, findings: list[Finding]) -> set[str]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from lastcall.engine.changes import declared_change
-from lastcall.engine.context import Match
+from lastcall.engine.context import Context, Match
 from lastcall.engine.drafts import Draft, FileDraft
-from lastcall.engine.hosts import host_reason, raise_floor
+from lastcall.engine.hosts import require_version
 from lastcall.engine.imports import with_imports
 from lastcall.languages.source import Source
 from lastcall.model import Change, Fix, Withheld
@@ -32,18 +32,19 @@ def drafted(match: Match) -> Draft | Withheld | None:
     if any(file.document.is_broken(edit.span) for file in draft.files.values() for edit in file.edits):
         return Withheld("Some of the code that the fix would change does not parse yet.")
     draft.reasons += _doubts(match, draft)
-    if rule.needs and not match.suits_older_hosts and (reason := host_reason(match.context, rule)):
-        manifest = raise_floor(match.context, rule.needs, draft)
-        draft.review(f"{reason} The fix raises it in {manifest.path.name}." if manifest else reason)
-        draft.title += f" (needs {rule.pack.title} {rule.needs})"
+    if rule.needs and not match.suits_older_hosts:
+        if withheld := require_version(match, rule.needs, draft):
+            return withheld
+        if draft.needs:
+            draft.title += f" (needs {rule.pack.title} {draft.needs})"
     return draft
 
 
-def planned(draft: Draft) -> Fix:
+def planned(draft: Draft, context: Context | None = None) -> Fix:
     changes, reasons = [], list(draft.reasons)
     for file in draft.files.values():
         document = file.document
-        edits = in_order(with_imports(None, file))
+        edits = in_order(with_imports(context, file))
         if _loses_comment(file, edits):
             reasons.append("A comment would be lost.")
         edits = [edit for edit in edits if document.text[edit.span] != edit.text]

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from lastcall.languages.names import ImportStatement, NewItem
 from lastcall.languages.terms import Call
-from lastcall.text import Edit
+from lastcall.text import Edit, Span
 
 
 class ImportWriter(ABC):
@@ -37,6 +37,14 @@ class ExpressionWriter(ABC):
     def separator(self, node: Node, start: int, opening: str) -> str:
         """What must come first when the expression at `start` is made to begin with `opening`."""
         return ""
+
+    @abstractmethod
+    def fitted(self, edit: Edit) -> list[Edit]:
+        """The edit as its place needs it written, with any other that must go with it."""
+
+    def is_printed(self, span: Span) -> bool:
+        """Whether the program shows this code as text, as Python does in `f"{x=}"`."""
+        return False
 
     @abstractmethod
     def renaming(self, use: Node, name: str) -> Edit:

@@ -8,9 +8,11 @@ from tree_sitter import Node
 from lastcall.engine.context import Context, Match
 from lastcall.engine.drafts import Draft, NewImport
 from lastcall.engine.fallbacks import tests_of_old_name
-from lastcall.languages.document import replacement, span_of
-from lastcall.languages.names import ImportItem, NewItem, Reference
+from lastcall.engine.values import Definition
+from lastcall.languages.document import replacement, span_of, within
+from lastcall.languages.names import ImportItem, ImportStatement, NewItem, Reference
 from lastcall.languages.source import Source
+from lastcall.languages.typescript.loads import loaded_module
 from lastcall.model import Withheld
 from lastcall.packs.routes import last_name
 from lastcall.text import Edit
@@ -21,14 +23,32 @@ _RELAYED = Withheld("The value comes through the plugin's own variable or object
 def rename(match: Match, new: str) -> Draft | Withheld:
     source, reference = match.source, match.reference
     if reference.statement:
-        return Draft(f"Import from {new}").edit(source, source.import_writer.retargeting(reference.statement, new))
+        return retarget(source, reference.statement, new)
     if reference.role == "definition":
         return _rename_definition(match, last_name(new))
     draft = Draft(title_of(match, new))
-    refusal = move_import(match, match.item, new, draft) if match.item else respell(match, reference, new, draft)
+    if match.item and (reference.role == "import" or match.rule.transform):
+        refusal = move_import(match, match.item, new, draft)
+    else:
+        refusal = respell(match, reference, new, draft)
     if last_name(new) != match.name and tests_of_old_name(match):
         draft.review(f"A condition around this use tests for `{match.name}`.")
     return refusal or draft
+
+
+def retarget(source: Source, statement: ImportStatement, module: str) -> Draft:
+    """Make a statement read from another module. Its names join a line that already does, if there is one."""
+    draft, writer = Draft(f"Import from {module}"), source.import_writer
+    if not within(source.node_at(statement.module_span), statement.node):
+        draft.review("The module's name is in a constant, which other code may read too.")
+    others = (other for other in source.top_imports if other.module == module and other.named_items)
+    has_only_names = statement.only_items and statement.items and statement.items == statement.named_items
+    if not has_only_names or not any(writer.may_merge(other, statement) for other in others):
+        return draft.edit(source, writer.retargeting(statement, module))
+    for item in statement.items:
+        draft.of(source).imports.append(NewImport(module, NewItem(item.name or "", item.local, item.type_only), item))
+        draft.of(source).released.append((item, None))
+    return draft
 
 
 def title_of(match: Match, new: str) -> str:
@@ -70,15 +90,13 @@ def move_import(match: Match, item: ImportItem, new: str, draft: Draft) -> Withh
 
 
 def _keeps_name(context: Context, move: tuple[ImportItem, str | None, str]) -> bool:
+    """An alias that the author chose stays, and so does the old name where the new one is taken."""
     source, (item, module, name) = context.source, move
+    places = [item.name_node, *source.uses_of(item.local_node)]
     variable = source.variable(item.local_node) if item.local_node else None
-    return (
-        variable is None
-        or item.local != item.name
-        or len(variable.bindings) > 1
-        or source.name_is_public(variable)
-        or not is_free(source, module, name, [item.name_node, *source.uses(variable)])
-    )
+    if variable and (len(variable.bindings) > 1 or source.name_is_public(variable)):
+        return True
+    return item.local_node is None or item.local != item.name or not is_free(source, module, name, places)
 
 
 def respell(match: Match, reference: Reference, new: str, draft: Draft) -> Withheld | None:
@@ -218,13 +236,34 @@ def _respell_members(
         receiver, declared = match.context.value(first.receiver), match.context.resolver.declared
         if first is reference and match.call and any(found.kind == "class" for found in receiver.definitions):
             draft.review(f"The object's class is the project's own, and a subclass may override `{old[0]}`.")
-        if any(declared(shape, old[0]) is not None and declared(shape, new[0]) is None for shape in receiver.shapes):
-            draft.review(f"The plugin's own type for this object has `{old[0]}` but not yet `{new[0]}`.")
+        for shape in receiver.shapes:
+            is_behind = declared(shape, old[0]) is not None and declared(shape, new[0]) is None
+            if is_behind and not (len(old) == len(new) == 1 and _rename_in_cast(match, shape, new[0], draft)):
+                draft.review(f"The project's own type for this object has `{old[0]}` but not yet `{new[0]}`.")
     between = source.text[first.expression.start_byte, reference.node.start_byte]
     dot = "?." if between.rstrip().endswith("?.") else "."
     text = written.replace(old[-1], dot.join(new))
     draft.edit(source, Edit(first.node.start_byte, reference.node.end_byte, text))
     return None
+
+
+def _rename_in_cast(match: Match, shape: Definition, name: str, draft: Draft) -> bool:
+    """Renames the member in `x as { old: T }`, and its other uses through that cast. False if that is not all."""
+    source, context = match.source, match.context
+    holder = source.enclosing(shape.node, ("as_expression", "statement_block")) if shape.source is source else None
+    if holder is None or holder.type != "as_expression" or shape.node.type != "object_type":
+        return False
+    keys = [
+        node for node in source.occurrences(match.name, shape.node) if node.parent and node.parent.parent == shape.node
+    ]
+    others = [other for other in source.references(match.name) if other.node != match.reference.node]
+    through = [other for other in others if other.receiver and shape in context.value(other.receiver).shapes]
+    # The type may need more than a new name, and a pattern may take the member from anywhere.
+    if match.rule.awaited or not match.rule.rename or any(other.item for other in others):
+        return False
+    nodes = [*keys, *(other.node for other in through)]
+    draft.edit(source, *(replacement(node, source.string(node).replace(match.name, name)) for node in nodes))
+    return bool(keys)
 
 
 def _is_member(node: Node | None) -> TypeGuard[Node]:
@@ -236,9 +275,15 @@ def _respell_by_import(match: Match, reference: Reference, new: str, draft: Draf
     origin, name, *members = _steps(new)
     if not origin.endswith("#") or source.is_assigned(expression):
         return Withheld(f"`{last_name(new)}` is not found on the same object.")
+    path = loaded_module(source, reference.receiver) if source.language == "typescript" else None
+    if path and within(path, expression):
+        # `import("old").name` loads its module on the spot, and still does.
+        written = source.string(reference.node).replace(reference.name, ".".join([name, *members]))
+        draft.edit(
+            source, Edit(path.start_byte + 1, path.end_byte - 1, origin[:-1]), replacement(reference.node, written)
+        )
+        return None
     item = import_at_head(source, expression)
-    if item is None and "#" in match.symbol:
-        draft.review("The module is loaded only when this code runs, and the fix imports it at start-up.")
     catalogue = match.context.pack.catalogue
     export = catalogue.exports(origin[:-1]).get(name) if catalogue else None
     local = bring_in(source, origin[:-1], name, expression, draft, item, is_type=bool(export and export.is_type))

@@ -3,17 +3,17 @@
 from typing import NamedTuple
 
 from msgspec.structs import replace
-from packaging.version import Version
 
 from lastcall.engine.catalogue import home_of, hosts_of, private_home
 from lastcall.engine.changes.renames import move_import
 from lastcall.engine.context import Match
 from lastcall.engine.drafts import Draft
-from lastcall.engine.hosts import host_reason, raise_floor
+from lastcall.engine.hosts import host_reason, require_version, target_reason
 from lastcall.engine.matching import matches_at
 from lastcall.languages.names import ImportItem, ImportStatement
 from lastcall.model import Withheld
 from lastcall.packs.catalogue import Catalogue, Export
+from lastcall.versions import sort_key
 
 
 class _Move(NamedTuple):
@@ -36,11 +36,8 @@ def split_import(match: Match, statement: ImportStatement, prefix: str) -> Draft
     together = Draft(_title([move.new for move in moves]))
     for move in moves:
         together.absorb(move.draft)
-    if floors := {move.new.history.since or "": move.too_new for move in moves if move.too_new}:
-        needs = max(floors, key=Version)
-        manifest = raise_floor(match.context, needs, together)
-        together.review(floors[needs] + (f" The fix raises it in {manifest.path.name}." if manifest else ""))
-    return together
+    needs = max((move.new.history.since or "0" for move in moves if move.too_new), key=sort_key, default=None)
+    return require_version(match, needs, together) or together
 
 
 def _move(match: Match, item: ImportItem, prefix: str) -> _Move | Withheld:
@@ -51,6 +48,8 @@ def _move(match: Match, item: ImportItem, prefix: str) -> _Move | Withheld:
     home = home_of(context.index, match.name, item.name or "", None, hosts_of(context), rule)
     if home is None or not home.export.module.startswith(prefix):
         return _no_home(context.pack.catalogue, item.name or "")
+    if out_of_reach := target_reason(context, home.export.history.since):
+        return Withheld(out_of_reach)
     draft = Draft("", reasons=[home.doubt] if home.doubt else [])
     too_new = host_reason(context, replace(rule, needs=home.export.history.since))
     return move_import(own, item, home.export.symbol, draft) or _Move(draft, home.export, too_new)

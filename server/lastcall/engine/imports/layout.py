@@ -3,7 +3,7 @@
 from lastcall.engine.drafts import NewImport
 from lastcall.engine.imports.plan import Plan, StatementPlan, UnplannableError, provides
 from lastcall.languages import lists
-from lastcall.languages.document import parts, replacement
+from lastcall.languages.document import parts, replacement, within
 from lastcall.languages.names import ImportItem, ImportStatement
 from lastcall.languages.source import Source
 from lastcall.text import Edit, Span, insertion
@@ -34,7 +34,9 @@ def _statement_edits(source: Source, statement: ImportStatement, plan: Statement
     edits = []
     if _is_emptied(statement, plan):
         reusing = next((module for module, names in plan.after.items() if all(new.item.name for new in names)), None)
-        if statement.named_items and reusing:
+        # A path in a constant may serve other code too.
+        has_own_path = within(source.node_at(statement.module_span), statement.node)
+        if statement.named_items and reusing and has_own_path:
             plan.added = plan.after.pop(reusing)
             edits.append(source.import_writer.retargeting(statement, reusing))
         elif plan.after:

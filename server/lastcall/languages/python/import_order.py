@@ -114,7 +114,7 @@ def _ordered(before: str, after: str, newline: str, is_set_off: bool, style: Imp
     if not old or not new or _DIRECTIVE.search(before):
         return after
     sorted_style = _style_that_sorts(old, style) if is_set_off else None
-    indent = Text.of(old[0].code).indent_at(len(old[0].code))
+    indent = old[0].code.removesuffix(old[0].code.lstrip())
     known = {line.code for line in old}
     if sorted_style:
         lines = _resorted(new, {line.module for line in new if line.code not in known}, sorted_style, indent, newline)

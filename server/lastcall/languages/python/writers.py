@@ -4,14 +4,17 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from lastcall.languages.document import field, parts, replacement, within
+from lastcall.languages.document import field, has_token, parts, replacement, within
 from lastcall.languages.names import ImportStatement, NewItem
 from lastcall.languages.python.imports import STATEMENTS
 from lastcall.languages.python.nodes import FUNCTIONS, wrapped
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Call
 from lastcall.languages.writers import ExpressionWriter, ImportWriter
-from lastcall.text import Edit, insertion
+from lastcall.model import LastcallError
+from lastcall.text import Edit, Span, insertion
+
+_UNFIT = "The new code cannot stand inside this f-string. Move the expression out of it first."
 
 
 class PythonImportWriter(ImportWriter):
@@ -76,6 +79,41 @@ class PythonExpressionWriter(ExpressionWriter):
 
     def renaming(self, use: Node, name: str) -> Edit:
         return replacement(use, name)
+
+    def fitted(self, edit: Edit) -> list[Edit]:
+        """Before Python 3.12, code in an f-string holds no quote of that string, no backslash and no line break."""
+        fields = self._fields_around(edit.span)
+        if not fields:
+            return [edit]
+        text, old = edit.text, self.source.text[edit.span]
+        for quote in {_quote_of(self.source, each) for each in fields}:
+            # Code that already uses the quote inside is written for 3.12.
+            if quote in text and quote not in old:
+                other = "'" if quote[0] == '"' else '"'
+                if any(other in inner or "\\" in inner for inner in text.split(quote)[1::2]):
+                    raise LastcallError(_UNFIT)
+                text = text.replace(quote, other)
+        is_unfit = any(quote in text and quote not in old for quote in (_quote_of(self.source, f) for f in fields))
+        if is_unfit or any(mark in text and mark not in old for mark in "\\#\n"):
+            raise LastcallError(_UNFIT)
+        # Two braces in a row stand for a brace.
+        before = " " if text.startswith("{") and edit.start == fields[0].start_byte + 1 else ""
+        after = " " if before and edit.end == fields[0].end_byte - 1 else ""
+        return [edit._replace(text=before + text + after)]
+
+    def is_printed(self, span: Span) -> bool:
+        return any(has_token(each, "=") for each in self._fields_around(span))
+
+    def _fields_around(self, span: Span) -> list[Node]:
+        if not self.source.has_text("{"):
+            return []
+        around = self.source.ancestors(self.source.node_at(span))
+        return [node for node in around if node.type in ("interpolation", "format_expression")]
+
+
+def _quote_of(source: Source, inner: Node) -> str:
+    string = source.enclosing(inner, ("string",))
+    return source.string(string.children[-1]) if string else '"'
 
 
 def _item_text(item: NewItem) -> str:

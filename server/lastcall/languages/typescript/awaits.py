@@ -90,19 +90,6 @@ def hazard(source: Source, call: Call) -> str | None:
     function = source.function_of(call.node)
     if is_awaited(call) or function is None:
         return None
-    for outer in source.ancestors(call.node):
-        if outer == function:
-            break
-        target = field(outer, "left") if outer.type.endswith("assignment_expression") else None
-        if target is None or not within(call.node, field(outer, "right")):
-            continue
-        variable = source.variable(target) if target.type == "identifier" else None
-        written = source.string(target)
-        is_read_first = outer.type != "assignment_expression" or (
-            written in source.text[target.end_byte, call.node.start_byte]
-        )
-        if is_read_first and not (variable and within(variable.scope, function)):
-            return f"`{written}` is read before the `await` and written after it, so a change in between is lost."
     arguments = wrapped(function).parent
     callee = field(arguments.parent, "function") if arguments and arguments.type == "arguments" else None
     if source.string(field(callee, "property")) == "forEach":

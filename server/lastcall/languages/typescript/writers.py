@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from lastcall.languages.document import field, parts
+from lastcall.languages.document import field, parts, span_of
 from lastcall.languages.lists import list_item
 from lastcall.languages.names import ImportStatement, NewItem
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Call
 from lastcall.languages.typescript import awaits
 from lastcall.languages.typescript.imports import BLOCKS
+from lastcall.languages.typescript.loads import loading_call
 from lastcall.languages.writers import ExpressionWriter, ImportWriter
 from lastcall.text import Edit
 
@@ -48,8 +49,9 @@ class TypeScriptImportWriter(ImportWriter):
         elif model:
             form = "pattern" if model.form == "pattern" else "import"
         else:
+            has_word = self.source.has_word
             commonjs = self.source.path.suffix == ".cjs" or (
-                self.source.has_word("exports") and not self.source.has_word("export")
+                (has_word("exports") or has_word("require")) and not has_word("export")
             )
             form = "pattern" if commonjs else "import"
         written = self.source.string(model.node) if model else '{ ;"'
@@ -67,9 +69,10 @@ class TypeScriptImportWriter(ImportWriter):
             return f"const {names} = require({path}){end}"
         if model.module is None or model.node.type not in ("lexical_declaration", "variable_declaration"):
             return None
-        if self.source.mentions(model.node, ["require"]):
-            return f"{written.split()[0]} {names} = require({path}){end}"
-        return f"{written.split()[0]} {names} = await import({path}){end}"
+        load = loading_call(self.source, field(parts(model.node)[0], "value"))
+        loader = self.source.string(field(load, "function")).removeprefix("await ")
+        waits = "await " if loader.rpartition(".")[2].startswith("import") else ""
+        return f"{written.split()[0]} {names} = {waits}{loader}({path}){end}" if load else None
 
     def retargeting(self, statement: ImportStatement, module: str) -> Edit:
         return Edit(*statement.module_span, module)
@@ -84,6 +87,20 @@ class TypeScriptExpressionWriter(ExpressionWriter):
 
     def separator(self, node: Node, start: int, opening: str) -> str:
         return awaits.separator(self.source, node, start, opening)
+
+    def fitted(self, edit: Edit) -> list[Edit]:
+        """The name of an element changes in both of its tags."""
+        if not self.source.has_text("</"):
+            return [edit]
+        tag = self.source.enclosing(self.source.node_at(edit.span), ("jsx_opening_element", "jsx_closing_element"))
+        name = field(tag, "name")
+        if tag is None or name is None or not span_of(name).contains(edit.span):
+            return [edit]
+        other = field(field(tag.parent, "close_tag" if tag.type == "jsx_opening_element" else "open_tag"), "name")
+        if other is None or self.source.string(other) != self.source.string(name):
+            return [edit]
+        shift = other.start_byte - name.start_byte
+        return [edit, Edit(edit.start + shift, edit.end + shift, edit.text)]
 
     def renaming(self, use: Node, name: str) -> Edit:
         old, parent = self.source.string(use), use.parent

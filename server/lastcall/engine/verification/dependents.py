@@ -1,0 +1,128 @@
+"""What other code takes from a file by name is still there after a fix."""
+
+import re
+
+from tree_sitter import Node
+
+from lastcall.engine.context import Context
+from lastcall.engine.drafts import Draft
+from lastcall.engine.verification.mends import keep_name
+from lastcall.interruptions import checkpoint
+from lastcall.languages.names import ImportItem
+from lastcall.languages.python import patches
+from lastcall.languages.python.paths import dotted_path, module_name
+from lastcall.languages.source import Source
+from lastcall.model import LastcallError
+from lastcall.text import Span
+
+# A comment or a string in which a name is code: a type comment, JSDoc or a doctest.
+_CODE_IN_TEXT = re.compile(r"# *type:|>>> |@\w+ *\{|@(?:extends|implements|jsx)\b")
+
+
+def keep_taken_names(context: Context, draft: Draft) -> None:
+    for file in draft.files.values():
+        aliased = file.aliased()
+        for item in dict.fromkeys(item for item, _ in file.released if item not in aliased):
+            if isinstance(file.document, Source) and is_needed(context, file.document, item):
+                keep_name(file, item)
+
+
+def is_needed(context: Context, source: Source, item: ImportItem, *, mocks_move: bool = False) -> bool:
+    """Whether code that the fix does not edit knows the import by its name."""
+    return context.once(_is_needed, (source, item, mocks_move))
+
+
+def may_lead_to(context: Context, importer: Source, module: str, target: Source) -> bool:
+    """Whether a Python module's dotted name means `target`. One that cannot be resolved counts if it ends alike."""
+    found = context.project.module(importer, module)
+    if isinstance(found, Source):
+        return found.path == target.path
+    is_library = context.index.owns(module) or module.partition(".")[0] in context.index.module_words
+    return not is_library and module.rpartition(".")[2] == module_name(target.path)
+
+
+def _is_needed(context: Context, key: tuple[Source, ImportItem, bool]) -> bool:
+    source, item, mocks_move = key
+    variable = source.variable(item.local_node) if item.local_node else None
+    if variable is None:
+        return False
+    # `import a.b` beside `import a.c` is the one way to bind a name twice without replacing its value.
+    is_package = all(each.item and each.item.name is None for each in variable.bindings)
+    if len(variable.bindings) > 1 and not is_package:
+        return True
+    if _is_in_text(source, item.local) or source.name_is_public(variable):
+        return True
+    if source.language != "python" or variable.scope != source.root:
+        return False
+    # `import a as a` is how a stub or a typed package says that it exports `a`.
+    if item.node.type == "aliased_import" and item.local == (item.name or item.statement.module):
+        return True
+    try:
+        return _is_taken(context, source, item.local, mocks_move, set())
+    except LastcallError:
+        return True
+
+
+def _is_in_text(source: Source, name: str) -> bool:
+    """Whether the name is code inside a string or a comment, where a rename does not reach."""
+    for offset in source.offsets(name):
+        node = source.node_at(Span(offset, offset + 1))
+        if node.type in ("comment", "string_content") and _CODE_IN_TEXT.search(source.string(node)):
+            return True
+        if node.type == "string_content" and _is_type_argument(source, node):
+            return True
+    return False
+
+
+def _is_type_argument(source: Source, content: Node) -> bool:
+    """As in `cast("list[A]", x)`, `TypeVar("T", bound="a.A")` and `Alias = Optional["a.A"]`."""
+    outer = source.enclosing(content, ("call", "subscript", "type"))
+    name = source.string(outer.named_children[0]).rpartition(".")[2] if outer else ""
+    return outer is not None and (
+        name in ("cast", "TypeVar", "ForwardRef") or (outer.type != "call" and name.istitle())
+    )
+
+
+def _is_taken(context: Context, source: Source, name: str, mocks_move: bool, seen: set[Source]) -> bool:
+    seen.add(source)
+    project, stem = context.project, module_name(source.path)
+    # A package's own modules reach it as `.` or `..`.
+    marks = [stem, "from ."] if source.path.stem == "__init__" else [stem]
+    for other in dict.fromkeys(other for mark in marks for other in project.sources_with("python", name, mark)):
+        checkpoint()
+        if other.path != source.path and _names(context, other, source, name, mocks_move):
+            return True
+    if source.has_word("__all__") or name.startswith("_"):
+        return False
+    for other in dict.fromkeys(other for mark in marks for other in project.sources_with("python", "import *", mark)):
+        if other not in seen and any(may_lead_to(context, other, module, source) for module in other.star_imports()):
+            reads = (node for node in other.occurrences(name) if other.reads_variable(node))
+            is_read = any(other.variable(node) is None for node in reads)
+            is_passed_on = other.path.stem == "__init__" and not other.has_word("__all__")
+            is_listed = any(node.type == "string_content" for node in other.occurrences(name))
+            if is_read or is_passed_on or is_listed or _is_taken(context, other, name, False, seen):
+                return True
+    return False
+
+
+def _names(context: Context, other: Source, module: Source, name: str, mocks_move: bool) -> bool:
+    """Whether `other` imports the name from `module`, reads it as a member, or spells the way to it in a string."""
+    stem = module_name(module.path)
+    moved = {patch.span.start for patch in patches.patches_of(other, name)} if mocks_move else set()
+    for found in re.finditer(
+        rb"\b%b[.:](%b)\b" % (re.escape(stem.encode()), re.escape(name.encode())), other.text.data
+    ):
+        if found.start(1) not in moved and other.node_at(Span(*found.span())).type == "string_content":
+            return True
+    for reference in other.references(name):
+        if reference.node.start_byte in moved or not (reference.item or reference.receiver):
+            continue
+        path = reference.item.statement.module if reference.item else None
+        if reference.role == "member" and reference.receiver:
+            path = dotted_path(other, reference.receiver)
+            if path is None and re.search(rf"\b{re.escape(stem)}\b", other.string(reference.receiver)):
+                return True
+        if path and may_lead_to(context, other, path, module):
+            return True
+    found_by_name = (patch for patch in patches.patches_of(other, name) if patch.span.start not in moved)
+    return any(patch.owner is None or may_lead_to(context, other, patch.owner, module) for patch in found_by_name)

@@ -101,6 +101,9 @@ def _path_matches(context: Context, statement: ImportStatement, module: str) -> 
         return
     named = {item.name or "": matches_at(context, source.item_reference(item)) for item in statement.named_items}
     node = source.node_at(statement.module_span)
+    if not within(node, statement.node):
+        # The path is in a constant. Whether it is a fallback shows where it is loaded.
+        node = statement.node
     reference = Reference("module", node, module, node, Import(module), statement=statement)
     for rule, symbol, evidence in rules:
         untold = [name for name, found in named.items() if not any(_is_as_bad(m.rule, rule) for m in found)]

@@ -2,7 +2,8 @@
 
 import os
 import signal
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from lastcall.model import LastcallError, Problem
 from lastcall.report.items import Item, items_of
 from lastcall.report.records import Record
 from lastcall.workspace.baseline import Use, use_of
+from lastcall.workspace.cache import Cache, digest
+from lastcall.workspace.results import Inputs, Results
 from lastcall.workspace.settings import Options
 from lastcall.workspace.workspace import Workspace, readable
 
@@ -37,18 +40,43 @@ class Report(NamedTuple):
         return [item.record for item in self.items]
 
 
+_Checked = tuple[Report, Inputs | None]
+
+
 def reports(workspace: Workspace, paths: Sequence[Path], with_diffs: bool) -> Iterator[Report]:
-    """One for each path, in their order."""
+    """One for each path, in their order. A file is not checked again while the cache has a true report of it."""
+    options = workspace.options
+    if not (options.uses_cache and paths):
+        yield from (report for report, _ in _checked(workspace, paths, with_diffs))
+        return
+    environments = [os.environ.get(name) for name in ("VIRTUAL_ENV", "CONDA_PREFIX")]
+    premises = repr((options, options.today, with_diffs, Path.cwd(), paths[0], paths[-1], environments))
+    cache, key = Cache(), digest(b"reports", os.fsencode(premises))
+    results = (cache.get(key, Results[Report]) or Results()).still_true(workspace.files)
+    known = {path: report for path in paths if (report := results.get(path))}
+    checked = _checked(workspace, [path for path in paths if path not in known], with_diffs)
+    with closing(checked):
+        for path in paths:
+            report, inputs = (known[path], None) if path in known else next(checked)
+            if inputs:
+                # What went wrong once, such as running out of memory, may not again.
+                results.put(path, None if report.problems else report, inputs)
+            yield report
+    if len(known) < len(paths):
+        cache.put(key, results)
+
+
+def _checked(workspace: Workspace, paths: Sequence[Path], with_diffs: bool) -> Generator[_Checked, None, None]:
     processes = min(len(paths) // FILES_PER_PROCESS, os.cpu_count() or 1, _MAX_PROCESSES)
     if processes < 2:
-        yield from map(partial(_report, workspace, with_diffs), paths)
+        yield from map(partial(_check, workspace, with_diffs), paths)
         return
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import active_children
 
     pool = ProcessPoolExecutor(processes, initializer=_start, initargs=(workspace.options,))
     try:
-        yield from pool.map(partial(_report_in_child, with_diffs), paths, chunksize=_FILES_PER_TASK)
+        yield from pool.map(partial(_check_in_child, with_diffs), paths, chunksize=_FILES_PER_TASK)
     except BrokenProcessPool:
         raise LastcallError("A checking process was killed, perhaps for lack of memory.") from None
     finally:
@@ -56,6 +84,11 @@ def reports(workspace: Workspace, paths: Sequence[Path], with_diffs: bool) -> It
         for child in active_children():
             child.terminate()
         pool.shutdown(cancel_futures=True)
+
+
+def _check(workspace: Workspace, with_diffs: bool, path: Path) -> _Checked:
+    report = _report(workspace, with_diffs, path)
+    return report, workspace.inputs(path) if workspace.options.uses_cache else None
 
 
 def _report(workspace: Workspace, with_diffs: bool, path: Path) -> Report:
@@ -77,5 +110,5 @@ def _start(options: Options) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
-def _report_in_child(with_diffs: bool, path: Path) -> Report:
-    return _report(_child_workspace, with_diffs, path)
+def _check_in_child(with_diffs: bool, path: Path) -> _Checked:
+    return _check(_child_workspace, with_diffs, path)

@@ -39,5 +39,9 @@ class Tracing:
             self._reached[key] = (source.specifiers, self._vocabulary.reached(self.project, index, source))
         return self._reached[key][1].words
 
+    @property
+    def reached_paths(self) -> frozenset[Path]:
+        return frozenset().union(*(reached.paths for _, reached in self._reached.values()))
+
     def has_reached(self, path: Path) -> bool:
         return any(path in reached.paths for _, reached in self._reached.values())

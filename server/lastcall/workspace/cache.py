@@ -28,11 +28,18 @@ def digest(*parts: bytes) -> bytes:
 
 @cache
 def _build() -> bytes:
-    """Lastcall's version. In a checkout, whose code changes within a version, also when it last changed."""
+    """Lastcall's version. In a checkout, whose code and rules change within a version, also when they last did."""
     package = Path(lastcall.__file__).parent
-    is_checkout = not (package / "rules").is_dir()
-    changed = max((path.stat().st_mtime_ns for path in package.rglob("*.py")), default=0) if is_checkout else 0
-    return f"{lastcall.__version__} {changed}".encode()
+    folders = [] if (package / "rules").is_dir() else [package, package.parents[1] / "rules"]
+    paths = (f"{inner}/{name}" for folder in folders for inner, _, names in os.walk(folder) for name in names)
+    changed = max((os.path.getmtime(path) for path in paths if path.endswith((".py", ".toml", ".json"))), default=0)  # noqa: PTH204
+    # A reinstall may bring other code under the same version.
+    return f"{lastcall.__version__} {changed or package.stat().st_ctime}".encode()
+
+
+def _from_text(shape: type, text: object) -> object:
+    """Paths are the only values that msgspec does not know."""
+    return Path(str(text))
 
 
 class Cache:
@@ -50,7 +57,11 @@ class Cache:
         try:
             stored = (self._folder / name.hex()).read_bytes()
             checksum, content = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
-            return msgspec.msgpack.decode(content, type=shape) if checksum == digest(name, content) else None
+            return (
+                msgspec.msgpack.decode(content, type=shape, dec_hook=_from_text)
+                if checksum == digest(name, content)
+                else None
+            )
         except (OSError, msgspec.DecodeError, RecursionError):
             return None
 
@@ -58,7 +69,7 @@ class Cache:
         name = digest(_build(), key)
         # A reader that meets a half-written entry finds its checksum wrong, so no lock or temporary file is needed.
         with suppress(OSError, UnicodeError, OverflowError):
-            content = msgspec.msgpack.encode(value)
+            content = msgspec.msgpack.encode(value, enc_hook=os.fspath)
             if len(content) > self._room:
                 self._make_room()
             self._room -= len(content)

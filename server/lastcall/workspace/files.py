@@ -2,6 +2,8 @@
 
 import os
 from collections import OrderedDict
+from collections.abc import Iterable
+from hashlib import blake2b
 from pathlib import Path
 
 from lastcall.languages import open_document
@@ -15,14 +17,32 @@ from lastcall.workspace.disk import read_text
 _CACHED_BYTES = 512 * 1024
 
 _Stamp = tuple[int, int, int] | None
+# What each file, or each folder with a separator after its path, was like when it was read.
+Stamps = dict[str, str]
 
 
-def _stamp(path: Path) -> _Stamp:
+def _stamp(path: Path | str) -> _Stamp:
     try:
         status = os.stat(path)  # noqa: PTH116
     except (OSError, ValueError):
         return None
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size
+
+
+def _digest(data: bytes) -> str:
+    return blake2b(data, digest_size=12).hexdigest()
+
+
+def _listing_stamp(names: Iterable[str]) -> str:
+    """Running the code adds bytecode folders, which change nothing."""
+    return _digest(os.fsencode("/".join(sorted(name for name in names if name != "__pycache__"))))
+
+
+def _listed(folder: Path | str) -> frozenset[str]:
+    try:
+        return frozenset(os.listdir(folder))  # noqa: PTH208
+    except (OSError, ValueError):
+        return frozenset()
 
 
 class Disk:
@@ -34,15 +54,32 @@ class Disk:
         self._chains: dict[Path, list[Path]] = {}
         self._documents: OrderedDict[Path, Document] = OrderedDict()
         self._size = 0
+        self._unreported: dict[Path, None] = {}
 
     def names(self, folder: Path) -> frozenset[str]:
-        if folder not in self._listings:
+        names = self._listings.get(folder)
+        if names is None:
             self._stamps[folder] = _stamp(folder)
-            try:
-                self._listings[folder] = frozenset(os.listdir(folder))  # noqa: PTH208
-            except (OSError, ValueError):
-                self._listings[folder] = frozenset()
-        return self._listings[folder]
+            names = self._listings[folder] = _listed(folder)
+            self._unreported[folder] = None
+        return names
+
+    def note_read(self, path: Path) -> None:
+        """For a file that is read some other way, but must be watched like the rest."""
+        if path not in self._stamps:
+            self._stamps[path] = _stamp(path)
+            self._unreported[path] = None
+
+    def new_stamps(self) -> Stamps:
+        """Of what has been read since the last call."""
+        stamps = {}
+        for path in self._unreported:
+            if path in self._listings:
+                stamps[f"{path}{os.sep}"] = _listing_stamp(self._listings[path])
+            else:
+                stamps[str(path)] = str(self._stamps.get(path))
+        self._unreported = {}
+        return stamps
 
     def folders(self, folder: Path) -> list[Path]:
         """`folder` and those above it, up to the top of its repository or installed package."""
@@ -58,7 +95,7 @@ class Disk:
         return self._chains[folder]
 
     def text(self, path: Path) -> Text:
-        self._stamps.setdefault(path, _stamp(path))
+        self.note_read(path)
         return read_text(path)
 
     def document(self, path: Path) -> Document | None:
@@ -98,6 +135,13 @@ class Files:
 
     def fork(self) -> "Files":
         return Files(self.disk, dict(self.buffers))
+
+    def stamp(self, name: str) -> str:
+        """What an entry of `Stamps` would be now."""
+        if name.endswith(os.sep):
+            return _listing_stamp(_listed(name))
+        buffer = self.buffers.get(Path(name)) if self.buffers else None
+        return _digest(buffer.text.data) if buffer else str(_stamp(name))
 
     def exists(self, path: Path) -> bool:
         return path in self.buffers or path.name in self.disk.names(path.parent)

@@ -15,7 +15,7 @@ from lastcall.model import Language, LastcallError
 from lastcall.packs.ruleset import PackIndex
 from lastcall.workspace.cache import Cache
 from lastcall.workspace.environment import Environment, describes_project
-from lastcall.workspace.files import Files
+from lastcall.workspace.files import Files, Stamps
 from lastcall.workspace.settings import Options
 from lastcall.workspace.summaries import ProjectModules, Summaries
 
@@ -46,6 +46,7 @@ class LibraryReading:
         """`source` must not be in use on another thread. Of `buffers`, only the texts are read."""
         with self._turn:
             self._take(buffers)
+            self._imports.setdefault(source.path, frozenset())
             if len(self._summaries) > MAX_SUMMARIES:
                 self._summaries, self._views = Summaries(self._cache), {}
             search = LibrarySearch(source, self._view(source).reader)
@@ -62,6 +63,16 @@ class LibraryReading:
             pending += imported - found
             found |= imported
         return found
+
+    def new_stamps(self) -> tuple[Stamps, Stamps]:
+        """Of the project's code, and of all else, that has been opened since the last call."""
+        with self._turn:
+            stamps = self._files.disk.new_stamps()
+            if not stamps:
+                return {}, {}
+            own = {str(path) for path in set(self._imports).union(*self._imports.values())}
+            code = {name: stamps.pop(name) for name in own & stamps.keys()}
+            return code, stamps
 
     def refresh(self) -> bool:
         """Catch up with the disk, and say whether it has changed. While a document is being read, this can wait."""

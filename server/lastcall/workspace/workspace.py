@@ -1,5 +1,6 @@
 """Joins the files, the settings and the packs, and hands a document to the engine."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
@@ -24,6 +25,7 @@ from lastcall.workspace.inquiries import Inquiries
 from lastcall.workspace.libraries import Libraries
 from lastcall.workspace.packs import built_in_packs, packs_in, read_pack
 from lastcall.workspace.plugins import plugin_root
+from lastcall.workspace.results import Inputs
 from lastcall.workspace.settings import Options, ProjectSettings, read_settings
 from lastcall.workspace.surroundings import Surroundings
 from lastcall.workspace.versions import PackVersions
@@ -59,9 +61,10 @@ class Workspace:
         self._libraries = Libraries(options, self.files)
         # The last analysis of each open document and of one other, with the files that it looked at.
         self._latest: dict[Path, _Latest] = {}
-        self._vocabulary = Vocabulary(self.files)
+        self._vocabulary = Vocabulary(self.environment)
         # Those of `_latest` whose other files have not changed since.
         self._warm: set[Path] = set()
+        self._watched: set[Path] = set()
 
     @property
     def problems(self) -> list[Problem]:
@@ -123,11 +126,32 @@ class Workspace:
             return False
         if latest.project.has_searched or changed in latest.project.consulted:
             return True
-        return latest.tracing.has_reached(changed) or changed in self.project_files_behind(path)
+        return latest.tracing.has_reached(changed) or changed in self._libraries.project_files_behind(path)
 
-    def project_files_behind(self, path: Path) -> set[Path]:
-        """The project's files that were read on the way from this one to a library."""
-        return self._libraries.project_files_behind(path)
+    def inputs(self, path: Path) -> Inputs:
+        """What the last analysis of a file, and the fixes worked out for it, rest on. For one taker per workspace."""
+        latest, behind = self._latest.get(path), {path}
+        if latest:
+            behind |= {*latest.project.consulted, *latest.tracing.reached_paths}
+            behind |= self._libraries.project_files_behind(path)
+        has_searched = latest is not None and (latest.project.has_searched or bool(latest.project.questions))
+        if has_searched:
+            self._watch(self.environment.project_root(path.parent))
+        code, shared = self._libraries.new_stamps()
+        stamps = self.files.disk.new_stamps() | {str(each): self.files.stamp(str(each)) for each in self.files.buffers}
+        for name, stamp in stamps.items():
+            is_shared = name.endswith(os.sep) or describes_project(Path(name))
+            (shared if is_shared else code)[name] = stamp
+        return Inputs(None if has_searched else sorted(map(str, behind)), code, shared)
+
+    def _watch(self, root: Path) -> None:
+        """A search reads the files under a folder without the disk's knowledge."""
+        if root not in self._watched:
+            self._watched.add(root)
+            for path in walk(root, []):
+                self.files.disk.names(path.parent)
+                if path.suffix in CODE_TYPES:
+                    self.files.disk.note_read(path)
 
     def analyse(self, path: Path, *, reads_libraries: bool = False) -> Analysis | None:
         """None for a file that is not Lastcall's business. Raises if the file cannot be read.
@@ -154,7 +178,7 @@ class Workspace:
         uses = []
         if isinstance(document, Source) and self.has_libraries(path.parent):
             if reads_libraries:
-                self._libraries.read(document, self._indexes(document, project))
+                self._libraries.read(document, self._indexes(document, project), self._vocabulary)
             uses = self._libraries.uses(document)
         rules, policy = configuration.rules, configuration.policy
         analysis = Analysis(document, rules, FUNCTIONS, tracing, policy, self.options.today, uses)
@@ -172,7 +196,9 @@ class Workspace:
         analysis, project, _ = self._latest[path]
         jobs = [self._jedi_job(analysis, project)]
         if isinstance(analysis.document, Source) and self.has_libraries(path.parent):
-            jobs.append(self._libraries.job(analysis.document, self._indexes(analysis.document, project)))
+            jobs.append(
+                self._libraries.job(analysis.document, self._indexes(analysis.document, project), self._vocabulary)
+            )
         due = [job for job in jobs if job]
         return (lambda: any([job() for job in due])) if due else None  # noqa: C419
 
@@ -264,7 +290,7 @@ class Workspace:
 
     def _forget_code(self) -> None:
         self._warm.clear()
-        self._vocabulary = Vocabulary(self.files)
+        self._vocabulary = Vocabulary(self.environment)
         self._libraries.start_over()
 
     def _forget(self) -> None:

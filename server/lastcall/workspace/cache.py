@@ -13,7 +13,7 @@ import lastcall
 
 T = TypeVar("T")
 
-# Past this size, the oldest entries go until half is left.
+# Near this size, the oldest entries go until half is left. No entry takes more than a quarter.
 MAX_BYTES = 256 * 1024 * 1024
 _DIGEST_BYTES = 16
 
@@ -70,6 +70,8 @@ class Cache:
         # A reader that meets a half-written entry finds its checksum wrong, so no lock or temporary file is needed.
         with suppress(OSError, UnicodeError, OverflowError):
             content = msgspec.msgpack.encode(value, enc_hook=os.fspath)
+            if len(content) > MAX_BYTES // 4:
+                return
             if len(content) > self._room:
                 self._make_room()
             self._room -= len(content)
@@ -80,7 +82,7 @@ class Cache:
         with os.scandir(self._folder) as found:
             entries = sorted((entry.stat().st_mtime, entry.stat().st_size, entry.path) for entry in found)
         size = sum(size for _, size, _ in entries)
-        for _, entry_size, path in entries if size > MAX_BYTES * 0.9 else ():
+        for _, entry_size, path in entries if size > MAX_BYTES * 3 // 4 else ():
             if size <= MAX_BYTES // 2:
                 break
             Path(path).unlink(missing_ok=True)

@@ -41,6 +41,13 @@ class Results(Struct, Generic[T]):
                 if stamps.setdefault(name, stamp) != stamp:
                     stamps[name] = "changing"
 
+    def evidence(self) -> set[str]:
+        """The files that the result of some other file rests on."""
+        found = set(self.shared)
+        for name, (behind, _) in self.kept.items():
+            found.update(other for other in (self.code if behind is None else behind) if other != name)
+        return found
+
     def still_true(self, files: Files) -> "Results[T]":
         if any(files.stamp(name) != stamp for name, stamp in self.shared.items()):
             return Results()

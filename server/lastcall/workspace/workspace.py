@@ -150,7 +150,7 @@ class Workspace:
             self._watched.add(root)
             for path in walk(root, []):
                 self.files.disk.names(path.parent)
-                if path.suffix in CODE_TYPES:
+                if path.suffix in CODE_TYPES or path.name == ".gitignore":
                     self.files.disk.note_read(path)
 
     def analyse(self, path: Path, *, reads_libraries: bool = False) -> Analysis | None:
@@ -184,6 +184,13 @@ class Workspace:
         analysis = Analysis(document, rules, FUNCTIONS, tracing, policy, self.options.today, uses)
         self._latest = {other: last for other, last in self._latest.items() if other in self.files.buffers}
         self._latest[path] = _Latest(analysis, project, tracing)
+        return analysis
+
+    def settled(self, path: Path) -> Analysis | None:
+        """`analyse`, after waiting for all the slow work."""
+        analysis = self.analyse(path, reads_libraries=True)
+        while (job := self.background_job(path)) and job():
+            analysis = self.analyse(path)
         return analysis
 
     def background_job(self, path: Path) -> Callable[[], bool] | None:
@@ -260,7 +267,7 @@ class Workspace:
         return PackVersions(self.environment, folder, pack, layers)
 
     def _configure(self, folder: Path, outer: Configuration | None) -> Configuration:
-        settings = read_settings(self.files, folder)
+        settings = read_settings(self.files, folder, partial(self._depends_on_package, folder))
         rules, problems = outer.rules if outer else self._built_in, []
         for pack_folder, boundary in packs_in(self.environment, folder):
             if any(pack.folder == pack_folder for pack in rules.packs):
@@ -279,6 +286,9 @@ class Workspace:
     def _combine(self, rules: RuleSet, settings: ProjectSettings, problems: list[Problem]) -> Configuration:
         policy = settings.policy(self.options, rules)
         return Configuration(rules, settings, policy, problems + settings.problems(rules))
+
+    def _depends_on_package(self, folder: Path, name: str) -> bool:
+        return any(self.environment.depends_on(folder, name, language) for language in ("python", "typescript"))
 
     def _is_checked(self, path: Path, configuration: Configuration) -> bool:
         return path.suffix in CODE_TYPES or path.name in configuration.rules.by_file
@@ -302,9 +312,7 @@ class Workspace:
 def readable(workspace: Workspace, path: Path, problems: list[Problem]) -> Analysis | None:
     """Analyse a file, with all that can be proved about it. Note whatever went wrong instead of raising it."""
     try:
-        analysis = workspace.analyse(path, reads_libraries=True)
-        while (job := workspace.background_job(path)) and job():
-            analysis = workspace.analyse(path)
+        analysis = workspace.settled(path)
     except LastcallError as error:
         problems.append(Problem(path, f"Not checked. {error}"))
         return None

@@ -4,13 +4,13 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
+from functools import cache, cached_property
 from string import Template
 
 from lastcall.engine.code_matches import code_matches
 from lastcall.engine.context import Context, Functions, Match
 from lastcall.engine.drafts import Draft
-from lastcall.engine.grading import drafted, planned
+from lastcall.engine.fixer import Fixer, Verified
 from lastcall.engine.ignores import Ignore, ignores_in
 from lastcall.engine.lifecycle import deadline, severity_of, status_of
 from lastcall.engine.manifest_matches import manifest_matches, may_be_manifest_of
@@ -64,7 +64,7 @@ class Analysis:
         self.today = today
         self.problems: list[Problem] = []
         self.findings: list[Finding] = []
-        self._outcomes: dict[Finding, tuple[Draft, Fix] | Withheld | None] = {}
+        self._ignored: list[Finding] = []
         try:
             check_size(len(document.text.data))
             packs = packs_about(document, rules, tracing.project)
@@ -86,7 +86,7 @@ class Analysis:
     def fix(self, finding: Finding) -> Fix | Withheld | None:
         """None if the rule only gives advice."""
         outcome = self._outcome(finding)
-        return outcome[1] if isinstance(outcome, tuple) else outcome
+        return outcome.fix if isinstance(outcome, Verified) else outcome
 
     def grade(self, finding: Finding) -> Grade | None:
         fix = self.fix(finding)
@@ -99,18 +99,15 @@ class Analysis:
 
     def draft(self, finding: Finding) -> Draft | None:
         outcome = self._outcome(finding)
-        return outcome[0] if isinstance(outcome, tuple) else None
+        return outcome.draft if isinstance(outcome, Verified) else None
 
-    def _outcome(self, finding: Finding) -> tuple[Draft, Fix] | Withheld | None:
-        if finding not in self._outcomes:
-            try:
-                draft = drafted(finding.match) if finding.match else None
-                self._outcomes[finding] = (draft, planned(draft)) if isinstance(draft, Draft) else draft
-            except LastcallError as error:
-                self._outcomes[finding] = Withheld(str(error))
-            except Exception as error:
-                self._outcomes[finding] = Withheld(self._failure(finding.rule, error))
-        return self._outcomes[finding]
+    def _outcome(self, finding: Finding) -> Verified | Withheld | None:
+        return self._fixer.outcome(finding.match) if finding.match else None
+
+    @cached_property
+    def _fixer(self) -> Fixer:
+        shown, ignored = ([each.match for each in found if each.match] for found in (self.findings, self._ignored))
+        return Fixer(shown, ignored, self._failure)
 
     def _note_syntax_fault(self, manifest: Manifest, packs: list[Pack]) -> None:
         fault = manifest.syntax_fault()
@@ -180,7 +177,7 @@ class Analysis:
                 named = {name for name in ignore.codes if covers(name, finding.rule.code)}
                 ignore.used |= named
                 hidden = hidden or (bool(named) and ignore.is_active(self.today))
-            shown += [] if hidden else [finding]
+            (self._ignored if hidden else shown).append(finding)
         # In half-typed code a finding may only be out of sight.
         if not self.document.root.has_error:
             shown += [finding for ignore in ignores for finding in self._faults(ignore)]

@@ -50,6 +50,7 @@ KIT = {
         { id = "old", module = "kit/old", rename = "kit/new" },
         { id = "option", symbol = "kit#Options.wait", rename = "timeout" },
         { id = "prop", symbol = "kit#Panel", arg = "isOpen", rename = "open" },
+        { id = "size", symbol = "kit#Panel", arg = "size", equals = "s", set_code = "1" },
         { id = "wrap", symbol = "kit#wrap", template = "{ value: $0 }" },
         { id = "get", symbol = "kit#get", rename = "kit#fetch", await = true },
         { id = "now", symbol = "globalThis#escape", rename = "kit#encode" },

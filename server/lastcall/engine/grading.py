@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from lastcall.engine.changes import declared_change
+from lastcall.engine.changes.mocks import change_mock, mock_of
 from lastcall.engine.context import Context, Match
 from lastcall.engine.drafts import Draft, FileDraft
 from lastcall.engine.hosts import require_version
@@ -26,7 +27,7 @@ def drafted(match: Match) -> Draft | Withheld | None:
     if document.is_broken(match.span):
         return Withheld("The code here does not parse yet.")
     change = match.context.functions.transforms[rule.transform] if rule.transform else declared_change
-    draft = change(match)
+    draft = change_mock(match, mock) if (mock := mock_of(match)) else change(match)
     if isinstance(draft, Withheld):
         return draft
     if any(file.document.is_broken(edit.span) for file in draft.files.values() for edit in file.edits):
@@ -40,7 +41,7 @@ def drafted(match: Match) -> Draft | Withheld | None:
     return draft
 
 
-def planned(draft: Draft, context: Context | None = None) -> Fix:
+def planned(draft: Draft, context: Context) -> Fix:
     changes, reasons = [], list(draft.reasons)
     for file in draft.files.values():
         document = file.document

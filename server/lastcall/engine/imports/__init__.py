@@ -10,7 +10,7 @@ from lastcall.languages.source import Source
 from lastcall.text import Edit
 
 
-def with_imports(context: Context | None, file: FileDraft) -> list[Edit]:
+def with_imports(context: Context, file: FileDraft) -> list[Edit]:
     """The file's edits, with those that add and remove its imports."""
     source, edits = file.document, file.edits
     if not isinstance(source, Source):
@@ -18,6 +18,6 @@ def with_imports(context: Context | None, file: FileDraft) -> list[Edit]:
     if file.imports or file.released:
         # Imports first: a new first line must come before an edit at the very start of the file.
         edits = [*laid_out(source, plan_imports(source, file)), *edits]
-    if context and source.language == "python":
+    if source.language == "python":
         return tidied(source, edits, lambda: context.once(python_style, source))
     return edits

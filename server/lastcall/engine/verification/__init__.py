@@ -1,4 +1,4 @@
-"""What every fix must keep, whichever rule made it. docs/findings.md lists it for users.
+"""What every fix must keep, whichever rule made it. docs/fixes.md lists it for users.
 
 `vet` looks at one draft and its surroundings, and mends, lowers or refuses it. `outcome_of` applies drafts to copies
 of their files and compares the two. That takes a parse, so callers pass as many drafts at once as they can.
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from lastcall.engine.context import Match
 from lastcall.engine.drafts import Draft
-from lastcall.engine.verification import awaits, dependents, expressions, mocks, names, protected, syntax
+from lastcall.engine.verification import awaits, dependents, expressions, mocks, names, patches, protected, syntax
 from lastcall.engine.verification.comparison import Comparison
 from lastcall.interruptions import checkpoint
 from lastcall.languages.document import Document
@@ -22,7 +22,10 @@ def vet(match: Match, draft: Draft, untouchable: protected.Protected) -> Withhel
     if refusal:
         return refusal
     if match.code:
-        mocks.follow_mocks(match, draft)
+        try:
+            (patches.follow_patches if match.source.language == "python" else mocks.follow_mocks)(match, draft)
+        except LastcallError as error:
+            draft.review(str(error))
         dependents.keep_taken_names(match.context, draft)
         expressions.fit(draft)
         draft.reasons += syntax.eager_imports(match, draft)

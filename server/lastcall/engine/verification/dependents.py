@@ -10,13 +10,14 @@ from lastcall.engine.verification.mends import keep_name
 from lastcall.interruptions import checkpoint
 from lastcall.languages.names import ImportItem
 from lastcall.languages.python import patches
-from lastcall.languages.python.paths import dotted_path, module_name
+from lastcall.languages.python.paths import dotted_path, member_pattern, module_name
 from lastcall.languages.source import Source
 from lastcall.model import LastcallError
 from lastcall.text import Span
 
 # A comment or a string in which a name is code: a type comment, JSDoc or a doctest.
 _CODE_IN_TEXT = re.compile(r"# *type:|>>> |@\w+ *\{|@(?:extends|implements|jsx)\b")
+_STAR_IMPORT = re.compile(rb"import\s*\*")
 
 
 def keep_taken_names(context: Context, draft: Draft) -> None:
@@ -87,14 +88,16 @@ def _is_taken(context: Context, source: Source, name: str, mocks_move: bool, see
     seen.add(source)
     project, stem = context.project, module_name(source.path)
     # A package's own modules reach it as `.` or `..`.
-    marks = [stem, "from ."] if source.path.stem == "__init__" else [stem]
-    for other in dict.fromkeys(other for mark in marks for other in project.sources_with("python", name, mark)):
+    marks = [stem, "from .", "from .."] if source.path.stem == "__init__" else [stem]
+    takers = (other for mark in marks for other in project.sources_with("python", name, member_pattern(mark, name)))
+    for other in dict.fromkeys(takers):
         checkpoint()
         if other.path != source.path and _names(context, other, source, name, mocks_move):
             return True
     if source.has_word("__all__") or name.startswith("_"):
         return False
-    for other in dict.fromkeys(other for mark in marks for other in project.sources_with("python", "import *", mark)):
+    stars = (other for mark in marks for other in project.sources_with("python", _STAR_IMPORT, mark))
+    for other in dict.fromkeys(stars):
         if other not in seen and any(may_lead_to(context, other, module, source) for module in other.star_imports()):
             reads = (node for node in other.occurrences(name) if other.reads_variable(node))
             is_read = any(other.variable(node) is None for node in reads)

@@ -38,9 +38,16 @@ def fault(comparison: Comparison) -> str | None:
             name = after.string(node)
             if node.parent and node.parent.type in _TAGS and name[:1].islower() and after.variable(node, name):
                 return f"JSX would take `{name}` for an HTML element, since it has no capital."
+        if _is_key_of_type(comparison.before, edit.span) and not _is_key_of_type(after, span):
+            return "The member is named by a string in a type, where its replacement cannot be written."
         if _replaces_expression(comparison.before, edit) and not _is_one_node(after, span):
             return "The new code would be read as part of what stands around it."
     return None
+
+
+def _is_key_of_type(source: Source, span: Span) -> bool:
+    parent = source.node_at(span).parent if source.text.data[span.start : span.start + 1] in b"\"'" else None
+    return parent is not None and parent.type == "literal_type" and span_of(parent) == span
 
 
 def _replaces_expression(source: Source, edit: Edit) -> bool:

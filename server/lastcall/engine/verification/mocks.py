@@ -1,107 +1,118 @@
-"""A mock moves with the code that it stands in for. Where it cannot, the fix says so and needs review."""
+"""A Vitest or Jest mock moves with the code that it stands in for. Either way the fix needs review."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
+from lastcall.engine.changes.mocks import Moves, keys_of, mock_of, move_mock, plain_move, retarget_mock
 from lastcall.engine.changes.renames import import_at_head
 from lastcall.engine.context import Context, Match
-from lastcall.engine.drafts import Draft
-from lastcall.engine.verification.dependents import is_needed, may_lead_to
-from lastcall.engine.verification.mends import keep_name, plain_rename
+from lastcall.engine.drafts import Draft, FileDraft
+from lastcall.engine.project import Unread
+from lastcall.engine.verification.mends import plain_rename
 from lastcall.interruptions import checkpoint
 from lastcall.languages.names import ImportItem
-from lastcall.languages.python.patches import PATCHERS, Patch, patches_in, patches_of
-from lastcall.languages.python.paths import module_name
 from lastcall.languages.source import Source
-from lastcall.model import LastcallError
-from lastcall.packs.routes import last_name
-from lastcall.text import Edit
+from lastcall.languages.typescript import loading
+from lastcall.languages.typescript.mocks import Mock, mocks_in
+from lastcall.text import encode
+
+_MOCKING = re.compile(rb"ock(?:Module)?\s*[(<]")
+_SPYING = re.compile(rb"spyOn\(|stub\(|mock\.method\(")
+_TEST_FILE = re.compile(r"\.(?:test|spec)\.")
 
 
 def follow_mocks(match: Match, draft: Draft) -> None:
-    if match.source.language != "python" or match.argument or match.reference.role == "definition":
+    file = draft.files.get(match.source.path)
+    if file is None or mock_of(match):
         return
-    try:
-        _follow_patched_symbol(match, draft)
-        _follow_patched_imports(match, draft)
-    except LastcallError as error:
-        draft.review(str(error))
+    context, statement = match.context, match.reference.statement
+    for module, moves in _moves(match, file).items():
+        for test, mock in context.once(_mocks_of, module):
+            _follow(context.about(test), mock, moves, draft)
+        for name in moves:
+            if spy := context.once(_spy_on, (module, name)):
+                draft.review(f"{spy.path.name} spies on `{name}`, which would no longer reach this code.")
+    new = next((edit.text for edit in file.edits if statement and edit.span == statement.module_span), None)
+    if statement and statement.module and new and not statement.type_only:
+        for test, mock in context.once(_mocks_of, statement.module):
+            retarget_mock(test, mock, new, draft)
+            draft.review(f"{_where(test, mock)} mocks {mock.module}. The fix makes it mock {new}.")
 
 
-def _follow_patched_imports(match: Match, draft: Draft) -> None:
-    """`patch("tools.grab")` replaces the variable `grab` of tools.py, and only its readers see that."""
-    context, source, file = match.context, match.source, draft.of(match.source)
-    items = [item for item, _ in file.released]
-    if match.reference.role == "member" and (head := import_at_head(source, match.reference.expression)):
-        items.append(head)
-    for item in dict.fromkeys(items):
-        patches = context.once(_patches_of_variable, item) if item not in file.aliased() else []
-        if not patches:
-            continue
-        new = plain_rename(file, item)
-        if new is None:
-            draft.review(_detached(patches[0]))
-        elif new.item.name and not is_needed(context, source, item, mocks_move=True):
-            _move(draft, patches, new.item.local)
-            # The patches now say the new name, so no later mend may bring back the old one.
-            file.kept.add(item)
-        else:
-            keep_name(file, item)
-
-
-def _follow_patched_symbol(match: Match, draft: Draft) -> None:
-    """`patch("acme.grab")` replaces the library's own, which code sees if it looks the name up later."""
-    reference, source = match.reference, match.source
-    statement = reference.statement or (match.item.statement if match.item else None)
-    if statement and statement.named_items and statement.node.parent == source.root and "#" in match.symbol:
+def _follow(context: Context, mock: Mock, moves: Moves, draft: Draft) -> None:
+    test, moved = context.source, Draft("")
+    is_mocked = any(key.keyword in moves for key in keys_of(test, mock))
+    # A factory that spreads the real module replaces only the names that it lists.
+    if not is_mocked and "..." in test.string(mock.factory):
         return
-    patches = match.context.once(_patches_of_symbol, match.symbol)
-    new = match.rule.renamed(match.symbol)
-    is_plain_rename = new and "#" in new and new == match.symbol.removesuffix(last_name(match.symbol)) + last_name(new)
-    if patches and new and is_plain_rename and not match.rule.awaited:
-        _move(draft, patches, last_name(new))
-    elif patches:
-        draft.review(_detached(patches[0]))
-
-
-def _move(draft: Draft, patches: list[Patch], name: str) -> None:
-    for patch in patches:
-        edit = Edit(*patch.span, name)
-        if not any(edit.conflicts(other) for other in draft.of(patch.source).edits):
-            draft.edit(patch.source, edit)
-    draft.review(f"{_where(patches[0])} patches `{patches[0].name}`. The fix makes it patch `{name}`.")
-
-
-def _detached(patch: Patch) -> str:
-    return f"{_where(patch)} patches `{patch.name}`, which would no longer reach this code."
-
-
-def _where(patch: Patch) -> str:
-    return f"Line {patch.source.text.line_of(patch.span.start) + 1} of {patch.source.path.name}"
-
-
-def _patches_of_variable(context: Context, item: ImportItem) -> list[Patch]:
-    source = context.source
-    variable = source.variable(item.local_node) if item.local_node else None
-    if variable is None or variable.scope != source.root:
-        return []
-    others = _patching(context, item.local, module_name(source.path))
-    found = (patch for other in others for patch in patches_of(other, item.local))
-    return [patch for patch in found if patch.owner is None or may_lead_to(context, patch.source, patch.owner, source)]
-
-
-def _patches_of_symbol(context: Context, symbol: str) -> list[Patch]:
-    """The patches of a function or a member, or of anything in a module."""
-    *_, owner, name = ["", *re.split(r"[#.]", symbol.lstrip("@"))]
-    if "#" in symbol or symbol.startswith("@"):
-        found = [patch for other in _patching(context, name, owner) for patch in patches_of(other, name)]
+    if is_mocked and move_mock(context, mock, moves, moved) and not draft.conflicts(moved):
+        draft.absorb(moved.review(f"{_where(test, mock)} mocks {mock.module}. The fix changes that mock too."))
     else:
-        found, owner = [patch for other in _patching(context, name, name) for patch in patches_in(other)], name
-    return [patch for patch in found if (patch.owner or "").rpartition(".")[2] == owner]
+        draft.review(f"{_where(test, mock)} mocks {mock.module}, which may no longer reach this code.")
 
 
-def _patching(context: Context, name: str, owner: str) -> Iterator[Source]:
-    marks = (*PATCHERS, f".{name} =")
-    for other in dict.fromkeys(s for mark in marks for s in context.project.sources_with("python", name, mark, owner)):
+def _where(test: Source, mock: Mock) -> str:
+    return f"Line {test.text.line_of(mock.call.start_byte) + 1} of {test.path.name}"
+
+
+def _moves(match: Match, file: FileDraft) -> dict[str, Moves]:
+    """For each module, the values that the file no longer takes from it."""
+    moves: dict[str, dict[str, tuple[str, str] | None]] = defaultdict(dict)
+    aliased = file.aliased()
+    for item, _ in file.released:
+        if item.name and item.statement.module and not (item.type_only or _is_type(match.source, item)):
+            new = next(each for each in file.imports if each.beside is item) if item in aliased else None
+            new = new or plain_rename(file, item)
+            moves[item.statement.module][item.name] = (new.module or "", new.item.name) if new else None
+    reference = match.reference
+    head = import_at_head(match.source, reference.expression) if reference.role == "member" else None
+    if head and head.name is None and head.statement.module and match.argument is None:
+        is_export = match.source.string(reference.receiver) == head.local
+        if is_export and reference.node.type != "type_identifier":
+            moves[head.statement.module][match.name] = plain_move(match)
+    return dict(moves)
+
+
+def _is_type(source: Source, item: ImportItem) -> bool:
+    uses = source.uses_of(item.local_node)
+    return bool(uses) and all(use.type == "type_identifier" for use in uses)
+
+
+def _mocks_of(context: Context, module: str) -> list[tuple[Source, Mock]]:
+    """The mocks of a module that are in force while some test runs this file."""
+    tests = context.project.sources_with("typescript", _MOCKING, module)
+    found = ((test, mock) for test in tests for mock in mocks_in(test) if mock.module == module)
+    return [(test, mock) for test, mock in found if context.once(_may_load_file, test)]
+
+
+def _spy_on(context: Context, export: tuple[str, str]) -> Source | None:
+    """A test with a call such as `vi.spyOn(module, "name")`."""
+    module, name = export
+    call = re.compile(rb"""(?:%b)\s*[\w$]+\s*,\s*["'`]%b["'`]""" % (_SPYING.pattern, re.escape(encode(name))))
+    tests = context.project.sources_with("typescript", _SPYING, module, call)
+    return next((test for test in tests if context.once(_may_load_file, test)), None)
+
+
+def _may_load_file(context: Context, test: Source) -> bool:
+    """A file that is no test may set up all of them."""
+    return not _TEST_FILE.search(test.path.name) or any(
+        each is None or each.path == context.source.path for each in _loaded(context, test)
+    )
+
+
+def _loaded(context: Context, start: Source) -> Iterator[Source | None]:
+    """The project's files that this one loads, directly or not. None stands for one that cannot be followed."""
+    pending, seen = [start], {start.path}
+    while pending:
         checkpoint()
-        yield other
+        yield (source := pending.pop())
+        for specifier, _ in loading.specifiers(source):
+            found = context.project.module(source, specifier)
+            if isinstance(found, Unread):
+                is_alias = found is Unread.OWN and not specifier.startswith(".")
+                if is_alias or loading.may_name(specifier, context.source.path):
+                    yield None
+            elif found.path not in seen:
+                seen.add(found.path)
+                pending.append(found)

@@ -1,5 +1,6 @@
 """Finds where a test replaces a member of a module or a class: `mock.patch`, `monkeypatch.setattr` and their like."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,8 +13,8 @@ from lastcall.languages.source import Source
 from lastcall.languages.terms import Call
 from lastcall.text import Span, encode
 
-# Texts of which a file that patches holds one.
-PATCHERS = ("patch", "setattr", "spy")
+# A file that patches by a call holds this.
+PATCHING = re.compile(rb"\b(?:patch|setattr|delattr|spy)\s*[.(]")
 
 _CALLEES = ("patch", "object", "multiple", "setattr", "delattr", "spy")
 

@@ -1,5 +1,6 @@
 """Writes TypeScript and JavaScript imports and expressions."""
 
+import re
 from collections.abc import Sequence
 
 from tree_sitter import Node
@@ -16,6 +17,8 @@ from lastcall.languages.writers import ExpressionWriter, ImportWriter
 from lastcall.text import Edit
 
 _MAX_LIST_WIDTH = 50
+# An attribute's string has entities, and no escapes.
+_JSX_STRING = re.compile(r"""'[^'\\&]*'|"[^"\\&]*\"""")
 
 
 class TypeScriptImportWriter(ImportWriter):
@@ -89,10 +92,14 @@ class TypeScriptExpressionWriter(ExpressionWriter):
         return awaits.separator(self.source, node, start, opening)
 
     def fitted(self, edit: Edit) -> list[Edit]:
-        """The name of an element changes in both of its tags."""
-        if not self.source.has_text("</"):
+        """The name of an element changes in both of its tags, and an attribute's code needs braces."""
+        if not (self.source.has_text("</") or self.source.has_text("/>")):
             return [edit]
-        tag = self.source.enclosing(self.source.node_at(edit.span), ("jsx_opening_element", "jsx_closing_element"))
+        node = self.source.node_at(edit.span)
+        is_attribute_text = node.type == "string" and node.parent and node.parent.type == "jsx_attribute"
+        if is_attribute_text and span_of(node) == edit.span and not _JSX_STRING.fullmatch(edit.text):
+            return [edit._replace(text=f"{{{edit.text}}}")]
+        tag = self.source.enclosing(node, ("jsx_opening_element", "jsx_closing_element"))
         name = field(tag, "name")
         if tag is None or name is None or not span_of(name).contains(edit.span):
             return [edit]

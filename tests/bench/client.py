@@ -64,15 +64,6 @@ class Client:
         self._diagnostics()
         return time.perf_counter() - started
 
-    def fix_all(self):
-        start = {"line": 0, "character": 0}
-        context = {"diagnostics": [], "only": ["source.fixAll"]}
-        params = {"textDocument": {"uri": self.uri}, "range": {"start": start, "end": start}, "context": context}
-        started = time.perf_counter()
-        [action] = self.request("textDocument/codeAction", params)
-        assert action["edit"]
-        return time.perf_counter() - started
-
     def megabytes(self):
         """Resident memory of the server, and of its children together. Linux only."""
         tasks = Path(f"/proc/{self.process.pid}/task").iterdir()

@@ -170,7 +170,7 @@ class Analysis:
         by_line: dict[int, list[Ignore]] = {}
         for ignore in ignores:
             by_line.setdefault(ignore.line, []).append(ignore)
-        shown = []
+        shown: list[Finding] = []
         for finding in findings:
             hidden = False
             for ignore in by_line.get(self.document.text.line_of(finding.span.start), ()):

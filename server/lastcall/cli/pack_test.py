@@ -9,10 +9,16 @@ from lastcall.cli import terminal
 from lastcall.cli.main import FAILED
 from lastcall.cli.run import counted, print_problems
 from lastcall.model import LastcallError
+from lastcall.packs.rules import Pack
+from lastcall.packs.ruleset import RuleSet
 from lastcall.report.markdown import printable
+from lastcall.workspace.environment import Environment
+from lastcall.workspace.environment.requirements import PYTHON
 from lastcall.workspace.examples import examples_of, try_example
 from lastcall.workspace.files import Files
+from lastcall.workspace.library_check import LibraryCheck
 from lastcall.workspace.packs import read_pack
+from lastcall.workspace.versions import PackVersions
 
 
 def run(args: Namespace) -> int:
@@ -35,4 +41,20 @@ def run(args: Namespace) -> int:
         out.print(f"untested: {code}", style="yellow")
     counts = ", ".join(f"{verdicts[kind]} {kind}" for kind in ("passed", "missed", "noisy", "wrong"))
     out.print(f"{counted(verdicts.total(), 'example')}: {counts}.")
-    return FAILED if problems else int(verdicts.total() > verdicts["passed"])
+    fits = _fits_library(pack, Environment(files, getattr(args, "environment", None)))
+    return FAILED if problems else int(verdicts.total() > verdicts["passed"] or not fits)
+
+
+def _fits_library(pack: Pack, environment: Environment) -> bool:
+    """Prints where the rules disagree with the installed library. True if none does, or if it is not installed."""
+    versions = PackVersions(environment, pack.folder, pack, [])
+    if versions.installed is None or versions.package == PYTHON:
+        return True
+    out, check = terminal.console(), LibraryCheck(environment, pack, versions.installed)
+    faults = [(code, fault) for code, cases in RuleSet([pack]).by_code.items() for fault in check.faults(cases)]
+    for code, fault in dict.fromkeys(faults):
+        out.print(f"fault: {code}", style="bold red", soft_wrap=True)
+        out.print(f"  {terminal.one_line(fault)}", soft_wrap=True)
+    library = terminal.one_line(f"{versions.package} {versions.installed}")
+    out.print(f"Against the installed {library}: {counted(len(set(faults)), 'fault')}.", soft_wrap=True)
+    return not faults

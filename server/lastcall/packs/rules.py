@@ -43,6 +43,14 @@ class Pack:
     def route(self, symbol: str) -> str:
         return route_of(symbol, self.language)
 
+    def spellings(self, symbol: str) -> list[str]:
+        """The symbol as `module#Class.member`, once for each origin of its root. A pattern stands for its prefix."""
+        root, _, steps = symbol.partition(".")
+        if "#" in symbol or root[1:] not in self.spec.roots:
+            return [symbol.replace("*#", "#")]
+        origins = listed(self.spec.roots[root[1:]].origin)
+        return [f"{origin}.{steps}".replace("*#", "#") for origin in origins if "#" in origin]
+
 
 class ArgumentChange(ArgumentKeys, kw_only=True):
     """One item of a rule's `also`, as loaded: like a rule, it has one `arg` and only strings in `equals`."""

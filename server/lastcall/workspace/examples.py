@@ -20,7 +20,7 @@ from lastcall.workspace.settings import Options, Settings
 from lastcall.workspace.workspace import Workspace
 
 _FOLDER = Path("/example").absolute()
-_FILE_NAMES = {"python": "main.py", "typescript": "index.ts"}
+FILE_NAMES = {"python": "main.py", "typescript": "index.ts"}
 
 
 class Failure(NamedTuple):
@@ -40,7 +40,7 @@ def examples_of(pack: Pack) -> Iterator[tuple[Rule, int, Example]]:
 
 
 def example_path(rule: Rule, example: Example) -> Path:
-    return _FOLDER / (example.file or rule.file or _FILE_NAMES[rule.pack.language])
+    return _FOLDER / (example.file or rule.file or FILE_NAMES[rule.pack.language])
 
 
 def try_example(rule: Rule, example: Example) -> Failure | None:
@@ -51,14 +51,21 @@ def try_example(rule: Rule, example: Example) -> Failure | None:
         return Failure("wrong", str(error))
 
 
-def _tried(rule: Rule, example: Example) -> Failure | None:
-    path, written = example_path(rule, example), example.before or example.clean or ""
+def open_example(rule: Rule, example: Example) -> tuple[Workspace, Path]:
+    """A workspace that holds the example's files and runs only this rule, and the path of the example's code."""
+    path = example_path(rule, example)
     hosts = {rule.pack.name: example.host} if example.host else {}
     workspace = Workspace(Options(Settings(select=[rule.code], host=hosts)), Files(_NoDisk()), [rule.pack])
-    for name, content in [*example.files.items(), (str(path), written)]:
+    for name, content in [*example.files.items(), (str(path), example.before or example.clean or "")]:
         if (document := open_document(_FOLDER / name, Text.of(content))) is None:
-            return Failure("wrong", f"Lastcall does not read files like {Path(name).name}.")
+            raise LastcallError(f"Lastcall does not read files like {Path(name).name}.")
         workspace.put(document)
+    return workspace, path
+
+
+def _tried(rule: Rule, example: Example) -> Failure | None:
+    workspace, path = open_example(rule, example)
+    written = example.before or example.clean or ""
     before, analysis = workspace.files.buffers[path], workspace.analyse(path)
     if analysis is None or analysis.problems:
         return Failure("wrong", analysis.problems[0].message if analysis else "The file was not checked.")

@@ -13,7 +13,7 @@ from lastcall.report.items import FIX_LABELS, Item
 from lastcall.report.markdown import one_line as one_line
 from lastcall.report.markdown import printable
 from lastcall.report.records import Record
-from lastcall.report.words import counted
+from lastcall.report.words import counted, counted_findings
 
 COLOURS = {"error": "red", "warning": "yellow", "info": "blue", "hint": "cyan"}
 STATUS_COLOURS: dict[Status, str] = {
@@ -54,7 +54,7 @@ def totals(records: Sequence[Record], files: int, only_new: bool = False) -> str
     if not records:
         return f"No {'new ' if only_new else ''}findings in {counted(files, 'file')}."
     severities = Counter[str](found.severity for found in records)
-    counts = ", ".join(counted(severities[s], s, "info" if s == "info" else "") for s in COLOURS if severities[s])
+    counts = ", ".join(counted_findings(severities[each], each) for each in COLOURS if severities[each])
     return f"{counts} in {counted(len({found.path for found in records}), 'file')}."
 
 

@@ -52,19 +52,20 @@ def _fixable(records: Sequence[Record]) -> list[str]:
 def _table(deadlines: Sequence[Deadline], today: date) -> Table:
     table = Table(box=None, pad_edge=False, header_style="bold")
     table.add_column(f"Deadline, as of {today}", overflow="fold")
-    table.add_column("", no_wrap=True)
     for heading in ("Uses", "Safe", "Review", "Manual"):
         table.add_column(heading, justify="right", no_wrap=True)
     most = max(len(deadline.records) for deadline in deadlines)
-    for deadline in deadlines:
+    titles = [one_line(deadline_title(deadline, today)) for deadline in deadlines]
+    for deadline, title in zip(deadlines, titles, strict=True):
         count, colour = len(deadline.records), terminal.STATUS_COLOURS[deadline.status]
-        bar = Text("█" * max(1, round(_BAR_WIDTH * count / most)), colour)
-        title = Text(one_line(deadline_title(deadline, today)), f"bold {colour}")
-        table.add_row(title, bar, str(count), *_fixable(deadline.records))
+        # The bar shares the title's column, so that the rule ids below have the width of both.
+        bar = "█" * max(1, round(_BAR_WIDTH * count / most))
+        heading = Text(f"{title.ljust(max(map(len, titles)))}  {bar}", f"bold {colour}")
+        table.add_row(heading, str(count), *_fixable(deadline.records))
         rules = Counter(found.rule for found in deadline.records).most_common()
         for rule, uses in rules[:_RULES_SHOWN]:
             own = [found for found in deadline.records if found.rule == rule]
-            table.add_row(f"  {one_line(rule)}", "", str(uses), *_fixable(own), style="dim")
+            table.add_row(f"  {one_line(rule)}", str(uses), *_fixable(own), style="dim")
         if len(rules) > _RULES_SHOWN:
             table.add_row(f"  and {counted(len(rules) - _RULES_SHOWN, 'more rule')}", style="dim")
     return table

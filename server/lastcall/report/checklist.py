@@ -8,14 +8,13 @@ from lastcall.report.deadlines import Deadline, deadline_title
 from lastcall.report.items import FIX_LABELS, Item
 from lastcall.report.outline import sections
 from lastcall.report.records import Record
-from lastcall.report.words import counted
 
 
 def checklist(deadlines: Sequence[Deadline], items: Mapping[Record, Item], today: date) -> Iterator[str]:
     for deadline in deadlines:
         yield f"## {markdown.inline(deadline_title(deadline, today))}\n"
         for section in sections(deadline, items):
-            yield f"- {markdown.code(section.items[0].record.rule)}, {counted(len(section.items), 'use')}"
+            yield f"- {markdown.code(section.items[0].record.rule)}, {section.total}"
             for message in section.messages:
                 if message.when:
                     yield f"\n  **{markdown.inline(message.when)}**"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lastcall.report.deadlines import Deadline
 from lastcall.report.items import Item
 from lastcall.report.records import Record
+from lastcall.report.words import counted_findings
 
 _LIKELY = "Found by name only."
 _OPENINGS = ("Removed ", "Goes in ", "Deprecated", "Supported until ", "Support ended ")
@@ -23,6 +24,11 @@ class Section(NamedTuple):
 
     items: list[Item]
     messages: list[Message]
+
+    @property
+    def total(self) -> str:
+        """As `3 errors`."""
+        return counted_findings(len(self.items), self.items[0].record.severity)
 
 
 def sections(deadline: Deadline, items: Mapping[Record, Item]) -> list[Section]:

@@ -128,8 +128,8 @@ def _bar(group: _Group, most: int) -> str:
 
 def _rule(section: Section) -> Iterator[str]:
     first = section.items[0]
-    uses = counted(len(section.items), "use")
-    yield f'<details class="rule"><summary><code>{_text(first.record.rule)}</code> <small>{uses}</small></summary>'
+    title = f"<code>{_text(first.record.rule)}</code> <small>{section.total}</small>"
+    yield f'<details class="rule"><summary>{title}</summary>'
     for message in section.messages:
         if message.when:
             yield f"<p><strong>{_text(message.when)}</strong></p>"

@@ -7,6 +7,10 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
 
 
+def counted_findings(number: int, severity: str) -> str:
+    return counted(number, severity, "info" if severity == "info" else "")
+
+
 def listing(items: Sequence[str]) -> str:
     """As `a, b and c`."""
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

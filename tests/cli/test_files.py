@@ -12,6 +12,7 @@ from lastcall.languages.document import MAX_BYTES
 from lastcall.model import Change
 from lastcall.text import Edit
 from lastcall.workspace import disk
+from lastcall.workspace.transaction import Transaction
 from support.project import SDK, in_register
 
 SCRIPT = in_register('\tlog("🦞 插件\u2028");\f\n\tapi.on("deactivate", stop); // 结束')
@@ -98,8 +99,7 @@ def test_a_file_that_changed_since_it_was_read_is_left(project):
     path = project.write("a.ts", "one")
     change = Change(path, disk.read_text(path), (Edit(0, 3, "two"),))
     path.write_text("typed meanwhile")
-    with pytest.raises(disk.FileError, match="changed after it was read"):
-        disk.write_change(change)
+    assert "changed after it was read" in Transaction().commit([change]).message
     assert path.read_text() == "typed meanwhile"
 
 

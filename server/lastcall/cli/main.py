@@ -158,6 +158,7 @@ def _parser() -> argparse.ArgumentParser:
     tools = pack.add_subparsers(title="commands", metavar="COMMAND", required=True)
     test = command(tools, "test", "pack_test", "run a pack's examples")
     test.add_argument("folder", type=Path, metavar="DIR")
+    test.add_argument("--environment", type=_absolute, metavar="PATH", help="where the pack's library is installed")
     draft = command(tools, "draft", "pack_draft", "write a catalogue from the releases of an npm package")
     draft.add_argument("releases", nargs="+", type=Path, metavar="RELEASE", help="a folder with an unpacked release")
     draft.add_argument("--out", type=Path, required=True, metavar="DIR", help="the pack's folder, made if need be")

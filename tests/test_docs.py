@@ -61,7 +61,7 @@ def test_the_guide_to_adopting_runs(project):
                     start for start in shown if start != "..." and not any(x.startswith(start) for x in lines)
                 ] == []
     # The three jobs of CI come after the first five commands, and pass.
-    assert statuses == [1, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 1, 1, 0, 0]
+    assert statuses == [1, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0]
 
 
 def test_the_settings_shown_are_valid(openclaw):

@@ -62,4 +62,4 @@ def _environments(job: Run) -> Iterator[str]:
 
 
 def _with_libraries(job: Run) -> Iterator[tuple[Path, Language]]:
-    return ((folder, language) for folder, language in job.projects if job.reads_libraries(folder))
+    return ((folder, language) for folder, language in job.projects if job.workspace.has_libraries(folder))

@@ -70,9 +70,6 @@ class Run:
             found.setdefault((files.nearest(folder, *_PROJECT_FILES), language), folder)
         return [(folder, language) for (_, language), folder in found.items()]
 
-    def reads_libraries(self, folder: Path) -> bool:
-        return self.workspace.configuration(folder).settings.settings.libraries is not False
-
     def check(self, paths: Sequence[Path], with_diffs: bool = False) -> list[Report]:
         """The reports that have findings."""
         found = list(_with_progress(reports(self.workspace, paths, with_diffs), len(paths)))

@@ -32,6 +32,7 @@ class Item(NamedTuple):
     # Why the fix needs review, or is withheld.
     reasons: tuple[str, ...]
     note: str
+    # The web page that announces the change. A library's own file is of no use on another machine.
     source: str | None
     diff: tuple[str, ...]
 
@@ -54,7 +55,7 @@ def items_of(analysis: Analysis, with_diffs: bool) -> list[Item]:
 
 
 def _item(analysis: Analysis, finding: Finding, path: str, with_diff: bool) -> Item:
-    document, fix = analysis.document, analysis.fix(finding)
+    document, fix, source = analysis.document, analysis.fix(finding), finding.rule.source
     diff = fix_lines(fix, document.path, _MAX_DIFF_LINES) if with_diff and isinstance(fix, Fix) else []
     return Item(
         record(analysis, finding, path),
@@ -62,7 +63,7 @@ def _item(analysis: Analysis, finding: Finding, path: str, with_diff: bool) -> I
         _excerpt(document.text, finding.span),
         analysis.reasons(finding),
         Template(finding.rule.note or "").safe_substitute(name=finding.symbol).strip(),
-        finding.rule.source,
+        source if source and source.startswith(("https://", "http://")) else None,
         tuple(diff),
     )
 

@@ -139,7 +139,7 @@ def _rule(section: Section) -> Iterator[str]:
         yield "</ul>"
     if first.note:
         yield f'<p class="note">{_prose(first.note)}</p>'
-    if first.source and first.source.startswith(("https://", "http://")):
+    if first.source:
         yield f'<p><a href="{_text(first.source)}" rel="noreferrer">Source</a></p>'
     yield "</details>"
 

@@ -1,30 +1,29 @@
 import * as vscode from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
-import { Deadline, DEADLINES, DEADLINES_CHANGED, Finding, Rule } from "./protocol";
+import { DEADLINES, DEADLINES_CHANGED, Library, Report } from "./protocol";
+import { byDeadline, byLibrary, dimming, Row } from "./rows";
+import { Status } from "./status";
 
 const VIEW = "lastcall.deadlines";
-const BROKEN = new vscode.ThemeIcon("error", new vscode.ThemeColor("problemsErrorIcon.foreground"));
-const ICONS: Partial<Record<Deadline["status"], vscode.ThemeIcon>> = {
-  scheduled: new vscode.ThemeIcon("calendar", new vscode.ThemeColor("problemsWarningIcon.foreground")),
-  deprecated: new vscode.ThemeIcon("info", new vscode.ThemeColor("problemsInfoIcon.foreground")),
-};
+const GROUPING = "groupsByLibrary";
+const NOTHING: Report = { deadlines: [] };
 
-export interface Row extends vscode.TreeItem {
-  children?: Row[];
-  rule?: string;
-}
-
-/** The Deadlines view and the status bar item. Neither shows until there is a finding. */
+/** The Deadlines view, with the status. Neither shows until there is a finding or a fault. */
 export class Deadlines implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly view = vscode.window.createTreeView(VIEW, { treeDataProvider: this, showCollapseAll: true });
-  private readonly status = vscode.window.createStatusBarItem("lastcall", vscode.StatusBarAlignment.Left);
-  private rows: Row[] = [];
+  private readonly decorations = vscode.window.registerFileDecorationProvider(dimming);
+  private readonly status = new Status();
+  private report = NOTHING;
+  private listener: vscode.Disposable | undefined;
 
-  constructor() {
-    this.status.name = "Lastcall";
-    this.status.command = "lastcall.showDeadlines";
+  constructor(private readonly memory: vscode.Memento) {
+    setContext(GROUPING, memory.get(GROUPING, false));
+  }
+
+  get libraries(): Library[] {
+    return this.report.libraries ?? [];
   }
 
   getTreeItem(row: Row): Row {
@@ -32,89 +31,58 @@ export class Deadlines implements vscode.TreeDataProvider<Row>, vscode.Disposabl
   }
 
   getChildren(row?: Row): Row[] {
-    return row ? (row.children ?? []) : this.rows;
+    if (row) return row.children ?? [];
+    return this.memory.get(GROUPING) && this.report.libraries ? byLibrary(this.report) : byDeadline(this.report);
   }
 
+  /** An empty view says that there are no findings only once the first scan has ended. */
   follow(client: LanguageClient): void {
-    const load = (wait: boolean) => {
-      client.sendRequest(DEADLINES, { wait }).then(
-        ({ deadlines }) => this.display(deadlines),
-        (error: Error) => client.warn(`No deadlines: ${error.message}`, undefined, false),
-      );
+    const load = async (wait: boolean) => {
+      try {
+        this.show(await client.sendRequest(DEADLINES, { wait }));
+        if (wait) setContext("state", "checked");
+      } catch (error) {
+        client.warn(`No deadlines: ${(error as Error).message}`, undefined, false);
+      }
     };
-    client.onNotification(DEADLINES_CHANGED, () => load(false));
-    load(true);
+    setContext("state", "checking");
+    if (this.report === NOTHING) this.status.hide();
+    this.listener?.dispose();
+    this.listener = client.onNotification(DEADLINES_CHANGED, () => void load(false));
+    void load(true);
+  }
+
+  showStopped(): void {
+    setContext("state", "stopped");
+    this.report = NOTHING;
+    this.changed.fire();
+    this.status.showStopped();
+  }
+
+  async group(isByLibrary: boolean): Promise<void> {
+    await this.memory.update(GROUPING, isByLibrary);
+    setContext(GROUPING, isByLibrary);
+    this.changed.fire();
   }
 
   async reveal(): Promise<void> {
-    await allowView();
+    await vscode.commands.executeCommand("setContext", "lastcall.showsDeadlines", true);
     await vscode.commands.executeCommand(`${VIEW}.focus`);
   }
 
   dispose(): void {
-    this.view.dispose();
-    this.status.dispose();
+    vscode.Disposable.from(this.view, this.decorations, this.status).dispose();
   }
 
-  private display(deadlines: Deadline[]): void {
-    this.rows = deadlines.map(deadlineRow);
+  private show(report: Report): void {
+    this.report = report;
     this.changed.fire();
-    if (deadlines.length === 0) return this.status.hide();
-    void allowView();
-    this.status.text = summary(deadlines);
-    this.status.tooltip = ["Lastcall", ...deadlines.map(({ title, count }) => `${title}: ${uses(count)}`)].join("\n");
-    this.status.show();
+    this.status.show(report);
+    setContext("lacksEnvironment", report.environments?.length === 0);
+    if (report.deadlines.length > 0) setContext("showsDeadlines", true);
   }
 }
 
-function allowView(): Thenable<unknown> {
-  return vscode.commands.executeCommand("setContext", "lastcall.showsDeadlines", true);
-}
-
-function uses(count: number): string {
-  return count === 1 ? "1 use" : `${count} uses`;
-}
-
-function summary(deadlines: Deadline[]): string {
-  const count = (...statuses: Deadline["status"][]) =>
-    deadlines.reduce((sum, deadline) => sum + (statuses.includes(deadline.status) ? deadline.count : 0), 0);
-  const next = deadlines.find(({ status }) => status === "scheduled");
-  const broken = count("removed", "overdue", "misuse");
-  const parts = [...(next ? [`${next.count} due ${next.title}`] : []), ...(broken ? [`${broken} unsupported`] : [])];
-  return `$(calendar) ${parts.join(", ") || `${count("deprecated")} deprecated`}`;
-}
-
-function deadlineRow({ title, status, count, rules }: Deadline): Row {
-  return {
-    id: title,
-    label: title,
-    description: uses(count),
-    iconPath: ICONS[status] ?? BROKEN,
-    collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
-    children: rules.map((rule) => ruleRow(rule, title)),
-  };
-}
-
-function ruleRow({ rule, files }: Rule, deadline: string): Row {
-  const children = files.flatMap(({ uri, findings }) => findings.map((each) => findingRow(vscode.Uri.parse(uri), each)));
-  const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-  return {
-    id: `${deadline} ${rule}`,
-    label: rule,
-    description: String(children.length),
-    contextValue: "rule",
-    collapsibleState: children.length > 5 ? Collapsed : Expanded,
-    children,
-    rule,
-  };
-}
-
-function findingRow(uri: vscode.Uri, { range: { start, end }, symbol, message }: Finding): Row {
-  const selection = new vscode.Range(start.line, start.character, end.line, end.character);
-  return {
-    label: `${vscode.workspace.asRelativePath(uri)}:${start.line + 1}`,
-    description: symbol,
-    tooltip: message,
-    command: { title: "Go to the finding", command: "vscode.open", arguments: [uri, { selection }] },
-  };
+function setContext(key: string, value: unknown): void {
+  void vscode.commands.executeCommand("setContext", `lastcall.${key}`, value);
 }

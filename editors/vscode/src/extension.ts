@@ -1,15 +1,23 @@
 import * as vscode from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
-import { Deadlines, Row } from "./deadlines";
+import { Deadlines } from "./deadlines";
 import { explain, provideRulePages } from "./explain";
-import { fixFile, fixOnSave, fixWorkspace, turnOnFixOnSave } from "./fixes";
+import { codeActionMiddleware, fixFile, fixWorkspace } from "./fixes";
+import { Program } from "./program";
+import { Refactorings } from "./refactorings";
+import { Row } from "./rows";
+import { fixOnSave, turnOnFixOnSave } from "./saves";
 import { Server } from "./server";
+import { Settings } from "./settings";
+import { pickTarget } from "./targets";
 
 let running: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
-  const server = (running = new Server(context));
-  const deadlines = new Deadlines();
+  const settings = new Settings();
+  const refactorings = new Refactorings();
+  const server = (running = new Server(new Program(context), settings, codeActionMiddleware(refactorings)));
+  const deadlines = new Deadlines(context.workspaceState);
 
   async function withClient(action: (client: LanguageClient) => Promise<void>): Promise<void> {
     // A server that cannot start says why.
@@ -20,19 +28,26 @@ export function activate(context: vscode.ExtensionContext): void {
 
   const commands = {
     fixFile: () => withClient(fixFile),
-    fixWorkspace: () => withClient(fixWorkspace),
+    fixWorkspace: () => withClient((client) => fixWorkspace(client, refactorings)),
+    finishFix: () => refactorings.finish(),
     turnOnFixOnSave,
     showDeadlines: () => deadlines.reveal(),
+    groupByLibrary: () => deadlines.group(true),
+    groupByDeadline: () => deadlines.group(false),
+    pickTarget: (row?: Row) => pickTarget(deadlines.libraries, row?.library),
     explain: (row?: Row) => withClient((client) => explain(client, row?.rule)),
     restart: () => server.restart(),
     showLog: () => server.log.show(),
   };
   context.subscriptions.push(
+    settings,
+    refactorings,
     deadlines,
     server.log,
     provideRulePages(server),
+    fixOnSave(server, refactorings),
     server.onDidStart((client) => deadlines.follow(client)),
-    vscode.workspace.onWillSaveTextDocument((event) => fixOnSave(server, event)),
+    server.onDidFail(() => deadlines.showStopped()),
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration("lastcall.server")) void server.restart();
     }),

@@ -1,11 +1,34 @@
-import { setTimeout as after } from "node:timers/promises";
+// Fixes that the user asks for.
 import * as vscode from "vscode";
-import { CodeAction, CodeActionRequest, LanguageClient, Range } from "vscode-languageclient/node";
+import { LanguageClient, LSPErrorCodes, Middleware, ResponseError } from "vscode-languageclient/node";
 import { FIXES } from "./protocol";
-import { DOCUMENTS, Server } from "./server";
+import { Refactorings } from "./refactorings";
+import { withoutLinks } from "./text";
 
-// VS Code gives a save 1.5 seconds, and stops asking an extension that has been late three times.
-const SAVE_MILLISECONDS = 1000;
+export function codeActionMiddleware(refactorings: Refactorings): Middleware {
+  return {
+    provideCodeActions(document, range, context, token, next) {
+      const isFixAll = context.only?.intersects(vscode.CodeActionKind.SourceFixAll);
+      return isFixAll && refactorings.isSaving(document) ? [] : next(document, range, context, token);
+    },
+    async resolveCodeAction(action, token, next) {
+      try {
+        const resolved = await next(action, token);
+        if (resolved?.edit) {
+          const locations = resolved.edit.entries().flatMap(([uri, edits]) => edits.map(({ range }) => new vscode.Location(uri, range)));
+          refactorings.expect(resolved.edit, [{ title: resolved.title, edits: locations.map((location) => ({ location, isCode: true })) }]);
+          resolved.command = { title: "", command: "lastcall.finishFix" };
+        }
+        return resolved;
+      } catch (error) {
+        // A fix that is worked out only when it is chosen may turn out to be refused, and VS Code would say nothing.
+        if (!(error instanceof ResponseError) || error.code !== LSPErrorCodes.RequestFailed) throw error;
+        void vscode.window.showWarningMessage(withoutLinks(`Lastcall changed nothing. ${error.message}`));
+        return action;
+      }
+    },
+  };
+}
 
 export async function fixFile(client: LanguageClient): Promise<void> {
   const document = vscode.window.activeTextEditor?.document;
@@ -20,9 +43,9 @@ export async function fixFile(client: LanguageClient): Promise<void> {
   }
 }
 
-export async function fixWorkspace(client: LanguageClient): Promise<void> {
+export async function fixWorkspace(client: LanguageClient, refactorings: Refactorings): Promise<void> {
   const choices = [
-    { label: "Safe fixes", detail: "They keep the plugin's behaviour.", review: false },
+    { label: "Safe fixes", detail: "They keep the code's behaviour.", review: false },
     { label: "Safe fixes and those that need review", detail: "The hover on each finding says what to check.", review: true },
   ];
   const choice = await vscode.window.showQuickPick(choices, { placeHolder: "Which fixes do you want to preview?" });
@@ -31,7 +54,8 @@ export async function fixWorkspace(client: LanguageClient): Promise<void> {
     { location: vscode.ProgressLocation.Notification, title: "Lastcall: working out the fixes", cancellable: true },
     (_, cancellation) => client.sendRequest(FIXES, { review: choice.review }, cancellation),
   );
-  const edit = await client.protocol2CodeConverter.asWorkspaceEdit(fixes);
+  const converter = client.protocol2CodeConverter;
+  const edit = await converter.asWorkspaceEdit(fixes);
   const [lastFile] = edit?.entries().at(-1) ?? [];
   if (!edit || !lastFile) {
     void vscode.window.showInformationMessage(`Lastcall has no ${choice.review ? "" : "safe "}fix for this workspace.`);
@@ -41,49 +65,11 @@ export async function fixWorkspace(client: LanguageClient): Promise<void> {
   // An empty one opens it with all the real ones ticked. At the very end, its row is out of the way.
   const { lineCount } = await vscode.workspace.openTextDocument(lastFile);
   edit.insert(lastFile, new vscode.Position(lineCount - 1, 0), "", { label: "Lastcall", needsConfirmation: true });
+  const linked = (fixes?.linked ?? []).map(({ title, edits }) => ({
+    title,
+    edits: edits.map((each) => ({ location: converter.asLocation(each), isCode: each.isCode })),
+  }));
+  refactorings.expect(edit, linked);
   await vscode.workspace.applyEdit(edit, { isRefactoring: true });
-}
-
-export async function turnOnFixOnSave(): Promise<void> {
-  const settings = vscode.workspace.getConfiguration("lastcall");
-  const isOverruled = settings.inspect("fixOnSave")?.workspaceValue !== undefined;
-  await settings.update("fixOnSave", true, !isOverruled);
-  void vscode.window.showInformationMessage("Lastcall now applies its safe fixes when you save.");
-}
-
-export function fixOnSave(server: Server, event: vscode.TextDocumentWillSaveEvent): void {
-  const { document, reason } = event;
-  const isWanted = vscode.workspace.getConfiguration("lastcall", document).get("fixOnSave");
-  if (!isWanted || reason === vscode.TextDocumentSaveReason.AfterDelay || !vscode.languages.match(DOCUMENTS, document)) return;
-  const { version } = document;
-  const edits = editsOnSave(server, document).catch((error: Error) => {
-    server.log.warn(`No fixes on save: ${error.message}`);
-    return [];
-  });
-  event.waitUntil(
-    Promise.race([edits, after(SAVE_MILLISECONDS)]).then((inTime) => {
-      if (!inTime) void edits.then((late) => saveAgain(document, version, late));
-      return inTime ?? [];
-    }),
-  );
-}
-
-async function editsOnSave(server: Server, document: vscode.TextDocument): Promise<vscode.TextEdit[]> {
-  const client = await server.client();
-  if (!client) return [];
-  const actions = await client.sendRequest(CodeActionRequest.type, {
-    textDocument: client.code2ProtocolConverter.asTextDocumentIdentifier(document),
-    range: Range.create(0, 0, 0, 0),
-    context: { diagnostics: [], only: ["source.fixAll.lastcall"] },
-  });
-  const edit = await client.protocol2CodeConverter.asWorkspaceEdit((actions?.[0] as CodeAction | undefined)?.edit);
-  return edit?.get(document.uri) ?? [];
-}
-
-/** For fixes that came too late for their save, as when the server was still starting. */
-async function saveAgain(document: vscode.TextDocument, version: number, edits: vscode.TextEdit[]): Promise<void> {
-  if (edits.length === 0 || document.isClosed || document.version !== version) return;
-  const edit = new vscode.WorkspaceEdit();
-  edit.set(document.uri, edits);
-  if (await vscode.workspace.applyEdit(edit)) await document.save();
+  refactorings.finish();
 }

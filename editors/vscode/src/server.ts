@@ -1,46 +1,61 @@
-import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
-import { promisify } from "node:util";
 import * as vscode from "vscode";
 import {
+  CloseAction,
+  DidChangeConfigurationNotification,
+  ErrorAction,
+  ErrorHandler,
+  InitializeParams,
   LanguageClient,
-  LSPErrorCodes,
-  ResolveCodeActionSignature,
-  ResponseError,
+  Middleware,
   RevealOutputChannelOn,
   State,
 } from "vscode-languageclient/node";
+import { Program } from "./program";
+import { Settings } from "./settings";
+import { withoutLinks } from "./text";
 
+const MAX_CRASHES = 5;
+const CRASH_MILLISECONDS = 3 * 60 * 1000;
 const LANGUAGES = ["python", "typescript", "typescriptreact", "javascript", "javascriptreact"];
 export const DOCUMENTS = [
   ...["file", "untitled"].flatMap((scheme) => LANGUAGES.map((language) => ({ scheme, language }))),
-  { scheme: "file", pattern: "**/*.{json,toml}" },
+  { scheme: "file", pattern: "**/*.{json,toml,vue,svelte}" },
+  { notebook: "*", language: "python" },
 ];
 
-/** A fix that is worked out only when it is chosen may turn out to be refused, and VS Code would say nothing. */
-async function showingRefusal(action: vscode.CodeAction, token: vscode.CancellationToken, next: ResolveCodeActionSignature) {
-  try {
-    return await next(action, token);
-  } catch (error) {
-    if (!(error instanceof ResponseError) || error.code !== LSPErrorCodes.RequestFailed) throw error;
-    // A notification renders links, and the reason may quote a project's own pack.
-    void vscode.window.showWarningMessage(`Lastcall changed nothing. ${error.message.replaceAll("](", "] (")}`);
-    return action;
+class Client extends LanguageClient {
+  /** When it pulls, VS Code keeps the last diagnostics of a file that has been renamed or deleted. */
+  protected override fillInitializeParams(params: InitializeParams): void {
+    super.fillInitializeParams(params);
+    delete params.capabilities.textDocument?.diagnostic;
   }
 }
 
-/** Finds, starts and restarts the language server. */
+/** Starts and restarts the language server, and says when it is down. */
 export class Server {
   readonly log = vscode.window.createOutputChannel("Lastcall", { log: true });
   private readonly started = new vscode.EventEmitter<LanguageClient>();
   readonly onDidStart = this.started.event;
+  private readonly failed = new vscode.EventEmitter<void>();
+  /** The server is down until the user restarts it. */
+  readonly onDidFail = this.failed.event;
   private current: Promise<LanguageClient | undefined> = Promise.resolve(undefined);
 
-  constructor(private readonly context: vscode.ExtensionContext) {}
+  constructor(
+    private readonly program: Program,
+    private readonly settings: Settings,
+    private readonly middleware: Middleware,
+  ) {
+    settings.onDidChange(async () => {
+      const client = await this.client();
+      await client?.sendNotification(DidChangeConfigurationNotification.type, { settings: { lastcall: settings.section() } });
+    });
+  }
 
   /** Waits for a start that is under way. */
   async client(): Promise<LanguageClient | undefined> {
     const client = await this.current;
+    if (client?.state === State.Starting) await client.start().catch(() => undefined);
     return client?.isRunning() ? client : undefined;
   }
 
@@ -54,25 +69,19 @@ export class Server {
   }
 
   private async start(): Promise<LanguageClient | undefined> {
-    const settings = vscode.workspace.getConfiguration("lastcall");
-    const chosen = settings.get("server.path", "");
-    const bundled = this.context.asAbsolutePath(`server/lastcall/lastcall${process.platform === "win32" ? ".exe" : ""}`);
-    const command = chosen || (existsSync(bundled) ? bundled : "lastcall");
-    const args = ["serve", ...settings.get<string[]>("server.arguments", [])];
-    // Not the opened folder, where a relative path, or any name on Windows, would find that folder's program.
-    const options = { cwd: this.context.extensionPath };
+    const { command, options } = this.program;
+    const args = ["serve", ...vscode.workspace.getConfiguration("lastcall").get<string[]>("server.arguments", [])];
     try {
       // The client library reports a missing program in three popups, none of which says what to do.
-      const { stdout } = await promisify(execFile)(command, ["--version"], options);
-      this.log.info(`Starting ${stdout.trim()}: ${[command, ...args].join(" ")}`);
-      const client = new LanguageClient("lastcall", "Lastcall", { command, args, options }, {
+      this.log.info(`Starting ${await this.program.run(command, "--version")}: ${[command, ...args].join(" ")}`);
+      const client = new Client("lastcall", "Lastcall", { command, args, options }, {
         documentSelector: DOCUMENTS,
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
         // In force before the first save can happen.
-        initializationOptions: () => vscode.workspace.getConfiguration().get("lastcall"),
-        synchronize: { configurationSection: "lastcall" },
-        middleware: { resolveCodeAction: showingRefusal },
+        initializationOptions: () => this.settings.section(),
+        errorHandler: this.errorHandler(),
+        middleware: { ...this.middleware, workspace: { configuration: () => [this.settings.section()] } },
       });
       client.onDidChangeState(({ newState }) => {
         if (newState === State.Running) void client.start().then(() => this.started.fire(client));
@@ -81,18 +90,56 @@ export class Server {
       return client;
     } catch (error) {
       this.log.error(String(error));
-      void this.explainFailure(command, Boolean(chosen));
+      void this.explainFailure(command);
       return undefined;
     }
   }
 
-  private async explainFailure(command: string, isChosen: boolean): Promise<void> {
-    const remedy = isChosen
+  private errorHandler(): ErrorHandler {
+    let crashes: number[] = [];
+    return {
+      // A pipe that breaks also closes.
+      error: () => ({ action: ErrorAction.Continue, handled: true }),
+      closed: () => {
+        crashes = [...crashes.filter((time) => Date.now() - time < CRASH_MILLISECONDS), Date.now()];
+        if (crashes.length < MAX_CRASHES) return { action: CloseAction.Restart, handled: true };
+        void this.fail(`Lastcall has stopped: its server crashed ${MAX_CRASHES} times. Nothing is checked or fixed.`, {
+          Restart: () => this.restart(),
+        });
+        return { action: CloseAction.DoNotRestart, handled: true };
+      },
+    };
+  }
+
+  private explainFailure(command: string): Promise<void> {
+    const { chosen, wheel } = this.program;
+    const openSettings = { "Open Settings": () => vscode.commands.executeCommand("workbench.action.openSettings", "lastcall.server") };
+    if (wheel && !chosen) {
+      const message = "Lastcall's server is not installed. It needs Python 3.11 or later, whose pip will download the server's libraries.";
+      return this.fail(message, { "Install the Server": () => this.install(wheel), ...openSettings });
+    }
+    const remedy = chosen
       ? "Correct the setting lastcall.server.path, or clear it to use the server inside this extension."
-      : "Install this extension's package for your platform, or install Lastcall with pipx and give its path in the setting lastcall.server.path.";
-    const message = `Lastcall could not start ${command}. ${remedy}`;
-    const answer = await vscode.window.showErrorMessage(message, "Open Settings", "Show the Log");
-    if (answer === "Open Settings") await vscode.commands.executeCommand("workbench.action.openSettings", "lastcall.server");
-    if (answer === "Show the Log") this.log.show();
+      : "Install this extension's universal package, or install Lastcall with pipx and give its path in the setting lastcall.server.path.";
+    return this.fail(`Lastcall could not start ${command}. ${remedy}`, openSettings);
+  }
+
+  private async install(wheel: string): Promise<unknown> {
+    const progress = { location: vscode.ProgressLocation.Notification, title: "Lastcall: installing the server" };
+    try {
+      await vscode.window.withProgress(progress, () => this.program.install(wheel));
+    } catch (error) {
+      this.log.error(String(error));
+      const cause = (error as Error).message.trim().split("\n").at(-1);
+      return this.fail(`Lastcall could not install its server. ${cause}`, { "Try Again": () => this.install(wheel) });
+    }
+    return this.restart();
+  }
+
+  private async fail(message: string, remedies: Record<string, () => unknown>): Promise<void> {
+    this.failed.fire();
+    const actions: typeof remedies = { ...remedies, "Show the Log": () => this.log.show() };
+    const answer = await vscode.window.showErrorMessage(withoutLinks(message), ...Object.keys(actions));
+    if (answer) await actions[answer]?.();
   }
 }

@@ -1,4 +1,4 @@
-// One user's session, in order. The folders are never trusted, so all of it runs in Restricted Mode.
+// Each story is one user's session in a folder of its own. The folders are never trusted, so all of it runs in Restricted Mode.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { after, before, test } from "node:test";
@@ -10,6 +10,8 @@ export default function register(api: OpenClawPluginApi) {
 ${body}
 }
 `;
+const PACKAGE = { name: "greeter", openclaw: { extensions: ["./index.ts"], compat: { pluginApi: ">=2026.10.10" } } };
+const MANIFEST = { id: "greeter", activation: { onStartup: true } };
 const INDEX = plugin(`  const sessions = api.runtime.agent.session;
 
   api.on("message_received", async (event, ctx) => {
@@ -37,7 +39,7 @@ export function label(api: OpenClawPluginApi, key: string) {
   return api.runtime.agent.session.getSessionEntry({ key })?.label;
 }
 `;
-const CALLER = `import { label } from "./store.js";\n${plugin(`  api.on("message_sent", async ({ key }) => label(api, key).trim());`)}`;
+const CALLER = `import { label } from "./store.js";\n${plugin(`  api.on("message_sent", async ({ key }) => label(api, key).trim());\n  api.on("deactivate", () => {});`)}`;
 const OWN = "from acme.client import fetch_user\nfetch_user(1)\n";
 const PACK = `format = 1
 name = "acme"
@@ -69,182 +71,334 @@ const CASES = [
     word: "Ok",
   },
 ];
-const MACHINE = { "lastcall.server.arguments": ["--today=2026-12-25"] };
+const LIBRARY = `import warnings
+
+def fetch():
+    warnings.warn("fetch is deprecated, and will be removed in 3.0.", DeprecationWarning, stacklevel=2)
+`;
+const STAND_IN = `const vscode = require("vscode");
+exports.activate = () => {
+  const changed = new vscode.EventEmitter();
+  let name = "first";
+  vscode.commands.registerCommand("python.choose", () => changed.fire((name = "second")));
+  const getActiveEnvironmentPath = (folder) => ({ path: folder.fsPath + "/../" + name + "/bin/python" });
+  return { environments: { getActiveEnvironmentPath, onDidChangeActiveEnvironmentPath: changed.event } };
+};
+`;
 
 const vscode = new Workbench();
 const deadlines = () => vscode.page.getByRole("tree", { name: "Deadlines" });
 const status = () => vscode.page.locator('.statusbar [id^="lastcall."]');
 const firstAction = () => vscode.page.locator(".action-widget .monaco-list-row.focused").first();
 const press = (keys) => vscode.page.keyboard.press(keys);
-const onDisk = (name, text) => eventually(() => assert.equal(vscode.read(`greeter/${name}`), text));
 const squiggles = (count) => eventually(async () => assert.equal(await vscode.squiggles().count(), count));
-
-// Each step builds on the last, so the first failure ends the run.
-let failed = false;
-function step(title, body) {
-  test(title, async (context) => {
-    if (failed) return context.skip();
-    try {
-      await body();
-    } catch (error) {
-      failed = true;
-      await vscode.screenshot("failure");
-      throw error;
-    }
+const problems = (count) =>
+  eventually(async () => {
+    const numbers = (await vscode.page.locator('[id="status.problems"]').innerText()).match(/\d+/g);
+    assert.equal(numbers.reduce((sum, each) => sum + Number(each), 0), count);
   });
+
+let folder;
+const onDisk = (name, text) => eventually(() => assert.equal(vscode.read(`${folder}/${name}`), text));
+
+async function open(name, files) {
+  folder = name;
+  for (const [file, text] of Object.entries(files)) vscode.write(`${name}/${file}`, text);
+  await vscode.openFolder(name);
 }
 
-before(async () => {
-  const files = {
-    "package.json": { name: "greeter", openclaw: { extensions: ["./index.ts"], compat: { pluginApi: ">=2026.10.10" } } },
-    "openclaw.plugin.json": { id: "greeter" },
-    "plugin.toml": '[plugin]\nid = "greeter"\nentry = "main:Greeter"\n',
-    "index.ts": INDEX,
-    "hooks.ts": HOOK,
-    "main.py": RESULT,
-    // A folder may not trust its own packs or choose the server.
-    ".vscode/settings.json": { "lastcall.trustedPacks": ["acme"], "lastcall.server.path": "/no/such/program" },
-  };
-  for (const [name, text] of Object.entries(files)) vscode.write(`greeter/${name}`, text);
-  vscode.write("unrelated/package.json", { name: "unrelated" });
-  vscode.write("unrelated/app.ts", 'bus.on("deactivate", stop);\n');
-  await vscode.start(MACHINE);
-  await vscode.openFolder("greeter");
+before(() => {
+  // It has the Python extension's name, and the part of its API that Lastcall uses.
+  vscode.write("extensions/ms-python.python-1.0.0/main.js", STAND_IN);
+  vscode.write("extensions/ms-python.python-1.0.0/package.json", {
+    ...{ publisher: "ms-python", name: "python", version: "1.0.0", engines: { vscode: "^1.91.0" }, main: "main.js" },
+    activationEvents: ["onLanguage:python"],
+    capabilities: { untrustedWorkspaces: { supported: true } },
+    contributes: { commands: [{ command: "python.choose", title: "Choose the Second Interpreter" }] },
+  });
+  return vscode.start({ "lastcall.server.arguments": ["--today=2026-12-25"] });
 });
 
 after(() => vscode.stop());
 
-step("the status bar and the Deadlines view know of files that were never opened", async () => {
-  await status().getByText("1 due 2026-12-31 (6 days left)").click();
-  await deadlines().getByText("index.ts:7").waitFor();
-  const rows = await deadlines().locator(".label-name").allInnerTexts();
-  const dated = rows.indexOf("2026-12-31 (6 days left)");
-  assert.equal(rows[0], "Already removed");
-  assert.ok(rows.includes("hooks.ts:4"));
-  assert.deepEqual(rows.slice(dated + 1, dated + 3), ["openclaw/sync-get-session-entry", "index.ts:7"]);
-  await vscode.page.locator(".statusbar").getByText("Restricted Mode").waitFor();
-
-  await deadlines().getByText("hooks.ts:4").click();
-  await vscode.page.locator(".statusbar").getByText("(12 selected)").waitFor();
-  assert.match(await vscode.editorText(), /"deactivate"/);
-});
-
-step("the server is the one in the package, and has no Python on its PATH", () => {
-  const [environment] = vscode.serverEnvironments();
-  const folders = environment.find((entry) => entry.startsWith("PATH=")).slice(5).split(":");
-  const programs = folders.filter(fs.existsSync).flatMap((folder) => fs.readdirSync(folder));
-  assert.deepEqual(programs.filter((name) => name.startsWith("python")), []);
-});
-
-for (const { name, before, after, message, added, word } of CASES) {
-  step(`${name}: squiggle, hover and quick fix`, async () => {
-    await vscode.openFile(name);
-    await status().click();
-    await squiggles(1);
-    const struck = vscode.page.locator(".editor-instance .squiggly-inline-deprecated");
-    await eventually(async () => assert.equal((await struck.allInnerTexts()).join(""), word));
-
-    const hover = vscode.page.locator(".monaco-hover:visible").filter({ hasText: added });
-    await vscode.pressOnSquiggle(["Control+k", "Control+i"], hover);
-    assert.match(await hover.innerText(), message);
-    await vscode.screenshot(`hover-${name}`);
-
-    await vscode.pressOnSquiggle(["Control+."], firstAction());
-    await vscode.screenshot(`actions-${name}`);
-    await press("Enter");
-    await squiggles(0);
-    await press("Control+s");
-    await onDisk(name, after);
-
-    await press("Control+z");
-    await squiggles(1);
-    await press("Control+s");
-    await onDisk(name, before);
+vscode.story("a plugin", (step) => {
+  before(async () => {
+    const files = {
+      "package.json": PACKAGE,
+      "openclaw.plugin.json": MANIFEST,
+      "plugin.toml": '[plugin]\nid = "greeter"\nentry = "main:Greeter"\n',
+      "index.ts": INDEX,
+      "hooks.ts": HOOK,
+      "main.py": RESULT,
+      // A folder may not trust its own packs or choose the server.
+      ".vscode/settings.json": { "lastcall.trustedPacks": ["acme"], "lastcall.server.path": "/no/such/program", "[python]": { "lastcall.fixOnSave": false } },
+    };
+    await open("greeter", files);
   });
-}
 
-step("the workspace is fixed through the refactor preview", async () => {
-  await vscode.run("Lastcall: Fix the Workspace", "Safe fixes");
-  const preview = vscode.page.locator(".bulk-edit-panel");
-  await preview.getByText("gateway_stop").first().waitFor();
-  await vscode.screenshot("preview");
-  assert.equal(vscode.read("greeter/hooks.ts"), HOOK);
-  await preview.getByRole("button", { name: "Apply" }).click();
-  await onDisk("hooks.ts", HOOK.replace("deactivate", "gateway_stop"));
-  for (const { name, after } of CASES) await onDisk(name, after);
-  await status().waitFor({ state: "hidden" });
-});
+  step("the status bar and the Deadlines view know of files that were never opened", async () => {
+    await status().getByText("1 due 2026-12-31 (6 days left)").click();
+    await deadlines().getByText("index.ts:7").waitFor();
+    const rows = await deadlines().locator(".label-name").allInnerTexts();
+    const dated = rows.indexOf("2026-12-31 (6 days left)");
+    assert.equal(rows[0], "Already removed");
+    assert.ok(rows.includes("hooks.ts:4"));
+    assert.deepEqual(rows.slice(dated + 1, dated + 3), ["openclaw/sync-get-session-entry", "index.ts:7"]);
+    await vscode.page.locator(".statusbar").getByText("Restricted Mode").waitFor();
 
-step("a command turns on fix on save, in both languages", async () => {
-  await vscode.run("Lastcall: Turn On Fix on Save");
-  await vscode.page.getByText("Lastcall now applies its safe fixes").first().waitFor();
-  for (const { name, before, after } of CASES) {
-    vscode.write(`greeter/${name}`, before);
-    await vscode.openFile(name);
+    await deadlines().getByText("hooks.ts:4").click();
+    await vscode.page.locator(".statusbar").getByText("(12 selected)").waitFor();
+    assert.match(await vscode.editorText(), /"deactivate"/);
+  });
+
+  step("the server is the one in the package, and has no Python on its PATH", () => {
+    const environment = fs.readFileSync(`/proc/${vscode.servers()[0]}/environ`, "utf8").split("\0");
+    const folders = environment.find((entry) => entry.startsWith("PATH=")).slice(5).split(":");
+    const programs = folders.filter(fs.existsSync).flatMap((folder) => fs.readdirSync(folder));
+    assert.deepEqual(programs.filter((name) => name.startsWith("python")), []);
+  });
+
+  step("the package has an icon, and the licences of what it holds", () => {
+    const folder = `extensions/${fs.readdirSync(vscode.path("extensions")).find((name) => name.startsWith("lastcall."))}`;
+    assert.ok(vscode.read(`${folder}/${JSON.parse(vscode.read(`${folder}/package.json`)).icon}`).includes("PNG"));
+    const notices = vscode.read(`${folder}/THIRD-PARTY-NOTICES.txt`);
+    for (const name of ["vscode-languageclient", "Python", "jedi", "libcst", "pygls", "tree-sitter"]) {
+      assert.match(notices, new RegExp(`^======== ${name} [\\d.]+\\n\\n(?!=)`, "m"));
+    }
+  });
+
+  for (const { name, before, after, message, added, word } of CASES) {
+    step(`${name}: squiggle, hover and quick fix`, async () => {
+      await vscode.openFile(name);
+      await status().click();
+      await squiggles(1);
+      const struck = vscode.page.locator(".editor-instance .squiggly-inline-deprecated");
+      await eventually(async () => assert.equal((await struck.allInnerTexts()).join(""), word));
+
+      const hover = vscode.page.locator(".monaco-hover:visible").filter({ hasText: added });
+      await vscode.pressOnSquiggle(["Control+k", "Control+i"], hover);
+      assert.match(await hover.innerText(), message);
+      await vscode.screenshot(`hover-${name}`);
+
+      await vscode.pressOnSquiggle(["Control+."], firstAction());
+      await vscode.screenshot(`actions-${name}`);
+      await press("Enter");
+      await squiggles(0);
+      await press("Control+s");
+      await onDisk(name, after);
+
+      await press("Control+z");
+      await squiggles(1);
+      await press("Control+s");
+      await onDisk(name, before);
+    });
+  }
+
+  step("the workspace is fixed through the refactor preview", async () => {
+    await vscode.page.evaluate(() => {
+      const check = () => (window.lostStatus ||= !document.querySelector('.statusbar [id^="lastcall."]'));
+      new MutationObserver(check).observe(document.querySelector(".statusbar"), { childList: true, subtree: true });
+    });
+    await vscode.run("Lastcall: Fix the Workspace", "Safe fixes");
+    const preview = vscode.page.locator(".bulk-edit-panel");
+    await preview.getByText("gateway_stop").first().waitFor();
+    await vscode.screenshot("preview");
+    assert.equal(vscode.read("greeter/hooks.ts"), HOOK);
+    assert.ok(!(await vscode.page.evaluate(() => window.lostStatus)));
+    await preview.getByRole("button", { name: "Apply" }).click();
+    await onDisk("hooks.ts", HOOK.replace("deactivate", "gateway_stop"));
+    for (const { name, after } of CASES) await onDisk(name, after);
+    await status().waitFor({ state: "hidden" });
+  });
+
+  step("a command turns on fix on save, in both languages", async () => {
+    await vscode.run("Lastcall: Turn On Fix on Save");
+    await vscode.notification("still off for [python]").getByRole("button", { name: "Turn It On There Too" }).click();
+    await vscode.page.getByText("Lastcall now applies its safe fixes").first().waitFor();
+    for (const { name, before, after } of CASES) {
+      vscode.write(`greeter/${name}`, before);
+      await vscode.openFile(name);
+      await squiggles(1);
+      await press("Control+End");
+      await press("Enter");
+      await press("Control+s");
+      await onDisk(name, `${after}\n`);
+    }
+  });
+
+  step("jedi and libcst work in the package: a call that only another file proves is fixed on save", async () => {
+    vscode.write("greeter/greeter.py", GREETER);
+    vscode.write("greeter/notifier.py", NOTIFIER);
+    await vscode.openFile("notifier.py");
     await squiggles(1);
+    await eventually(async () => {
+      await press("Control+s");
+      assert.equal(vscode.read("greeter/notifier.py"), NOTIFIER.replace('content="hi"', 'parts=[{"type": "text", "text": "hi"}]'));
+    });
+  });
+
+  step("a project's own pack reports at once, but its folder cannot let it fix on save", async () => {
+    vscode.write("greeter/.lastcall/acme/pack.toml", PACK);
+    vscode.write("greeter/own.py", OWN);
+    await vscode.openFile("own.py");
+    await squiggles(2);
     await press("Control+End");
     await press("Enter");
     await press("Control+s");
-    await onDisk(name, `${after}\n`);
-  }
-});
+    await onDisk("own.py", `${OWN}\n`);
 
-step("jedi and libcst work in the package: a call that only another file proves is fixed on save", async () => {
-  vscode.write("greeter/greeter.py", GREETER);
-  vscode.write("greeter/notifier.py", NOTIFIER);
-  await vscode.openFile("notifier.py");
-  await squiggles(1);
-  await eventually(async () => {
+    await vscode.run("Lastcall: Fix This File");
+    await eventually(async () => assert.match(await vscode.editorText(), /get_user\(1\)/));
     await press("Control+s");
-    assert.equal(vscode.read("greeter/notifier.py"), NOTIFIER.replace('content="hi"', 'parts=[{"type": "text", "text": "hi"}]'));
+  });
+
+  step("a rule is explained, also after a restart", async () => {
+    await vscode.run("Lastcall: Restart the Server");
+    await vscode.run("Lastcall: Explain a Rule", "acme/fetch-user");
+    const page = vscode.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+    await page.getByText("Use get_user.").waitFor();
+    await vscode.screenshot("explain");
   });
 });
 
-step("a quick fix carries an await into a file that is not open", async () => {
-  vscode.write("greeter/caller.ts", CALLER);
-  vscode.write("greeter/store.ts", STORE);
-  await vscode.openFile("store.ts");
-  await squiggles(1);
-  await vscode.pressOnSquiggle(["Control+."], firstAction().getByText("async in 2 files"));
-  await vscode.screenshot("chain");
-  await press("Enter");
-  await onDisk("caller.ts", CALLER.replace("label(api, key)", "(await label(api, key))"));
-  await eventually(() => assert.match(vscode.read("greeter/store.ts"), /export async function label/));
+vscode.story("fixes across files", (step) => {
+  const awaited = CALLER.replace("label(api, key)", "(await label(api, key))");
+  const onSave = { "lastcall.fixOnSave": true, "editor.codeActionsOnSave": { "source.fixAll": "explicit" } };
+  const files = { "package.json": PACKAGE, "openclaw.plugin.json": MANIFEST, "index.ts": CALLER, "store.ts": STORE };
+  before(() => open("chain", { ...files, ".vscode/settings.json": onSave }));
+
+  step("with fix on save, a quick fix applies its chain alone, and one undo takes it back", async () => {
+    await vscode.openFile("store.ts");
+    await squiggles(1);
+    await vscode.pressOnSquiggle(["Control+."], firstAction().getByText("async in 2 files"));
+    await vscode.screenshot("chain");
+    await press("Enter");
+    await eventually(() => assert.match(vscode.read("chain/store.ts"), /export async function label/));
+    await onDisk("index.ts", awaited);
+
+    await press("Control+z");
+    await vscode.page.getByRole("button", { name: "Undo in 2 Files" }).click();
+    await vscode.openFile("index.ts");
+    await eventually(async () => assert.doesNotMatch(await vscode.editorText(), /await/));
+    await press("Control+s");
+    await onDisk("index.ts", CALLER.replace("deactivate", "gateway_stop"));
+    await vscode.openFile("store.ts");
+    await press("Control+s");
+    await onDisk("store.ts", STORE);
+  });
+
+  step("a caller that is unticked in the preview is named", async () => {
+    await squiggles(1);
+    await vscode.run("Lastcall: Fix the Workspace", "Safe fixes and those that need review");
+    const preview = vscode.page.locator(".bulk-edit-panel");
+    await preview.getByRole("treeitem").filter({ hasText: "index.ts" }).getByRole("checkbox").click();
+    await preview.getByRole("button", { name: "Apply" }).click();
+    await vscode.notification("works only whole, and index.ts:5 was left out").waitFor();
+    await press("Control+s");
+    await problems(0);
+  });
+
+  step("a file that is renamed or deleted while it is open leaves no problems behind", async () => {
+    vscode.write("chain/old.ts", HOOK);
+    await vscode.openFile("old.ts");
+    await problems(1);
+    await vscode.page.locator(".explorer-folders-view").getByRole("treeitem", { name: "old.ts" }).click();
+    await press("F2");
+    await vscode.page.locator(".explorer-folders-view input").fill("new.ts");
+    await press("Enter");
+    await vscode.run("Lastcall: Show Deadlines");
+    await deadlines().getByText("new.ts:4").click();
+    await problems(1);
+
+    fs.rmSync(vscode.path("chain/new.ts"));
+    await vscode.run("View: Close Editor");
+    await problems(0);
+    await vscode.page.getByText("Lastcall finds no deprecated uses").waitFor();
+  });
 });
 
-step("a project's own pack reports at once, but its folder cannot let it fix on save", async () => {
-  vscode.write("greeter/.lastcall/acme/pack.toml", PACK);
-  vscode.write("greeter/own.py", OWN);
-  await vscode.openFile("own.py");
-  await squiggles(2);
-  await press("Control+End");
-  await press("Enter");
-  await press("Control+s");
-  await onDisk("own.py", `${OWN}\n`);
+vscode.story("a library", (step) => {
+  const cell = (source) => ({ cell_type: "code", source, metadata: {}, outputs: [], execution_count: null });
+  const notebook = { cells: [cell("import acme"), cell("%time x = 1\nacme.fetch()")], nbformat: 4, nbformat_minor: 2 };
+  const row = (text) => deadlines().getByRole("treeitem").filter({ hasText: text });
+  const packages = "second/lib/python3.12/site-packages";
 
-  await vscode.run("Lastcall: Fix This File");
-  await eventually(async () => assert.match(await vscode.editorText(), /get_user\(1\)/));
-  await press("Control+s");
-});
+  before(() => {
+    for (const name of ["first", "second"]) vscode.write(`${name}/pyvenv.cfg`, "version = 3.12.1\n");
+    vscode.write("first/lib/python3.12/site-packages/other.py", "");
+    vscode.write(`${packages}/acme/__init__.py`, LIBRARY);
+    vscode.write(`${packages}/acme-2.0.dist-info/METADATA`, "Name: acme\nVersion: 2.0\n");
+    vscode.write(`${packages}/acme-2.0.dist-info/RECORD`, "acme/__init__.py,,\n");
+    return open("shop", { "pyproject.toml": '[project]\nname = "shop"\n', "app.py": "import acme\nacme.fetch()\n" });
+  });
 
-step("a rule is explained, also after a restart", async () => {
-  await vscode.run("Lastcall: Restart the Server");
-  await vscode.run("Lastcall: Explain a Rule", "acme/fetch-user");
-  const page = vscode.page.frameLocator("iframe.webview").frameLocator("#active-frame");
-  await page.getByText("Use get_user.").waitFor();
-  await vscode.screenshot("explain");
-});
+  step("with no finding nothing shows", async () => {
+    await vscode.openFile("app.py");
+    await vscode.run("Lastcall: Fix This File");
+    await vscode.notification("Lastcall has no safe fix for this file").waitFor();
+    assert.deepEqual([await vscode.squiggles().count(), await status().count(), await deadlines().count()], [0, 0, 0]);
+  });
 
-step("in an unrelated project nothing shows", async () => {
-  await vscode.openFolder("unrelated");
-  await vscode.openFile("app.ts");
-  await vscode.run("Lastcall: Fix This File");
-  await vscode.page.getByText("Lastcall has no safe fix for this file").first().waitFor();
-  assert.deepEqual([await vscode.squiggles().count(), await status().count(), await deadlines().count()], [0, 0, 0]);
-});
+  step("the Python extension's environment is followed, and the status names it", async () => {
+    await vscode.run("Choose the Second Interpreter");
+    await squiggles(1);
+    await eventually(async () => assert.match(await status().getAttribute("aria-label"), /Environment: .*second/));
+  });
 
-step("a server that cannot start says what to do", async () => {
-  vscode.write("data/Machine/settings.json", { "lastcall.server.path": "/no/such/program" });
-  await vscode.page.getByText("Correct the setting lastcall.server.path").first().waitFor();
-  await vscode.screenshot("cannot-start");
+  step("the view groups by library, and a target shows what an upgrade breaks", async () => {
+    await status().click();
+    await vscode.page.getByRole("button", { name: "Group by Library" }).click();
+    await row("2.0 · 1 use").waitFor();
+    await vscode.run("Lastcall: Pick a Target Version", "acme", "3.0");
+    await row("2.0 → 3.0").waitFor();
+    await row("Already removed").waitFor();
+    await vscode.page.locator(".editor-instance .squiggly-error").waitFor();
+  });
+
+  step("a notebook's cells are checked", async () => {
+    vscode.write("shop/book.ipynb", { ...notebook, metadata: { language_info: { name: "python" } } });
+    await vscode.openFile("book.ipynb");
+    await vscode.page.locator(".notebookOverlay .squiggly-error").waitFor();
+    await status().click();
+    await row("book.ipynb, cell 2:2").waitFor();
+    await vscode.screenshot("notebook");
+  });
+
+  step("a finding in the baseline is dimmed", async () => {
+    const entry = { path: "app.py", rule: "acme/acme.fetch", symbol: "fetch", scope: "", code: "" };
+    vscode.write("shop/baseline.jsonl", `{"lastcall_baseline": 1}\n${JSON.stringify(entry)}\n`);
+    vscode.write("shop/lastcall.toml", 'baseline = "baseline.jsonl"\n');
+    await row("in the baseline").click();
+    await vscode.page.locator(".editor-instance .squiggly-inline-unnecessary").first().waitFor();
+    const colour = (text) => row(text).locator(".label-name").evaluate((label) => getComputedStyle(label).color);
+    await row("book.ipynb").click();
+    await row("2.0 → 3.0").focus();
+    await eventually(async () => assert.notEqual(await colour("app.py:2"), await colour("acme/acme.fetch")));
+    await vscode.screenshot("library");
+  });
+
+  step("a server that keeps crashing is shown as stopped, and can be restarted", async () => {
+    const ended = new Set();
+    while (ended.size < 5) {
+      await row("app.py:2").waitFor();
+      const server = await eventually(() => vscode.servers().find((id) => !ended.has(id)) ?? assert.fail());
+      await problems(1);
+      process.kill(Number(server), "SIGKILL");
+      ended.add(server);
+    }
+    await status().getByText("Lastcall has stopped").waitFor();
+    await problems(0);
+    const view = vscode.page.locator(".welcome-view").filter({ hasText: "Lastcall has stopped" });
+    await view.getByRole("button", { name: "Show the Log" }).waitFor();
+    await vscode.screenshot("stopped");
+    await view.getByRole("button", { name: "Restart" }).click();
+    await row("app.py:2").waitFor();
+    await status().getByText("unsupported").waitFor();
+  });
+
+  step("a server that cannot start says what to do", async () => {
+    vscode.write("data/Machine/settings.json", { "lastcall.server.path": "/no/such/program" });
+    await vscode.notification("Correct the setting lastcall.server.path").waitFor();
+    await vscode.screenshot("cannot-start");
+  });
 });

@@ -4,12 +4,13 @@ import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { describe, test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
 const PATIENCE = Number(process.env.PATIENCE_SECONDS ?? 120) * 1000;
 const BRIEFLY = { timeout: PATIENCE / 8 };
-const { CODE_SERVER, VSIX, SCREENSHOTS } = process.env;
+const { CODE_SERVER, VSIX, SCREENSHOTS, ONLY = "" } = process.env;
 const SETTINGS = {
   "chat.disableAIFeatures": true,
   "editor.minimap.enabled": false,
@@ -58,7 +59,25 @@ export class Workbench {
     return fs.readFileSync(path.join(this.home, name), "utf8");
   }
 
-  async start(machineSettings) {
+  /** Steps that build on each other, so that the first failure ends the story. */
+  story(title, write) {
+    let hasFailed = false;
+    const step = (name, body) =>
+      test(name, async (context) => {
+        if (hasFailed) return context.skip();
+        try {
+          await body();
+        } catch (error) {
+          hasFailed = true;
+          await this.screenshot(`failure in ${title}`);
+          throw error;
+        }
+      });
+    if (title.includes(ONLY)) describe(title, () => write(step));
+  }
+
+  /** `programs` are put on PATH. `passed` names the variables that VS Code inherits. */
+  async start(machineSettings, { programs = {}, passed = /^$/ } = {}) {
     this.write("data/User/settings.json", SETTINGS);
     this.write("data/Machine/settings.json", machineSettings);
     // All that VS Code's own start-up scripts need, and no Python.
@@ -66,8 +85,10 @@ export class Workbench {
     fs.mkdirSync(bin);
     for (const name of ["sh", "bash", "env", "dirname", "readlink", "uname"]) fs.symlinkSync(onPath(name), path.join(bin, name));
     fs.symlinkSync(path.join(path.dirname(CODE_SERVER), "node"), path.join(bin, "node"));
+    for (const [name, program] of Object.entries(programs)) fs.symlinkSync(program, path.join(bin, name));
+    const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => passed.test(name)));
     // VSCODE_CLI keeps VS Code from taking a fuller PATH from a login shell.
-    const env = { HOME: this.home, PATH: bin, VSCODE_CLI: "1", EXTENSIONS_GALLERY: "{}" };
+    const env = { ...inherited, HOME: this.home, PATH: bin, VSCODE_CLI: "1", EXTENSIONS_GALLERY: "{}" };
     const places = [
       ["--config", this.write("config.yaml", "auth: none\n")],
       ["--user-data-dir", path.join(this.home, "data")],
@@ -96,16 +117,24 @@ export class Workbench {
     fs.rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
   }
 
-  /** The environment of each process that runs from the installed extension. */
-  serverEnvironments() {
-    return fs.readdirSync("/proc").flatMap((id) => {
+  /** The ids of the language servers that run from the installed extension. */
+  servers() {
+    return fs.readdirSync("/proc").filter((id) => {
       try {
-        const isOurs = fs.readlinkSync(`/proc/${id}/exe`).startsWith(path.join(this.home, "extensions"));
-        return isOurs ? [fs.readFileSync(`/proc/${id}/environ`, "utf8").split("\0")] : [];
+        const isServer = fs.readFileSync(`/proc/${id}/cmdline`, "utf8").split("\0").includes("serve");
+        return isServer && fs.readlinkSync(`/proc/${id}/cwd`).startsWith(this.path("extensions"));
       } catch {
-        return [];
+        return false;
       }
     });
+  }
+
+  path(name) {
+    return path.join(this.home, name);
+  }
+
+  notification(text) {
+    return this.page.locator(".notification-list-item").filter({ hasText: text }).first();
   }
 
   async openFolder(name) {
@@ -117,11 +146,12 @@ export class Workbench {
     const explorer = this.page.getByRole("tab", { name: /^Explorer/ });
     if ((await explorer.getAttribute("aria-selected")) !== "true") await explorer.click();
     await this.page.locator(".explorer-folders-view").getByRole("treeitem", { name, exact: true }).dblclick();
-    await this.page.locator(`.editor-instance .monaco-editor[data-uri$="/${name}"] .view-line`).first().waitFor();
+    const editor = name.endsWith(".ipynb") ? ".notebookOverlay" : `.editor-instance .monaco-editor[data-uri$="/${name}"]`;
+    await this.page.locator(`${editor} .view-line`).first().waitFor();
   }
 
-  /** A command's full title, then the label to pick from any list that it shows. */
-  async run(title, choice) {
+  /** A command's full title, then the label to pick from each list that it shows. */
+  async run(title, ...choices) {
     const pick = (label) => this.page.locator(".quick-input-list .label-name").getByText(label, { exact: true }).first();
     // The palette does not list a command that is registered after it has opened.
     await eventually(async () => {
@@ -130,13 +160,14 @@ export class Workbench {
       await this.page.locator(".quick-input-box input").fill(`>${title}`, BRIEFLY);
       await pick(title).click(BRIEFLY);
     });
-    if (!choice) return;
-    await this.page.getByPlaceholder(/^Which /).fill(choice);
-    await pick(choice).click();
+    for (const choice of choices) {
+      await this.page.getByPlaceholder(/^Which /).fill(choice);
+      await pick(choice).click();
+    }
   }
 
   squiggles() {
-    return this.page.locator(".editor-instance").locator(".squiggly-error, .squiggly-warning");
+    return this.page.locator(".editor-instance, .notebookOverlay").locator(".squiggly-error, .squiggly-warning");
   }
 
   /** Presses keys with the cursor on the squiggle. Tries again if a view takes the focus in between. */

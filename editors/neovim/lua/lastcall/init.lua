@@ -17,7 +17,8 @@ local starting = 0
 --- The checkout that this plugin is part of has a server too, once `make` has run there.
 local function default_cmd()
   local this_file = debug.getinfo(1, "S").source:sub(2)
-  local in_checkout = vim.fn.fnamemodify(this_file, ":p:h:h:h:h:h") .. "/.venv/bin/lastcall"
+  local program = vim.fn.has("win32") == 1 and "/.venv/Scripts/lastcall.exe" or "/.venv/bin/lastcall"
+  local in_checkout = vim.fn.fnamemodify(this_file, ":p:h:h:h:h:h") .. program
   local use_checkout = vim.fn.executable(NAME) == 0 and vim.fn.executable(in_checkout) == 1
   return { use_checkout and in_checkout or NAME, "serve" }
 end
@@ -66,7 +67,7 @@ function M.deadlines()
   wait_for_start()
   local client = client_of(0) or client_of(nil)
   if not client then
-    return vim.notify("Lastcall is not running. Open one of the plugin's files first.", vim.log.levels.WARN)
+    return vim.notify("Lastcall is not running. Open one of the project's files first.", vim.log.levels.WARN)
   end
   client:request("lastcall/deadlines", vim.empty_dict(), function(err, result)
     if err then
@@ -91,6 +92,7 @@ function M.setup(options)
     cmd = M.options.cmd,
     filetypes = {
       "python", "typescript", "typescriptreact", "javascript", "javascriptreact", "json", "jsonc", "json5", "toml",
+      "vue", "svelte",
     },
     root_markers = { ".git", "lastcall.toml", "openclaw.plugin.json", "plugin.toml", "package.json", "pyproject.toml" },
     init_options = M.options.settings,
@@ -99,6 +101,8 @@ function M.setup(options)
       starting = starting + 1
       -- When it pulls, Neovim misses unopened files, and what an edit changes in other buffers.
       params.capabilities.textDocument.diagnostic = nil
+      -- Neovim checks an edit's version, though it does not say so.
+      params.capabilities.workspace.workspaceEdit.documentChanges = true
     end,
     on_init = function(client)
       started()

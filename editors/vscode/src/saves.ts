@@ -1,0 +1,98 @@
+// Fix on save.
+import { setTimeout as after } from "node:timers/promises";
+import * as vscode from "vscode";
+import { CodeAction, CodeActionRequest, Range } from "vscode-languageclient/node";
+import { Refactorings } from "./refactorings";
+import { DOCUMENTS, Server } from "./server";
+import { withoutLinks } from "./text";
+
+// VS Code gives a save 1.5 seconds, and stops asking an extension that has been late three times.
+const SAVE_MILLISECONDS = 1000;
+const { Global, Workspace, WorkspaceFolder } = vscode.ConfigurationTarget;
+
+type Saved = vscode.TextDocument | vscode.NotebookDocument;
+
+export function fixOnSave(server: Server, refactorings: Refactorings): vscode.Disposable {
+  /** `document` is the saved one, or a notebook's first Python cell, which stands for all of them. */
+  function fixes(saved: Saved, document: vscode.TextDocument | undefined): Promise<vscode.WorkspaceEdit> | undefined {
+    if (!document || !vscode.languages.match(DOCUMENTS, document) || refactorings.isSaving(saved)) return undefined;
+    if (!vscode.workspace.getConfiguration("lastcall", document).get("fixOnSave")) return undefined;
+    const version = versionOf(saved);
+    const edit = safeFixes(server, document).catch((error: Error) => {
+      server.log.warn(`No fixes on save: ${error.message}`);
+      return new vscode.WorkspaceEdit();
+    });
+    return Promise.race([edit, after(SAVE_MILLISECONDS)]).then((inTime) => {
+      if (!inTime) void edit.then((late) => saveAgain(saved, version, late));
+      return inTime ?? new vscode.WorkspaceEdit();
+    });
+  }
+
+  return vscode.Disposable.from(
+    vscode.workspace.onWillSaveTextDocument((event) => {
+      const edit = event.reason !== vscode.TextDocumentSaveReason.AfterDelay && fixes(event.document, event.document);
+      if (edit) event.waitUntil(edit.then((each) => each.get(event.document.uri)));
+    }),
+    vscode.workspace.onWillSaveNotebookDocument((event) => {
+      const first = event.notebook.getCells().find(({ document }) => document.languageId === "python");
+      const edit = event.reason !== vscode.TextDocumentSaveReason.AfterDelay && fixes(event.notebook, first?.document);
+      if (edit) event.waitUntil(edit);
+    }),
+  );
+}
+
+async function safeFixes(server: Server, document: vscode.TextDocument): Promise<vscode.WorkspaceEdit> {
+  const client = await server.client();
+  const actions = await client?.sendRequest(CodeActionRequest.type, {
+    textDocument: client.code2ProtocolConverter.asTextDocumentIdentifier(document),
+    range: Range.create(0, 0, 0, 0),
+    context: { diagnostics: [], only: ["source.fixAll.lastcall"] },
+  });
+  const edit = await client?.protocol2CodeConverter.asWorkspaceEdit((actions?.[0] as CodeAction | undefined)?.edit);
+  return edit ?? new vscode.WorkspaceEdit();
+}
+
+function versionOf(saved: Saved): string {
+  return "getCells" in saved ? saved.getCells().map(({ document }) => document.version).join() : String(saved.version);
+}
+
+/** For fixes that came too late for their save, as when the server was still starting. */
+async function saveAgain(saved: Saved, version: string, edit: vscode.WorkspaceEdit): Promise<void> {
+  if (edit.size === 0 || saved.isClosed || versionOf(saved) !== version) return;
+  if (await vscode.workspace.applyEdit(edit)) await saved.save();
+}
+
+export async function turnOnFixOnSave(): Promise<void> {
+  const settings = vscode.workspace.getConfiguration("lastcall");
+  await settings.update("fixOnSave", true, settings.inspect("fixOnSave")?.workspaceValue === undefined ? Global : Workspace);
+  const exceptions = stillOff();
+  if (exceptions.length === 0) {
+    void vscode.window.showInformationMessage("Lastcall now applies its safe fixes when you save.");
+    return;
+  }
+  const names = [...new Set(exceptions.map(({ name }) => name))].join(", ");
+  const message = `Lastcall's fix on save is still off for ${names}, which has its own setting. Elsewhere it is on.`;
+  if (await vscode.window.showWarningMessage(withoutLinks(message), "Turn It On There Too")) {
+    for (const { turnOn } of exceptions) await turnOn();
+    await turnOnFixOnSave();
+  }
+}
+
+/** The languages and folders whose own setting overrules the general one. */
+function stillOff(): { name: string; turnOn: () => Thenable<void> }[] {
+  const languages = vscode.workspace.getConfiguration("lastcall").inspect("fixOnSave")?.languageIds ?? [];
+  return (vscode.workspace.workspaceFolders ?? [undefined]).flatMap((folder) =>
+    [undefined, ...languages].flatMap((languageId) => {
+      const settings = vscode.workspace.getConfiguration("lastcall", languageId ? { uri: folder?.uri, languageId } : folder);
+      if (settings.get("fixOnSave")) return [];
+      const values = settings.inspect("fixOnSave");
+      const forLanguage = [
+        { value: values?.workspaceFolderLanguageValue, target: WorkspaceFolder },
+        { value: values?.workspaceLanguageValue, target: Workspace },
+        { value: values?.globalLanguageValue, target: Global },
+      ].find(({ value }) => value !== undefined);
+      const name = forLanguage ? `[${languageId}]` : `the folder ${folder?.name}`;
+      return [{ name, turnOn: () => settings.update("fixOnSave", true, forLanguage?.target ?? WorkspaceFolder, Boolean(forLanguage)) }];
+    }),
+  );
+}

@@ -31,7 +31,8 @@ class BackgroundJobs:
             opened = next(iter(self._due))
             del self._due[opened]
             try:
-                job = self._session.workspace.inquiry(opened.path) if self._session.analysis(opened.uri) else None
+                is_checked = self._session.analysis(opened.uri) is not None
+                job = self._session.workspace.background_job(opened.path) if is_checked else None
                 if job and await _on_thread(job):
                     self._on_answer(opened)
             except Exception:

@@ -160,6 +160,18 @@ def scan(job: Job, encoding: Encoding, memory: bytes) -> Iterator[Progress | Che
     yield Scanned(pickle.dumps(new), evidence, installed)
 
 
+class _Scratch(NamedTuple):
+    """Waits for libraries and for jedi, as `lastcall fix` does."""
+
+    copy: Workspace
+
+    def analyse(self, path: Path) -> Analysis | None:
+        return readable(self.copy, path, [])
+
+    def put(self, document: Document) -> None:
+        self.copy.put(document)
+
+
 def fix(job: Job, review: bool) -> Iterator[Change | Linked]:
     workspace = Workspace(job.options, WatchedFiles(job.unsaved))
     fixes: dict[Finding, Fix] = {}
@@ -173,9 +185,7 @@ def fix(job: Job, review: bool) -> Iterator[Change | Linked]:
 
     try:
         paths = workspace.discover(filter(Path.is_dir, job.folders), [])
-        analyses = (readable(workspace, path, []) for path in paths)
-        paths = [analysis.document.path for analysis in analyses if analysis and analysis.findings]
-        fixed = fix_all(workspace.fork(), paths, wanted)
+        fixed = fix_all(_Scratch(workspace.fork()), paths, wanted)
     finally:
         workspace.shut_down()
     yield from fixed.changes
@@ -220,7 +230,7 @@ def _checked(
     files.code, inquired = {}, {}
     try:
         analysis = workspace.analyse(path)
-        while inquiry := workspace.inquiry(path):
+        while inquiry := workspace.background_job(path):
             # An inquiry reads files of its own choice.
             inquired = {other: files.stamp(other) for other in paths if other.suffix == path.suffix}
             analysis = workspace.analyse(path) if inquiry() else analysis

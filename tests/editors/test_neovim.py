@@ -39,7 +39,7 @@ def neovim(project, tmp_path_factory):
     folders = {f"XDG_{name}_HOME": str(home) for name in ("CONFIG", "DATA", "STATE", "CACHE")}
 
     def run(script, options="", command=f'{{ {SERVER}, "serve", "--today={TODAY}" }}'):
-        setup = f"require('lastcall').setup({{ cmd = {command}, {options} }})"
+        setup = f"require('lastcall').setup({{ cmd = {command}, timeout_ms = 60000, {options} }})"
         (home / "test.lua").write_text(f"{setup}\n{PRELUDE}\n{code(script)}\nio.write(vim.json.encode(seen))")
         plugin = f"set runtimepath+={REPOSITORY / 'editors' / 'neovim'}"
         arguments = [shutil.which("nvim"), "--clean", "-n", "--headless", "--cmd", plugin, "-l", home / "test.lua"]
@@ -84,6 +84,14 @@ def test_the_fix_is_in_the_first_write_even_while_the_server_starts(project, neo
     seen = neovim(f'vim.cmd.edit("{name}"); vim.cmd.write(); seen.modified = vim.bo.modified', "fix_on_save = true")
     assert project.read(name) == before.replace(old, new)
     assert seen == {"modified": False}
+
+
+def test_a_write_that_cannot_wait_for_the_server_says_so(project, neovim):
+    before = project.write("index.ts", CASES["index.ts"][0]).read_text()
+    script = 'vim.notify = function(said) seen.said = said end; vim.cmd.edit("index.ts"); vim.cmd.write()'
+    seen = neovim(script, "fix_on_save = true, timeout_ms = 100", command='{ "sed", "-n", "" }')
+    assert "written without fixes" in seen["said"]
+    assert project.read("index.ts") == before
 
 
 @pytest.mark.parametrize("options", ["", "fix_on_save = true, settings = { onSave = { openclaw = false } }"])

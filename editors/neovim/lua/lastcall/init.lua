@@ -1,11 +1,11 @@
 local M = {}
 
 local NAME = "lastcall"
-local SAVE_TIMEOUT_MS = 5000
 
 ---@class lastcall.Options
 ---@field fix_on_save? boolean Apply the safe fixes before each write.
 ---@field virtual_text? boolean Show each message at the end of its line, unless diagnostics already do.
+---@field timeout_ms? integer How long a write waits for the server.
 ---@field cmd? string[] The command that starts the server.
 ---@field settings? table The server's settings.
 
@@ -28,14 +28,16 @@ local function client_of(buffer)
 end
 
 local function wait_for_start()
-  vim.wait(SAVE_TIMEOUT_MS, function()
+  return vim.wait(M.options.timeout_ms, function()
     return starting == 0
   end, 10)
 end
 
 --- Synchronous: `vim.lsp.buf.code_action` would answer after the write.
 local function fix_before_write(buffer)
-  wait_for_start()
+  if not wait_for_start() then
+    return vim.notify("Lastcall: written without fixes (the server is still starting)", vim.log.levels.WARN)
+  end
   local client = client_of(buffer)
   if not client then
     return
@@ -45,7 +47,7 @@ local function fix_before_write(buffer)
     textDocument = vim.lsp.util.make_text_document_params(buffer),
     range = { start = start, ["end"] = start },
     context = { diagnostics = {}, only = { "source.fixAll.lastcall" } },
-  }, SAVE_TIMEOUT_MS, buffer)
+  }, M.options.timeout_ms, buffer)
   if not response or response.err then
     local reason = response and response.err.message or failure
     return vim.notify(("Lastcall: written without fixes (%s)"):format(reason), vim.log.levels.WARN)
@@ -64,7 +66,9 @@ end
 
 --- Fills the quickfix list with the workspace's findings, the most urgent first.
 function M.deadlines()
-  wait_for_start()
+  if not wait_for_start() then
+    return vim.notify("Lastcall is still starting. Try again in a moment.", vim.log.levels.WARN)
+  end
   local client = client_of(0) or client_of(nil)
   if not client then
     return vim.notify("Lastcall is not running. Open one of the project's files first.", vim.log.levels.WARN)
@@ -79,7 +83,13 @@ end
 
 ---@param options? lastcall.Options
 function M.setup(options)
-  local defaults = { fix_on_save = false, virtual_text = true, cmd = default_cmd(), settings = vim.empty_dict() }
+  local defaults = {
+    fix_on_save = false,
+    virtual_text = true,
+    timeout_ms = 5000,
+    cmd = default_cmd(),
+    settings = vim.empty_dict(),
+  }
   M.options = vim.tbl_extend("force", defaults, options or {})
   if vim.fn.has("nvim-0.11") == 0 or vim.fn.executable(M.options.cmd[1]) == 0 then
     return vim.notify("Lastcall cannot start. Run :checkhealth lastcall to see why.", vim.log.levels.WARN)

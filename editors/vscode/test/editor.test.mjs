@@ -1,7 +1,7 @@
 // Each story is one user's session in a folder of its own. The folders are never trusted, so all of it runs in Restricted Mode.
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { after, before, test } from "node:test";
+import { after, before } from "node:test";
 import { eventually, Workbench } from "./workbench.mjs";
 
 const plugin = (body) => `import type { OpenClawPluginApi } from "openclaw/plugin-sdk/core";
@@ -365,7 +365,7 @@ vscode.story("a library", (step) => {
   });
 
   step("a finding in the baseline is dimmed", async () => {
-    const entry = { path: "app.py", rule: "acme/acme.fetch", symbol: "fetch", scope: "", code: "" };
+    const entry = { path: "app.py", rule: "acme/fetch", symbol: "fetch", scope: "", code: "" };
     vscode.write("shop/baseline.jsonl", `{"lastcall_baseline": 1}\n${JSON.stringify(entry)}\n`);
     vscode.write("shop/lastcall.toml", 'baseline = "baseline.jsonl"\n');
     await row("in the baseline").click();
@@ -373,7 +373,7 @@ vscode.story("a library", (step) => {
     const colour = (text) => row(text).locator(".label-name").evaluate((label) => getComputedStyle(label).color);
     await row("book.ipynb").click();
     await row("2.0 → 3.0").focus();
-    await eventually(async () => assert.notEqual(await colour("app.py:2"), await colour("acme/acme.fetch")));
+    await eventually(async () => assert.notEqual(await colour("app.py:2"), await colour("acme/fetch")));
     await vscode.screenshot("library");
   });
 

@@ -150,8 +150,8 @@ def test_a_second_scan_checks_only_what_changed(openclaw, monkeypatch):
     openclaw.write("host.ts", "export declare function host(): EventTarget;\n")
     openclaw.write("user.ts", 'import { host } from "./host.js";\nhost().on("deactivate", stop);\n')
     openclaw.write("hook.ts", HOOK)
-    checked, analyse, memory = [], Workspace.analyse, b""
-    monkeypatch.setattr(Workspace, "analyse", lambda self, path: checked.append(path.name) or analyse(self, path))
+    checked, settled, memory = [], Workspace.settled, b""
+    monkeypatch.setattr(Workspace, "settled", lambda self, path: checked.append(path.name) or settled(self, path))
 
     def scan():
         nonlocal memory

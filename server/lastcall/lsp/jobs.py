@@ -4,14 +4,12 @@ import os
 import pickle
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.engine.analysis import Analysis, Finding
 from lastcall.engine.fixall import all_fixes, fix_all, is_far_reaching, safe_fixes
-from lastcall.languages import CODE_TYPES, open_document
+from lastcall.languages import open_document
 from lastcall.languages.document import Document
 from lastcall.lsp.marks import Mark, failure_to_check, finding_marks, marks_by_file, mistake_marks, problem_marks
 from lastcall.model import Change, Fix, Problem
@@ -19,12 +17,13 @@ from lastcall.report.pages import rule_page
 from lastcall.text import Encoding, Text
 from lastcall.workspace.files import Files
 from lastcall.workspace.plugins import plugin_root
+from lastcall.workspace.results import Results
 from lastcall.workspace.settings import Options
 from lastcall.workspace.workspace import Workspace, readable
 
 _REPORT_SECONDS = 0.25
 
-# What each of some files was when it was read: an unsaved text's hash, a saved one's times and size, or None.
+# The times and size of each of some files, or None.
 Stamps = dict[Path, object]
 
 
@@ -68,96 +67,52 @@ def saved_stamp(path: Path) -> object:
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size
 
 
-class WatchedFiles(Files):
-    """Notes which files are asked for."""
+class _Memory(NamedTuple):
+    """`premises` bear on every file."""
 
-    def __init__(self, unsaved: dict[Path, bytes]) -> None:
-        documents = (open_document(path, Text(data)) for path, data in unsaved.items())
-        super().__init__(buffers={document.path: document for document in documents if document})
-        self.code: Stamps = {}
-        self.other: Stamps = {}
-        self._stamps: Stamps = {path: blake2b(data).digest() for path, data in unsaved.items()}
-
-    def exists(self, path: Path) -> bool:
-        self._note(path)
-        return super().exists(path)
-
-    def text(self, path: Path) -> Text:
-        self._note(path)
-        return super().text(path)
-
-    def document(self, path: Path) -> Document | None:
-        self._note(path)
-        return super().document(path)
-
-    def are_unchanged(self, stamps: Stamps) -> bool:
-        return all(self.stamp(path) == stamp for path, stamp in stamps.items())
-
-    def _note(self, path: Path) -> None:
-        (self.code if path.suffix in CODE_TYPES else self.other)[path] = self.stamp(path)
-
-    def stamp(self, path: Path) -> object:
-        if path not in self._stamps:
-            self._stamps[path] = saved_stamp(path)
-        return self._stamps[path]
+    premises: object
+    results: Results[list[Mark]]
+    warnings: list[Problem]
 
 
-class _Result(NamedTuple):
-    """A file's marks, with the code that they rest on. What an inquiry reads counts only once it is saved."""
-
-    read: Stamps
-    inquired: Stamps
-    marks: list[Mark]
-
-
-@dataclass
-class _Memory:
-    """`premises` and `manifests` bear on every file."""
-
-    premises: object = None
-    manifests: Stamps = field(default_factory=dict)
-    results: dict[Path, _Result] = field(default_factory=dict)
-    warnings: list[Problem] = field(default_factory=list)
+def _workspace(job: Job) -> Workspace:
+    documents = (open_document(path, Text(data)) for path, data in job.unsaved.items())
+    return Workspace(job.options, Files(buffers={document.path: document for document in documents if document}))
 
 
 def scan(job: Job, encoding: Encoding, memory: bytes) -> Iterator[Progress | Checked | Scanned]:
-    files = WatchedFiles(job.unsaved)
-    workspace = Workspace(job.options, files)
+    workspace = _workspace(job)
     paths = workspace.discover(filter(Path.is_dir, job.folders), [])
     for folder in job.folders:
         workspace.configuration(folder)
     plugin_folders = {folder for folder in {path.parent for path in paths} if _is_in_plugin(workspace, folder)}
     mistakes = mistake_marks(workspace, encoding)
 
-    last: _Memory = pickle.loads(memory) if memory else _Memory()
     installed = _install_stamps(workspace, {*job.folders, *(path.parent for path in paths)})
-    new = _Memory((job.options, paths, installed), files.other)
-    has_new_manifest = not files.other.keys() <= last.manifests.keys()
-    if last.premises == new.premises and files.are_unchanged(last.manifests) and not has_new_manifest:
-        files.other.update(last.manifests)
-    else:
-        last = _Memory()
+    premises = (job.options, job.options.today, paths, installed)
+    last: _Memory | None = pickle.loads(memory) if memory else None
+    results = last.results.still_true(workspace.files) if last and last.premises == premises else Results()
+    warnings = last.warnings if last and results.kept else []
 
     reported = time.monotonic()
     try:
         for done, path in enumerate(paths):
-            result = last.results.get(path)
-            if result is None or not files.are_unchanged(result.read | result.inquired):
-                result = _checked(workspace, files, path, paths, encoding, path.parent in plugin_folders)
-            new.results[path] = result
-            if marks := result.marks + mistakes.pop(path, []):
+            found = results.get(path)
+            if found is None:
+                found = _checked(workspace, path, encoding, path.parent in plugin_folders)
+                results.put(path, found, workspace.inputs(path))
+            if marks := found + mistakes.pop(path, []):
                 yield Checked(path, marks)
             if time.monotonic() - reported > _REPORT_SECONDS:
                 reported = time.monotonic()
                 yield Progress(done + 1, len(paths))
     finally:
         workspace.shut_down()
-    new.warnings = list(dict.fromkeys([*last.warnings, *workspace.environment.warnings]))
-    mistakes = marks_by_file(workspace, new.warnings, "warning", encoding) | mistakes
+    warnings = list(dict.fromkeys([*warnings, *workspace.environment.warnings]))
+    mistakes = marks_by_file(workspace, warnings, "warning", encoding) | mistakes
     yield from (Checked(path, marks) for path, marks in mistakes.items())
-    evidence = {os.path.normcase(read) for path, result in new.results.items() for read in result.read if read != path}
-    evidence |= {os.path.normcase(path) for path, stamp in files.other.items() if stamp}
-    yield Scanned(pickle.dumps(new), evidence, installed)
+    evidence = set(map(os.path.normcase, results.evidence()))
+    yield Scanned(pickle.dumps(_Memory(premises, results, warnings)), evidence, installed)
 
 
 class _Scratch(NamedTuple):
@@ -173,7 +128,7 @@ class _Scratch(NamedTuple):
 
 
 def fix(job: Job, review: bool) -> Iterator[Change | Linked]:
-    workspace = Workspace(job.options, WatchedFiles(job.unsaved))
+    workspace = _workspace(job)
     fixes: dict[Finding, Fix] = {}
 
     def wanted(analysis: Analysis, finding: Finding) -> bool:
@@ -198,7 +153,7 @@ def fix(job: Job, review: bool) -> Iterator[Change | Linked]:
 
 def explain(job: Job, path: Path, code: str) -> Iterator[str]:
     """The page of a rule that exists only as a finding in this file."""
-    workspace = Workspace(job.options, WatchedFiles(job.unsaved))
+    workspace = _workspace(job)
     try:
         analysis = readable(workspace, path, [])
     finally:
@@ -224,23 +179,15 @@ def _share(merged: Change, own: Change) -> Change:
     return Change(merged.path, merged.before, edits)
 
 
-def _checked(
-    workspace: Workspace, files: WatchedFiles, path: Path, paths: list[Path], encoding: Encoding, in_plugin: bool
-) -> _Result:
-    files.code, inquired = {}, {}
+def _checked(workspace: Workspace, path: Path, encoding: Encoding, in_plugin: bool) -> list[Mark]:
     try:
-        analysis = workspace.analyse(path)
-        while inquiry := workspace.background_job(path):
-            # An inquiry reads files of its own choice.
-            inquired = {other: files.stamp(other) for other in paths if other.suffix == path.suffix}
-            analysis = workspace.analyse(path) if inquiry() else analysis
+        analysis = workspace.settled(path)
         problems = analysis.problems if analysis else []
     except Exception as error:
         analysis, problems = None, [failure_to_check(path, error)]
     marks = finding_marks(workspace, analysis, encoding) if analysis else []
     # Outside a plugin, nobody wants to hear that some file cannot be read.
-    marks += problem_marks(problems if in_plugin else [], None, "warning", encoding)
-    return _Result(files.code, inquired, marks)
+    return marks + problem_marks(problems if in_plugin else [], None, "warning", encoding)
 
 
 def _is_in_plugin(workspace: Workspace, folder: Path) -> bool:

@@ -206,6 +206,6 @@ async def test_a_finding_in_the_baseline_is_dimmed_and_a_new_one_is_not(openclaw
     editor.replace("index.ts", "stop);", 'stop);\napi.on("deactivate", other);')
     old, new = await editor.diagnostics("index.ts", lambda found: len(found) == 2)
     assert (old.severity, new.severity) == (types.DiagnosticSeverity.Hint, types.DiagnosticSeverity.Error)
-    assert types.DiagnosticTag.Unnecessary in old.tags
+    assert list(old.tags) == [types.DiagnosticTag.Unnecessary]
     [deadline] = (await editor.ask("lastcall/deadlines")).deadlines
     assert [found.inBaseline for found in deadline.rules[0].files[0].findings] == [True, False]

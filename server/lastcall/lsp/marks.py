@@ -59,11 +59,11 @@ class Mark(NamedTuple):
         found = {"range": range_of(self.extent), "message": self.message, "severity": severity, "source": SOURCE}
         if self.status:
             found |= {"code": self.rule, "codeDescription": {"href": self.link}}
-            tags = [] if self.status == "misuse" else [_DEPRECATED_TAG]
+            # VS Code would not fade text that it also strikes through.
             if self.is_in_baseline:
-                tags.append(_FADED_TAG)
-            if tags:
-                found["tags"] = tags
+                found["tags"] = [_FADED_TAG]
+            elif self.status != "misuse":
+                found["tags"] = [_DEPRECATED_TAG]
         return found
 
     def moved_up(self, lines: int) -> "Mark":

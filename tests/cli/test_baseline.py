@@ -132,6 +132,7 @@ def test_a_baseline_saved_on_windows_is_the_same(accepted):
         (lambda text: text + "<<<<<<< HEAD\n", ":3: The baseline has a merge conflict"),
         (lambda text: text + '{"path": "a.ts"}\n', ":3: This is no entry"),
         (lambda text: text.replace(": 1}", ": 2}"), ":1: The baseline has version 2"),
+        (lambda text: text.replace(": 1}", ': "1"}'), ":1: This is no baseline"),
         (lambda text: '{"name": "acme"}', ":1: This is no baseline"),
     ],
 )

@@ -96,7 +96,7 @@ def read_baseline(files: Files, path: Path) -> Baseline:
         text = files.text(path)
     except LastcallError as error:
         raise InvalidKeyError(str(error)) from None
-    header, *lines = text.data[text.content_start :].splitlines() or [b""]
+    header, *lines = text.data[text.content_start :].splitlines() or [b"{}"]
     _check_version(_parsed(header, 1))
     uses = defaultdict(list)
     for number, line in enumerate(lines, 2):
@@ -174,7 +174,7 @@ def _parsed(line: bytes, number: int) -> object:
 
 def _check_version(header: object) -> None:
     version = header.get(_VERSION_KEY) if isinstance(header, dict) else None
-    if version is None:
+    if not isinstance(version, int):
         raise InvalidKeyError(f'This is no baseline: it does not start with {{"{_VERSION_KEY}": {VERSION}}}.', line=1)
     if version != VERSION:
         message = f"The baseline has version {version}, and this Lastcall reads version {VERSION}. Upgrade Lastcall."

@@ -1,5 +1,6 @@
 """All that the engine may ask about the world outside a document."""
 
+import re
 from collections.abc import Iterable
 from enum import Enum
 from pathlib import Path
@@ -130,8 +131,8 @@ class Project(Protocol):
         Raises if a file that names the module cannot be read.
         """
 
-    def sources_with(self, language: Language, first: str, *others: str) -> Iterable[Source]:
-        """The project's files that hold all of these texts. For fixes only. Raises if one cannot be read."""
+    def sources_with(self, language: Language, *needles: str | re.Pattern[bytes]) -> Iterable[Source]:
+        """The project's files that hold all of the needles. For fixes only. Raises if one cannot be read."""
 
     def sources(self, pack: Pack) -> Iterable[Source]:
         """All of the plugin's code in the pack's language. Too slow for a keystroke: for fixes only."""

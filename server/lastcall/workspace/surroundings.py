@@ -19,6 +19,7 @@ from lastcall.workspace.environment.requirements import PYTHON
 from lastcall.workspace.inquiries import Inquiries, Question, question_about
 from lastcall.workspace.packs import DeferredPack
 from lastcall.workspace.plugins import plugin_root
+from lastcall.workspace.search import Needle
 from lastcall.workspace.settings import Options, ProjectSettings
 from lastcall.workspace.versions import PackVersions
 from lastcall.workspace.walk import walk
@@ -164,12 +165,12 @@ class Surroundings:
         paths = environment.importers(root, module.path, module.language)
         return [source for path in paths if (source := self._source(path))]
 
-    def sources_with(self, language: Language, first: str, *others: str) -> Iterator[Source]:
+    def sources_with(self, language: Language, *needles: Needle) -> Iterator[Source]:
         if not self._folder.is_absolute():
             return
         self.has_searched = True
         search = self._environment.search(self._environment.project_root(self._folder))
-        for path in search.holding(language, first, *others):
+        for path in search.holding(language, *needles):
             if self.consulted.get(path) is None:
                 try:
                     self.consulted[path] = self._files.document(path)

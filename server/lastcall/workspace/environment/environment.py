@@ -16,7 +16,7 @@ from lastcall.workspace.environment.reading import normal
 from lastcall.workspace.environment.script_modules import ScriptModules
 from lastcall.workspace.environment.site_packages import PythonEnvironment
 from lastcall.workspace.files import Files
-from lastcall.workspace.search import TextSearch
+from lastcall.workspace.search import TextSearch, expire_searches
 
 PROJECT_MARKS = frozenset(
     {".git", "deno.json", "package.json", "pyproject.toml", "requirements.txt", "setup.cfg", "setup.py"}
@@ -46,7 +46,6 @@ class Environment:
     def __init__(self, files: Files, chosen: Path | Callable[[Path], Path | None] | None = None) -> None:
         self.files = files
         self._chosen = chosen
-        self._searches: dict[Path, TextSearch] = {}
         self._forget()
 
     @property
@@ -69,8 +68,7 @@ class Environment:
         """Catch up with the disk. `changed` is what `Disk.refresh` returned."""
         if any(describes_project(path) or not path.is_file() for path in changed):
             self._forget()
-        for search in self._searches.values():
-            search.refresh()
+        expire_searches(self.files.disk)
         for importers in self._importers.values():
             importers.refresh()
             for path in changed:
@@ -102,9 +100,7 @@ class Environment:
         return self._importers[root, language].of(module)
 
     def search(self, root: Path) -> TextSearch:
-        if root not in self._searches:
-            self._searches[root] = TextSearch(self.files, root)
-        return self._searches[root]
+        return TextSearch(self.files, root)
 
     def project_root(self, folder: Path) -> Path:
         """The top of the repository, else the outermost project folder, else the one that holds the top package."""

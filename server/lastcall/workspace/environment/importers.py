@@ -13,7 +13,6 @@ from lastcall.languages.typescript import loading
 from lastcall.model import Language, LastcallError
 from lastcall.workspace.files import Files
 from lastcall.workspace.search import TextSearch
-from lastcall.workspace.walk import walk
 
 # These also match in strings and comments, which only costs a look at the file.
 _FROM_IMPORT = re.compile(r"\bfrom\s*([\w.]+)[\s\\]*import\b\s*(\((?:#.*|[^)#])*|(?:\\\s*|[^\r\n#;])*)")
@@ -59,7 +58,7 @@ class Importers:
         Raises if a file that cannot be read holds the module's name.
         """
         if self._paths is None:
-            self._paths = set(filter(self._is_wanted, [*walk(self._root, []), *self._files.buffers]))
+            self._paths = set(self._search.holding(self._language))
         for path in sorted(self._paths - self._scanned):
             checkpoint()
             self._scan(path)

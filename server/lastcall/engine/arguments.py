@@ -7,6 +7,7 @@ from lastcall.languages.document import field, parts
 from lastcall.languages.names import Reference
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Argument, Call
+from lastcall.packs.routes import is_symbol
 from lastcall.packs.rules import ArgumentChange, Rule
 from lastcall.packs.schema import listed
 
@@ -62,7 +63,7 @@ def matching_value(match: Match, keys: Rule | ArgumentChange, value: Node) -> st
     if keys.equals_type and value.type in _TYPES[keys.equals_type]:
         return written
     for code in listed(keys.equals_code):
-        if "#" in code:
+        if is_symbol(code):
             if context.evidence(value, code) == "proven":
                 return written
         elif code.replace(" ", "") == written.replace(" ", ""):

@@ -9,7 +9,7 @@ from lastcall.engine.catalogue import module_message, rule_for_module
 from lastcall.engine.context import Context, Match
 from lastcall.engine.fallbacks import is_fallback
 from lastcall.engine.matching import matches_at, rules_for
-from lastcall.engine.narrowing import has_stand_in
+from lastcall.engine.narrowing import concerns_project
 from lastcall.languages.document import field, span_of, within
 from lastcall.languages.names import ImportItem, ImportStatement, Reference
 from lastcall.languages.python import dotted
@@ -59,7 +59,7 @@ def _module_rules(context: Context, module: str) -> list[tuple[Rule, str, Eviden
         value = context.value(Import(name))
         rules = [found for found in rules_for(context, value) if found[0].module]
         if rules or value.definitions:
-            return [found for found in rules if not has_stand_in(context, found[0])]
+            return [found for found in rules if concerns_project(context, found[0])]
     return []
 
 

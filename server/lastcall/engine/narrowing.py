@@ -10,6 +10,7 @@ from lastcall.languages.names import Reference
 from lastcall.languages.source import Source
 from lastcall.packs.rules import Rule
 from lastcall.packs.schema import listed
+from lastcall.versions import is_older
 
 
 def narrowed(match: Match) -> Match | None:
@@ -24,7 +25,7 @@ def narrowed(match: Match) -> Match | None:
     if rule.lacks_parameter and not _lacks_parameter(match, rule.lacks_parameter):
         return None
     found = _at_value(match)
-    if found is None or has_stand_in(match.context, rule):
+    if found is None or not concerns_project(match.context, rule):
         return None
     if is_fallback(found):
         return found.but(fallback=True)
@@ -48,8 +49,16 @@ def arguments_may_match(source: Source, reference: Reference, rules: list[Rule])
     return False
 
 
-def has_stand_in(context: Context, rule: Rule) -> bool:
-    return any(context.project.depends_on(package, rule.pack.language) for package in listed(rule.stand_in))
+def concerns_project(context: Context, rule: Rule) -> bool:
+    """False if a package supplies what was removed, or if the project is not known to run before `only_before`."""
+    project, language = context.project, rule.pack.language
+    if any(project.depends_on(package, language) for package in listed(rule.stand_in)):
+        return False
+    if rule.only_before is None:
+        return True
+    versions = project.versions(rule.pack)
+    in_use = versions.installed or versions.locked or (versions.floor.version if versions.floor else None)
+    return in_use is not None and is_older(in_use, rule.only_before, language)
 
 
 def is_defined_beside(match: Match, name: str) -> bool:

@@ -9,7 +9,7 @@ from packaging.version import InvalidVersion, Version
 
 from lastcall.model import KeyPath, Language
 from lastcall.packs.catalogue import CATALOGUE_FILE
-from lastcall.packs.routes import last_name, likely_route
+from lastcall.packs.routes import is_symbol, last_name, likely_route
 from lastcall.packs.rules import ArgumentChange, Pack, Rule
 from lastcall.packs.schema import Keys, listed
 from lastcall.packs.templates import ANY_VALUE, PLACEHOLDER, REST, as_code, imported_names, own_name
@@ -39,7 +39,7 @@ class RuleChecker:
         for key in ("symbol", "defines", "imports"):
             check_symbols(rule.pack, listed(getattr(rule, key)), [], (*at, key))
         for keys in (rule, *rule.further):
-            check_symbols(rule.pack, [code for code in listed(keys.equals_code) if "#" in code], [], at)
+            check_symbols(rule.pack, [code for code in listed(keys.equals_code) if is_symbol(code)], [], at)
         check_symbols(rule.pack, [], listed(rule.likely), (*at, "likely"))
         _raise_first(chain(_never_matching(rule), _in_rename(rule), self._in_code(rule)), at)
         if rule.arg is None:
@@ -148,7 +148,7 @@ def _says(keys: Rule | ArgumentChange, key: str) -> bool:
 
 
 def _in_versions(rule: Rule) -> _Mistakes:
-    for key in ("needs", "deprecated_in", "removed_in", "last_works_in"):
+    for key in ("needs", "deprecated_in", "removed_in", "last_works_in", "only_before"):
         try:
             Version(getattr(rule, key) or "0")
         except InvalidVersion:

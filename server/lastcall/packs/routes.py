@@ -44,6 +44,10 @@ def route_of(symbol: str, language: Language) -> str:
     raise ValueError(f'"{symbol}" is not a symbol: write "module#Name" or "@root.member"')
 
 
+def is_symbol(text: str) -> bool:
+    return "#" in text or text.startswith("@")
+
+
 def last_name(symbol: str) -> str:
     return symbol.rpartition("#")[2].rpartition(".")[2]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lastcall.model import Language
 from lastcall.packs.catalogue import Catalogue
-from lastcall.packs.routes import last_name, likely_route, module_route, route_of
+from lastcall.packs.routes import is_symbol, last_name, likely_route, module_route, route_of
 from lastcall.packs.schema import ArgumentKeys, Example, Keys, Names, PackFile, listed
 
 
@@ -122,7 +122,7 @@ class Rule(Keys, kw_only=True, eq=False):
         new = new.replace("${name}", last_name(symbol))
         if new.endswith("#"):
             return new + symbol.rpartition("#")[2]
-        if "#" in new or new.startswith("@"):
+        if is_symbol(new):
             return new
         return symbol.removesuffix(last_name(symbol)) + new
 

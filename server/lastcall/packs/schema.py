@@ -70,6 +70,7 @@ class Keys(ArgumentKeys, kw_only=True):
     each: bool = False
     lacks_parameter: str | None = None
     stand_in: Names | None = None
+    only_before: str | None = None
     when_file_has: Names | None = None
     unless_file_has: Names | None = None
     check: str | None = None

@@ -66,6 +66,12 @@ def _move_plain_imports(match: Match, item: ImportItem, new: str, draft: Draft) 
     variable = source.variable(item.local_node) if item.local_node else None
     imports = [binding.item for binding in variable.bindings if binding.item] if variable else [item]
     moving = [each for each in imports if each.name is None and dotted.is_within(each.statement.module or "", old)]
+    if all(each.statement.module == item.local for each in moving) and not dotted.is_within(new, item.local):
+        # As a renamed import, it can become `import new as old` where the old name is still needed.
+        file = draft.edit(source, *(replacement(use, new) for use in source.uses_of(item.local_node))).of(source)
+        file.imports.append(NewImport(new, NewItem("", new.partition(".")[0]), item))
+        file.released.append((item, None))
+        return
     for each in moving:
         draft.edit(source, Edit(*each.statement.module_span, new + (each.statement.module or "").removeprefix(old)))
     is_still_used = False

@@ -30,7 +30,7 @@ def set_value(match: Match, keys: Rule | ArgumentChange, argument: Argument, dra
         return None
     value = argument.value
     text = filled(match, code, {"value": [value]} if keys.set_code else {}, value, draft)
-    if argument.keyword_node == value:
+    if argument.keyword_node and span_of(argument.keyword_node) == span_of(value):
         return Withheld("The member is written in shorthand.")
     if "$value" not in code:
         draft.dropped.append(value)

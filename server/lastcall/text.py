@@ -1,6 +1,6 @@
 """Spans, edits and positions. Offsets count UTF-8 bytes; a line ends at LF, CRLF or CR and nowhere else."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -49,6 +49,19 @@ class Edit(NamedTuple):
     def conflicts(self, other: "Edit") -> bool:
         """Whether the result would depend on which of the two goes first."""
         return self.start == other.start or (self.start < other.end and other.start < self.end)
+
+
+class Difference(NamedTuple):
+    """The smallest span of a text that must be replaced to give another, and how much longer that one is."""
+
+    old: Span
+    growth: int
+
+    def moved(self, span: Span) -> Span | None:
+        """Where a span of the old text is in the new one. None if the difference touches it."""
+        if span.touches(self.old):
+            return None
+        return span if span.end < self.old.start else Span(span.start + self.growth, span.end + self.growth)
 
 
 def insertion(offset: int, text: str) -> Edit:
@@ -143,6 +156,13 @@ class Text:
 
     def edited(self, edits: Iterable[Edit]) -> "Text":
         return Text(self._spliced(Span(0, len(self.data)), edits))
+
+    def difference(self, other: "Text") -> Difference:
+        old, new, view = self.data, other.data, memoryview(self.data)
+        shorter = min(len(old), len(new))
+        head = bisect_left(range(1, shorter + 1), True, key=lambda size: not new.startswith(view[:size]))
+        tail = bisect_left(range(1, shorter - head + 1), True, key=lambda size: not new.endswith(view[-size:]))
+        return Difference(Span(head, len(old) - tail), len(new) - len(old))
 
     def rewritten(self, span: Span, edits: Iterable[Edit]) -> str:
         """The text of `span` after `edits`, which lie inside it."""

@@ -50,13 +50,15 @@ class Client:
         self.notify("textDocument/didOpen", {"textDocument": document})
         return self._diagnostics()
 
-    def keystroke(self, line):
-        """Seconds from typing or deleting a letter at the end of `line` to its diagnostics."""
-        old = self.lines[line]
+    def keystroke(self, line, key="x"):
+        """Seconds from typing a key at the end of `line`, or deleting it again, to the diagnostics."""
         self.version += 1
-        new = self.lines[line] = old[:-1] if self.version % 2 else f"{old}x"
-        start, end = ({"line": line, "character": column} for column in (min(len(old), len(new)), len(old)))
-        change = {"range": {"start": start, "end": end}, "text": new[len(old) :]}
+        is_deleted = self.version % 2
+        self.lines[line] = self.lines[line].removesuffix(key) + ("" if is_deleted else key)
+        column = len(self.lines[line].removesuffix(key))
+        start = {"line": line, "character": column}
+        after = {"line": line + 1, "character": 0} if key == "\n" else {"line": line, "character": column + 1}
+        change = {"range": {"start": start, "end": after if is_deleted else start}, "text": "" if is_deleted else key}
         changes = [{"text": "\n".join(self.lines)} if self.wants_whole_text else change]
         document = {"uri": self.uri, "version": self.version}
         started = time.perf_counter()

@@ -12,36 +12,39 @@ from client import Client
 from samples import sample
 from table import median_and_worst, row, side_by_side
 
-EDITS = 100
+EDITS = 60
+# Lastcall may skip the analysis after a letter, but never after a new line. The rows on its own costs use the latter.
+KEYS = {"x": "A letter", "\n": "A new line"}
 MANY_RULES = 5000
 
 
-def typing(client, line, edits=EDITS):
+def typing(client, line, edits, key="x"):
     """With a pause between keys, as a person leaves, for whatever a server does after it answers."""
-    return [time.sleep(0.02) or client.keystroke(line) for _ in range(edits)]
+    return [time.sleep(0.02) or client.keystroke(line, key) for _ in range(edits)]
 
 
-def in_turns(clients, line):
-    turns = [[typing(client, line, 10) for client in clients] for _ in range(EDITS // 10)]
+def in_turns(clients, line, key):
+    turns = [[typing(client, line, 10, key) for client in clients] for _ in range(EDITS // 10)]
     return [median(chain(*times)) for times in zip(*turns, strict=True)]
 
 
-def edit_medians(commands, root, file):
+def edit_medians(commands, root, file, key):
     with ExitStack() as stack:
         clients = [stack.enter_context(Client(each, root, workspace=each is not peers.LASTCALL)) for each in commands]
         for client in clients:
             client.open(file.path, file.text)
         time.sleep(1)
-        return in_turns(clients, file.line)
+        return in_turns(clients, file.line, key)
 
 
 def edits(corpus, _):
     commands = [peers.LASTCALL, peers.ast_grep("lsp", corpus)]
-    times = [edit_medians(commands, corpus, sample(corpus / name)) for name in samples.TYPESCRIPT]
-    median_and_worst("Edit to diagnostics, TypeScript, against ast-grep", times, 0.25)
-    times = [edit_medians([*commands, peers.RUFF], corpus, sample(corpus / name)) for name in samples.PYTHON]
-    median_and_worst("Edit to diagnostics, Python, against ast-grep", [each[:2] for each in times], 0.25)
-    median_and_worst("Edit to diagnostics, Python, against Ruff", [each[::2] for each in times], 1)
+    for key, what in KEYS.items():
+        times = [edit_medians(commands, corpus, sample(corpus / name), key) for name in samples.TYPESCRIPT]
+        median_and_worst(f"{what} to diagnostics, TypeScript, against ast-grep", times, 0.25)
+        times = [edit_medians([*commands, peers.RUFF], corpus, sample(corpus / name), key) for name in samples.PYTHON]
+        median_and_worst(f"{what} to diagnostics, Python, against ast-grep", [each[:2] for each in times], 0.25)
+        median_and_worst(f"{what} to diagnostics, Python, against Ruff", [each[::2] for each in times], 1)
 
 
 def compared(first, second):
@@ -50,7 +53,7 @@ def compared(first, second):
         for client, file in ((one, first), (other, second)):
             client.open(file.path, file.text)
         time.sleep(1)
-        return in_turns([one, other], first.line)
+        return in_turns([one, other], first.line, "\n")
 
 
 def rules(corpus, _):
@@ -76,7 +79,11 @@ def libraries(corpus, warns):
             clients.append(stack.enter_context(Client(command, file.path.parent)))
             clients[-1].open(file.path, file.text)
         clients[0].until(lambda message: "sqlalchemy/" in str(message))
-        row("Edit with pandas, Django and SQLAlchemy, against `libraries = false`", *in_turns(clients, file.line), 1.2)
+        row(
+            "Edit with pandas, Django and SQLAlchemy, against `libraries = false`",
+            *in_turns(clients, file.line, "\n"),
+            1.2,
+        )
         row("Memory with those three, against 150 MB", clients[0].megabytes()[0], 150, 1, "MB")
 
 
@@ -88,8 +95,8 @@ def scan(corpus, _):
             if not client.scanning:
                 client.until(lambda _: client.scanning)
             while client.scanning:
-                times += typing(client, file.line, 1)
-    [idle] = edit_medians([peers.LASTCALL], corpus, file)
+                times += typing(client, file.line, 1, "\n")
+    [idle] = edit_medians([peers.LASTCALL], corpus, file, "\n")
     row("Edit during a scan, 95th percentile, against the idle median", quantiles(times, n=20)[-1], idle, 3)
 
 

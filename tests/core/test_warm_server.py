@@ -2,6 +2,7 @@
 
 from support import shop
 from support.editor import codes
+from support.project import in_register
 
 
 async def test_findings_follow_edits_to_the_file_and_to_its_imports(project, start_editor):
@@ -28,3 +29,15 @@ async def test_a_value_that_another_file_stops_giving(openclaw, editor):
     editor.open("sdk.ts")
     editor.replace("sdk.ts", "openclaw/plugin-sdk/session-store-runtime", "lodash")
     assert not await editor.diagnostics("use.ts", lambda found: not found)
+
+
+async def test_typing_elsewhere_moves_a_finding_and_keeps_its_fix(openclaw, editor):
+    editor.open("index.ts", in_register('/* a */ log("b"); api.on("deactivate", stop);'))
+    await editor.diagnostics("index.ts")
+    for old, new in (('"b"', '"b🦞"'), ("/* a", "/* a\n"), ("log", "logs")):
+        editor.replace("index.ts", old, new)
+        [found] = await editor.diagnostics("index.ts")
+        assert "deactivate" in editor.underlined("index.ts", found)
+        assert len(editor.underlined("index.ts", found).strip('"')) == len("deactivate")
+    await editor.apply((await editor.actions("index.ts", "deactivate"))[0])
+    assert 'logs("b🦞"); api.on("gateway_stop", stop)' in editor.texts["index.ts"]

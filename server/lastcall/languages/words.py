@@ -27,12 +27,18 @@ class Searchable(Document):
         super().__init__(path, text, stale_tree)
         self._texts: dict[str, bool] = {}
         self._searched = 0
+        # What has been asked: whether words occur, and where, with the span that all searches for each one cover.
+        self._asked: set[str] = set()
+        self._asked_among: list[Set[str]] = []
+        self._sought: dict[str, tuple[int, int]] = {}
 
     def has_word(self, word: str) -> bool:
-        return word in self.words if word.isascii() else encode(word) in self.text.data
+        self._asked.add(word)
+        return word in self.words if word.isascii() else self.has_text(word)
 
     def words_among(self, words: Set[str]) -> Set[str]:
         """Those of these ASCII words that the file has. The time depends on the smaller of the two sets."""
+        self._asked_among.append(words)
         return words & self.words if len(words) > len(self.words) else self.words.intersection(words)
 
     def has_text(self, text: str) -> bool:
@@ -45,6 +51,8 @@ class Searchable(Document):
     def offsets(self, word: str, span: Span | None = None) -> Iterator[int]:
         needle, haystack = encode(word), self.text.data
         start, end = span or (0, len(haystack))
+        first, last = self._sought.get(word, (start, end))
+        self._sought[word] = (min(first, start), max(last, end))
         if needle.translate(_ONLY_WORDS) == needle:
             self._searched += end - start
             if self._searched > _SEARCHES_BEFORE_INDEX * len(haystack):
@@ -67,13 +75,36 @@ class Searchable(Document):
     def mentions(self, node: Node, words: Iterable[str]) -> bool:
         return any(next(self.occurrences(word, node), None) for word in words)
 
+    def answers_hold(self, after: "Searchable", changed: Span, growth: int) -> bool:
+        """Whether each search so far would find the same in `after`, which differs only inside `changed`."""
+        gone_or_new = self.words ^ after.words
+        if not all(asked.isdisjoint(gone_or_new) for asked in (self._asked, *self._asked_among)):
+            return False
+        start, end = changed
+        words = self._words_at(start, end) | after._words_at(start, end + growth)
+        needles = list(self._texts)
+        for word, (first, last) in self._sought.items():
+            if first <= end and start <= last:
+                if word in words:
+                    return False
+                if word not in self.words:
+                    needles.append(word)
+        return not any(
+            self._has_near(each, start, end) or after._has_near(each, start, end + growth) for each in needles
+        )
+
+    def _has_near(self, text: str, start: int, end: int) -> bool:
+        """Whether the text occurs in the span, or reaches into it."""
+        needle = encode(text)
+        return self.text.data.find(needle, max(start - len(needle), 0), end + len(needle)) >= 0
+
     def edited(self, edits: Sequence[Edit]) -> Self:
         """After a keystroke, only the words around it are read again."""
         after = super().edited(edits)
         if len(edits) == 1 and "words" in vars(self) and edits[0].end - edits[0].start < _MAX_KEYSTROKE_BYTES:
             [edit] = edits
             touched = self._words_at(edit.start, edit.end)
-            gone = {word for word in touched if next(after.offsets(word), None) is None}
+            gone = {word for word in touched if f" {word} ".encode() not in after._spaced}
             after.words = self.words - gone | after._words_at(edit.start, edit.end + edit.growth)
         return after
 

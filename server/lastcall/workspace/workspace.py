@@ -8,17 +8,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.engine.analysis import Analysis, packs_about
+from lastcall.engine.notices.known import LibraryUse
 from lastcall.engine.policy import Policy
 from lastcall.engine.resolver import Resolver
 from lastcall.engine.tracing import Tracing
 from lastcall.languages import CODE_TYPES
 from lastcall.languages.document import Document
+from lastcall.languages.inert_edits import is_inert
 from lastcall.languages.source import Source
 from lastcall.model import LastcallError, Problem
 from lastcall.packs.loader import PACK_FILE
 from lastcall.packs.rules import Pack
 from lastcall.packs.ruleset import PackIndex, RuleSet, index_of
 from lastcall.sdks import FUNCTIONS
+from lastcall.text import Difference
 from lastcall.workspace.environment import Environment, describes_project
 from lastcall.workspace.files import Files
 from lastcall.workspace.inquiries import Inquiries
@@ -47,6 +50,7 @@ class _Latest(NamedTuple):
     analysis: Analysis
     project: Surroundings
     tracing: Tracing
+    library_uses: list[LibraryUse]
 
 
 class Workspace:
@@ -165,7 +169,7 @@ class Workspace:
         if document is None:
             return None
         if path in self._warm and path in self._latest:
-            _, project, tracing = self._latest[path]
+            _, project, tracing, _ = self._latest[path]
             project.consulted[path] = document
         else:
             root_of = partial(self._root, path.parent)
@@ -183,8 +187,24 @@ class Workspace:
         rules, policy = configuration.rules, configuration.policy
         analysis = Analysis(document, rules, FUNCTIONS, tracing, policy, self.options.today, uses)
         self._latest = {other: last for other, last in self._latest.items() if other in self.files.buffers}
-        self._latest[path] = _Latest(analysis, project, tracing)
+        self._latest[path] = _Latest(analysis, project, tracing, uses)
         return analysis
+
+    def inert_difference(self, analysis: Analysis) -> Difference | None:
+        """How the open document differs from the one analysed, if that can do no more than move the findings."""
+        before = analysis.document
+        after, latest = self.files.buffers.get(before.path), self._latest.get(before.path)
+        if latest is None or latest.analysis is not analysis or before.path not in self._warm or analysis.problems:
+            return None
+        if not (isinstance(before, Source) and isinstance(after, Source)) or type(before) is not type(after):
+            return None
+        difference = before.text.difference(after.text)
+        if any(use.extent.touches(difference.old) for use in latest.library_uses):
+            return None
+        try:
+            return difference if is_inert(before, after, difference) else None
+        except LastcallError:
+            return None
 
     def settled(self, path: Path) -> Analysis | None:
         """`analyse`, after waiting for all the slow work."""
@@ -200,7 +220,7 @@ class Workspace:
         """
         if path not in self._latest:
             return None
-        analysis, project, _ = self._latest[path]
+        analysis, project, *_ = self._latest[path]
         jobs = [self._jedi_job(analysis, project)]
         if isinstance(analysis.document, Source) and self.has_libraries(path.parent):
             jobs.append(

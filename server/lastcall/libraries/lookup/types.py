@@ -20,17 +20,16 @@ from lastcall.languages.summary import (
     KeyOf,
     Mapped,
     Named,
-    Parameter,
     Returned,
     Shape,
     Tuple,
     Type,
-    TypeParameter,
     Union,
     ValueOf,
 )
 from lastcall.libraries.lookup.modules import Modules
 from lastcall.libraries.lookup.names import Names, builtins, namespace, outwards
+from lastcall.libraries.lookup.signatures import call_scope, parameter_of, parameters_of, return_type
 from lastcall.libraries.lookup.values import (
     UNKNOWN,
     Declared,
@@ -43,6 +42,7 @@ from lastcall.libraries.lookup.values import (
     Typed,
     Value,
     Values,
+    joined,
 )
 
 MAX_STEPS = 20_000
@@ -89,13 +89,13 @@ class Types:
             case Named():
                 return self._named(type_, scope)
             case ValueOf():
-                return _joined(map(self.held, self.symbols(type_, scope))) or UNKNOWN
+                return joined(map(self.held, self.symbols(type_, scope))) or UNKNOWN
             case Returned(callee):
                 return self.returned(self.evaluate(callee, scope)) or UNKNOWN
             case Constant():
                 return (type_,)
             case Union(options) | Intersection(options):
-                return _joined((t,) if isinstance(t, Constant) else self.evaluate(t, scope) for t in options)
+                return joined((t,) if isinstance(t, Constant) else self.evaluate(t, scope) for t in options)
             case Function():
                 return (Routine((Declared(Declaration("function", 0, type_), scope),)),)
             case Shape(members):
@@ -108,7 +108,7 @@ class Types:
                 return self._mapped(type_, scope)
             case Conditional(checked, bound, then, otherwise):
                 inferred = dict(self._inferred(bound, Typed(checked, scope)))
-                return _joined((self.evaluate(then, scope.inner(inferred)), self.evaluate(otherwise, scope)))
+                return joined((self.evaluate(then, scope.inner(inferred)), self.evaluate(otherwise, scope)))
         return UNKNOWN
 
     def symbols(self, reference: Named | ValueOf, scope: Scope) -> tuple[Symbol, ...]:
@@ -123,7 +123,7 @@ class Types:
             first = self.names.visible(scope, path.pop(0), is_type=isinstance(reference, Named))
         found: tuple[Symbol, ...] = (first,) if first else ()
         for name in path:
-            found = self.members(_joined(map(self.held, found)), name)
+            found = self.members(joined(map(self.held, found)), name)
         return found
 
     def _named(self, named: Named, scope: Scope) -> Values:
@@ -134,7 +134,7 @@ class Types:
             return (scope.this._replace(is_class=False),) if scope.this else UNKNOWN
         arguments = tuple(Typed(argument, scope) for argument in named.arguments)
         if symbols := self.symbols(named, scope):
-            return _joined(self.instances(symbol, arguments) for symbol in symbols) or UNKNOWN
+            return joined(self.instances(symbol, arguments) for symbol in symbols) or UNKNOWN
         if scope.module.is_python:
             return self._builtin(name.rpartition(".")[2], arguments, is_python=True)
         return UNKNOWN if named.module else self._builtin(name, arguments, is_python=False)
@@ -170,7 +170,7 @@ class Types:
                 found += map(self.held, self.members(owners, key.value))
             elif isinstance(key, Constant) or key == Opaque("number"):
                 found += (self._item(owner, key) for owner in owners)
-        return _joined(found)
+        return joined(found)
 
     def _item(self, owner: Value, key: Value) -> Values:
         # A tuple is an array with itself as a second type argument.
@@ -209,7 +209,7 @@ class Types:
             if declaration.body:
                 found.append(namespace(symbol.name, declared))
             elif declaration.kind in ("variable", "property"):
-                found += self.evaluate(declaration.type, _labelled(scope, symbol.name))
+                found += self.evaluate(declaration.type, scope.held_by(symbol.name))
         return tuple(found)
 
     def instances(self, symbol: Symbol, arguments: tuple[Typed, ...] = ()) -> Values:
@@ -217,12 +217,12 @@ class Types:
         if declarations := _of_kinds(symbol, "class", "interface"):
             return (Object(symbol.name, declarations, arguments),)
         if aliases := _of_kinds(symbol, "alias"):
-            return _joined(
-                self.evaluate(alias.type, _applied(_labelled(scope, symbol.name), alias.type_parameters, arguments))
+            return joined(
+                self.evaluate(alias.type, scope.held_by(symbol.name).applied(alias.type_parameters, arguments))
                 for alias, scope in aliases
             )
         # Another name for a class, or a constant that a class extends.
-        return _joined(
+        return joined(
             (value._replace(is_class=False, arguments=arguments),)
             if isinstance(value, Object) and value.is_class
             else self.returned((value,))
@@ -263,8 +263,8 @@ class Types:
         yield from found.values()
 
     def bases(self, value: Object) -> Values:
-        return _joined(
-            self.evaluate(base, _applied(scope, declaration.type_parameters, value.arguments))
+        return joined(
+            self.evaluate(base, scope.applied(declaration.type_parameters, value.arguments))
             for declaration, scope in value.declarations
             for base in declaration.bases
         )
@@ -296,8 +296,8 @@ class Types:
             if isinstance(value, Object) and value.is_class:
                 found.append((value._replace(is_class=False),))
             else:
-                found += (self.evaluate(_returns(d), call_scope(d)) for d in self.overloads((value,)))
-        return _joined(found)
+                found += (self.evaluate(return_type(d), call_scope(d)) for d in self.overloads((value,)))
+        return joined(found)
 
     def taken(self, overloads: Iterable[Declared], which: int | str) -> Values:
         """The values of a parameter, by position or name."""
@@ -307,71 +307,17 @@ class Types:
                 values = self.evaluate(parameter.type, call_scope(overload))
                 is_list = parameter.kind == "rest" and not overload.scope.module.is_python
                 found.append((self.elements(values) or UNKNOWN) if is_list else values)
-        return _joined(found)
+        return joined(found)
 
     def elements(self, values: Values) -> Values:
         if indexes := self.members(values, INDEX):
-            return _joined(map(self.held, indexes))
+            return joined(map(self.held, indexes))
         iterators = self._results(values, _ITERATORS)
-        items = _joined(map(self.held, self.members(iterators, INDEX)))
-        return _joined((items, self._results(values + iterators, _ITEM_GETTERS)))
+        items = joined(map(self.held, self.members(iterators, INDEX)))
+        return joined((items, self._results(values + iterators, _ITEM_GETTERS)))
 
     def _results(self, values: Values, methods: tuple[str, ...]) -> Values:
-        return _joined(self.returned(self.held(symbol)) for name in methods for symbol in self.members(values, name))
-
-
-def parameters_of(overload: Declared) -> tuple[Parameter, ...]:
-    """Those that a caller fills, so without Python's `self`."""
-    parameters = overload.signature.parameters if overload.signature else ()
-    return parameters[1:] if _takes_self(overload) else parameters
-
-
-def parameter_of(overload: Declared, which: int | str) -> Parameter | None:
-    for position, parameter in enumerate(parameters_of(overload)):
-        if isinstance(which, str):
-            if parameter.name == which:
-                return parameter
-        elif parameter.kind == "rest" or (position == which and parameter.kind in ("either", "position")):
-            return parameter
-    return None
-
-
-def call_scope(overload: Declared) -> Scope:
-    """The scope of a signature's types."""
-    parameters = overload.signature.type_parameters if overload.signature else ()
-    return _applied(overload.scope, parameters, ())
-
-
-def _takes_self(overload: Declared) -> bool:
-    declaration, scope = overload
-    is_method = scope.owner is not None and declaration.line > 0
-    return scope.module.is_python and is_method and not declaration.is_static
-
-
-def _returns(overload: Declared) -> Type:
-    signature = overload.signature
-    if signature is None:
-        return None
-    # `def copy(self: T) -> T` is the older spelling of `Self`.
-    receiver = signature.parameters[0].type if signature.parameters and _takes_self(overload) else None
-    if receiver and receiver in (signature.returns, Named("type", (signature.returns,))):
-        return Named("this")
-    return signature.returns
-
-
-def _labelled(scope: Scope, name: str) -> Scope:
-    """A scope in which the members of an object type are named after what holds it."""
-    return Scope(scope.module, scope, prefix=f"{scope.prefix}{name}.", this=scope.this)
-
-
-def _applied(scope: Scope, parameters: tuple[TypeParameter, ...], arguments: tuple[Typed, ...]) -> Scope:
-    if not parameters:
-        return scope
-    given = {parameter.name: argument for parameter, argument in zip(parameters, arguments, strict=False)}
-    inside = scope.inner(given)
-    for parameter in parameters[len(arguments) :]:
-        given[parameter.name] = Typed(Union((parameter.default, parameter.bound)), inside)
-    return inside
+        return joined(self.returned(self.held(symbol)) for name in methods for symbol in self.members(values, name))
 
 
 def _own_members(holder: Object, name: str, receiver: Object) -> tuple[Declared, ...]:
@@ -379,7 +325,7 @@ def _own_members(holder: Object, name: str, receiver: Object) -> tuple[Declared,
     for declaration, outer in holder.declarations:
         if members := declaration.members.get(name):
             prefix = f"{outer.prefix}{holder.name}." if holder.name else outer.prefix
-            generic = _applied(outer, declaration.type_parameters, holder.arguments)
+            generic = outer.applied(declaration.type_parameters, holder.arguments)
             scope = Scope(outer.module, generic, None, prefix, {}, declaration, receiver if holder.name else outer.this)
             found += (Declared(member, scope) for member in members)
     # A class may have a static and an instance member of one name.
@@ -402,15 +348,3 @@ def _of_kinds(symbol: Symbol, *kinds: str) -> tuple[Declared, ...]:
 def _is_python_builtin(name: str, scope: Scope) -> bool:
     link = scope.module.summary.imports.get(name)
     return link is not None and link.module in _PYTHON_BUILTINS and scope.module.is_python
-
-
-def _joined(groups: Iterable[Values]) -> Values:
-    """All the alternatives, without the repeats that overloads give."""
-    return tuple({_key(value): value for group in groups for value in group}.values())
-
-
-def _key(value: Value) -> object:
-    if isinstance(value, Object) and value.name:
-        arguments = tuple((id(type_), id(scope)) for type_, scope in value.arguments)
-        return (id(value.declarations[0].declaration), value.is_class, arguments)
-    return (type(value), value) if isinstance(value, Opaque | Constant) else id(value)

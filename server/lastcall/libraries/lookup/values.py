@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from lastcall.languages.summary import Constant, Declaration, Function, Link, Signature, Summary, Type
+from lastcall.languages.summary import (
+    Constant,
+    Declaration,
+    Function,
+    Link,
+    Signature,
+    Summary,
+    Type,
+    TypeParameter,
+    Union,
+)
 from lastcall.libraries.lookup.modules import Module
 
 
@@ -27,6 +37,20 @@ class Scope:
 
     def inner(self, type_arguments: Mapping[str, Typed]) -> Scope:
         return Scope(self.module, self, None, self.prefix, type_arguments, None, self.this)
+
+    def held_by(self, name: str) -> Scope:
+        """A scope in which the members of an object type are named after what holds it."""
+        return Scope(self.module, self, prefix=f"{self.prefix}{name}.", this=self.this)
+
+    def applied(self, parameters: tuple[TypeParameter, ...], arguments: tuple[Typed, ...]) -> Scope:
+        """The inside of a generic declaration. A parameter with no argument stands for its default or its bound."""
+        if not parameters:
+            return self
+        given = {parameter.name: argument for parameter, argument in zip(parameters, arguments, strict=False)}
+        inside = self.inner(given)
+        for parameter in parameters[len(arguments) :]:
+            given[parameter.name] = Typed(Union((parameter.default, parameter.bound)), inside)
+        return inside
 
 
 class Typed(NamedTuple):
@@ -104,3 +128,15 @@ Value = Scope | Object | Routine | Narrowed | Opaque | Constant
 # Any one of these. Unions, intersections and overloads all give several.
 Values = tuple[Value, ...]
 UNKNOWN: Values = (Opaque(),)
+
+
+def joined(groups: Iterable[Values]) -> Values:
+    """All the alternatives, without the repeats that overloads give."""
+    return tuple({_key(value): value for group in groups for value in group}.values())
+
+
+def _key(value: Value) -> object:
+    if isinstance(value, Object) and value.name:
+        arguments = tuple((id(type_), id(scope)) for type_, scope in value.arguments)
+        return (id(value.declarations[0].declaration), value.is_class, arguments)
+    return (type(value), value) if isinstance(value, Opaque | Constant) else id(value)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lastcall.languages.summary import CALL, CONSTRUCT, INDEX, Constant
 from lastcall.libraries.lookup.routes import Lookup
-from lastcall.libraries.lookup.types import parameters_of
+from lastcall.libraries.lookup.signatures import parameters_of
 from lastcall.libraries.lookup.values import Declared, Object, Opaque, Routine, Value, Values
 from lastcall.libraries.notices import Kind, Shown, Use
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from lastcall.languages.summary import Declaration, Named, ValueOf
 from lastcall.libraries.lookup.routes import Lookup, Reached, split_route
-from lastcall.libraries.lookup.types import parameters_of
+from lastcall.libraries.lookup.signatures import parameters_of
 from lastcall.libraries.lookup.values import Declared, Symbol
 from lastcall.libraries.notices import Use
 from lastcall.libraries.sentences import replacement_in

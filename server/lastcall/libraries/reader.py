@@ -22,7 +22,9 @@ class Reader:
         self._python = PythonNotices(self._lookup)
         self._typescript = TypeScriptNotices(self._lookup)
 
-    def noticed_names(self, importer: Path, specifiers: Iterable[str], words: AbstractSet[str]) -> frozenset[str]:
+    def noticed_names(
+        self, importer: Path, specifiers: Iterable[str], words: AbstractSet[str], text: bytes = b""
+    ) -> frozenset[str]:
         """Those of a file's words that may carry a notice, and `default` if a default export may."""
         types = self._lookup.types
         roots = {specifier: types.names.module(importer, specifier) for specifier in specifiers}
@@ -31,8 +33,7 @@ class Reader:
         reach.explore(filter(None, roots.values()), own)
         if importer.suffix in _PYTHON:
             return self._python.noticed_names(reach, words)
-        found = {name for name, symbol in reach.symbols if self._typescript.may_notice(symbol)}
-        return frozenset(name for name in found if name in words or name == "default")
+        return self._typescript.noticed_names(reach, words)
 
     def notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
         return (self._python if importer.suffix in _PYTHON else self._typescript).notices(importer, use)

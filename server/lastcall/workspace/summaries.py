@@ -82,7 +82,9 @@ class ProjectModules:
             root = self._environment.project_root(path.parent) if path.is_absolute() else path.parent
             steps = path.relative_to(root).with_suffix("").parts
             name = ".".join(step for step in steps if step not in ("src", "__init__"))
-            self._modules[path] = Module(path, self._summary(path), self._project_name(root), name, is_own=True)
+            entries = self._entries(LibraryModule(None, path)) if self._language == "python" else None
+            package = self._project_name(root)
+            self._modules[path] = Module(path, self._summary(path), package, name, is_own=True, entries=entries)
         return self._modules[path]
 
     def _installed(self, found: LibraryModule, specifier: str) -> Module | None:
@@ -98,8 +100,14 @@ class ProjectModules:
                 name = package_name
             has_both = is_python and found.stub and found.source
             source = self._installed(LibraryModule(None, found.source), specifier) if has_both else None
-            self._modules[path] = Module(path, self._summary(path), package_name, name, source=source)
+            entries = self._entries(found) if is_python else None
+            self._modules[path] = Module(path, self._summary(path), package_name, name, source=source, entries=entries)
         return self._modules[path]
+
+    def _entries(self, found: LibraryModule) -> frozenset[str]:
+        folders = {path.parent for path in (found.stub, found.source) if path and path.stem == "__init__"}
+        names = self._environment.files.disk.names
+        return frozenset(name.partition(".")[0] for folder in folders for name in names(folder))
 
     def _without_file(self, name: str) -> Module | None:
         """A namespace package, or a compiled module. Either declares nothing that can be read."""

@@ -31,7 +31,7 @@ class LibrarySearch:
     def noticed_uses(self) -> Iterator[LibraryUse]:
         source = self._source
         specifiers = sorted(source.specifiers | {""} if self._has_own_notices else source.specifiers)
-        names = self._reader.noticed_names(source.path, specifiers, source.words)
+        names = self._reader.noticed_names(source.path, specifiers, source.words, source.text.data)
         yield from self._noticed_modules(names)
         pending = [reference for name in sorted(names) for reference in source.references(name)]
         if "default" in names:
@@ -51,7 +51,8 @@ class LibrarySearch:
     def pack_uses(self, indexes: Sequence[PackIndex]) -> Iterator[LibraryUse]:
         """Uses of what a pack names, by way of the library's re-exports, base classes and return types."""
         source = self._source
-        for index in indexes:
+        # A language's own library is not among the installed ones.
+        for index in (each for each in indexes if each.pack.spec.package != each.pack.language):
             for name in sorted(source.words_among(index.by_name.keys())):
                 targets = [target for rule in index.by_name[name] for target in self._targets(index, rule, name)]
                 for reference in source.references(name) if targets else ():

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -22,12 +24,20 @@ class Module:
     is_own: bool = False
     # The module that a Python stub describes.
     source: Module | None = None
+    # Of a Python package: the names in its folder, without their suffixes. None if they are not known.
+    entries: frozenset[str] | None = None
 
-    @property
+    def submodules_among(self, names: AbstractSet[str]) -> AbstractSet[str]:
+        """Those of the names that may be a submodule's."""
+        if self.entries is not None:
+            return self.entries & names
+        return names if self.is_python and (self.is_namespace_package or self.path.stem == "__init__") else set()
+
+    @cached_property
     def is_python(self) -> bool:
         return self.path.suffix in (".py", ".pyi", ".ipynb") or self.is_namespace_package
 
-    @property
+    @cached_property
     def is_namespace_package(self) -> bool:
         return not self.path.suffix and not self.summary.declarations
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
-from lastcall.languages.summary import WHOLE_MODULE, Constant, Declaration, Link
+from lastcall.languages.summary import WHOLE_MODULE, Constant, Declaration, Link, Summary
 from lastcall.languages.typescript.source import TypeScriptSource
 from lastcall.languages.typescript.summarise import summarise
 from lastcall.libraries.lookup.modules import Module, Modules
@@ -12,6 +12,8 @@ from lastcall.libraries.lookup.values import Declared, Hop, Scope, Symbol
 from lastcall.text import Text
 
 MAX_HOPS = 40
+# How many `export *` are followed from one module.
+MAX_STARS = 5000
 
 
 @cache
@@ -31,6 +33,7 @@ class Names:
         self._scopes: dict[Path, Scope] = {}
         self._imported: dict[tuple[Path, str], Scope | None] = {}
         self._exports: dict[tuple[int, str], tuple[Scope, Symbol | None]] = {}
+        self._offered: dict[int, tuple[Scope, frozenset[str]]] = {}
         # What has been asked while answering the outermost question. Asking it again would be a cycle.
         self._asked: set[tuple[int, str]] = set()
         self._depth = 0
@@ -84,6 +87,24 @@ class Names:
             self._asked.add(key)
         return symbol
 
+    def offered(self, scope: Scope) -> frozenset[str]:
+        """The names in a module or a namespace, and in all that it takes with a star. Some may be private."""
+        if id(scope.body) not in self._offered:
+            names: set[str] = set()
+            pending, seen, stars_left = [scope], {id(scope.body)}, MAX_STARS
+            for each in pending:
+                body = each.body or Summary()
+                names.update(body.exports, body.star_names or ())
+                if body.is_open:
+                    names.update(body.declarations, body.imports)
+                for specifier in body.stars[:stars_left]:
+                    stars_left -= 1
+                    if (target := self.imported(each, specifier)) and id(target.body) not in seen:
+                        seen.add(id(target.body))
+                        pending.append(target)
+            self._offered[id(scope.body)] = (scope, frozenset(names))
+        return self._offered[id(scope.body)][1]
+
     def _exported(self, scope: Scope, name: str) -> Symbol | None:
         body = scope.body
         if body is None:
@@ -99,7 +120,7 @@ class Names:
         """An export that no statement names: a submodule, or a member of the value that the module is."""
         module = scope.module
         if module.is_python:
-            if not (module.is_namespace_package or module.path.stem == "__init__"):
+            if not module.submodules_among({name}):
                 return None
             found = self.module(module.path, f"{module.name}.{name}" if module.is_namespace_package else f".{name}")
             return Symbol(name, module=found) if found else None
@@ -128,11 +149,19 @@ class Names:
 
     def _from_stars(self, scope: Scope, name: str) -> Symbol | None:
         stars = scope.body.stars if scope.body else ()
+        if not stars or name not in self.offered(scope):
+            return None
         for specifier in reversed(stars) if scope.module.is_python else stars:
             target = self.imported(scope, specifier)
-            if target and _is_starred(target, name) and (symbol := self.exported(target, name)):
+            if target and self._is_starred(target, name) and (symbol := self.exported(target, name)):
                 return symbol
         return None
+
+    def _is_starred(self, scope: Scope, name: str) -> bool:
+        if not scope.module.is_python:
+            return name in self.offered(scope)
+        listed = scope.module.summary.star_names
+        return not name.startswith("_") if listed is None else name in listed
 
 
 def outwards(scope: Scope | None) -> Iterator[Scope]:
@@ -162,10 +191,3 @@ def _passed(hop: Hop, symbol: Symbol | None) -> Symbol | None:
 def _is_placeholder(declaration: Declaration) -> bool:
     """As in `except ImportError: yaml = None`."""
     return declaration.kind == "variable" and (declaration.type is None or isinstance(declaration.type, Constant))
-
-
-def _is_starred(scope: Scope, name: str) -> bool:
-    if not scope.module.is_python:
-        return True
-    listed = scope.module.summary.star_names
-    return not name.startswith("_") if listed is None else name in listed

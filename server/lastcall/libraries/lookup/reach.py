@@ -107,7 +107,8 @@ class Reach:
         if scope.outer is None:
             self.modules.append(scope)
         unspelled = () if scope.module.is_python else ("default", WHOLE_MODULE)
-        for name in (*self._words, *unspelled):
+        offered = self._types.names.offered(scope) & self._words
+        for name in (*sorted(offered | scope.module.submodules_among(self._words)), *unspelled):
             if symbol := self._types.names.exported(scope, name):
                 self._found(name, symbol)
 

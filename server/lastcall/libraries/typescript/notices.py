@@ -1,10 +1,12 @@
 """Finds the `@deprecated` tag that applies to a use."""
 
 import re
+from collections.abc import Set as AbstractSet
 from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.libraries.lookup.modules import Module
+from lastcall.libraries.lookup.reach import Reach
 from lastcall.libraries.lookup.routes import Lookup, Reached
 from lastcall.libraries.lookup.values import Declared, Symbol, Values
 from lastcall.libraries.notices import Notice, Use
@@ -25,12 +27,25 @@ class Tag(NamedTuple):
 class TypeScriptNotices:
     def __init__(self, lookup: Lookup) -> None:
         self._lookup = lookup
+        # By the id of a declaration or a module, which is kept so that the id stays taken.
+        self._has_tagged_call: dict[int, tuple[object, bool]] = {}
 
-    def may_notice(self, symbol: Symbol) -> bool:
-        if tag_on(symbol):
-            return True
-        self._lookup.types.renew_budget()
-        return any(map(_tag_of, self._overloads(self._lookup.types.held(symbol))))
+    def noticed_names(self, reach: Reach, words: AbstractSet[str]) -> frozenset[str]:
+        """Those of the words that may carry a tag, of all that a file reaches, and `default` if it may."""
+        found = set()
+        for name, symbol in reach.symbols:
+            is_open = name not in found and (name in words or name == "default")
+            if is_open and (tag_on(symbol) or self._may_be_tagged_call(symbol)):
+                found.add(name)
+        return frozenset(found)
+
+    def _may_be_tagged_call(self, symbol: Symbol) -> bool:
+        key = symbol.declarations[0].declaration if symbol.declarations else symbol.module
+        if id(key) not in self._has_tagged_call:
+            self._lookup.types.renew_budget()
+            overloads = self._overloads(self._lookup.types.held(symbol))
+            self._has_tagged_call[id(key)] = (key, any(map(_tag_of, overloads)))
+        return self._has_tagged_call[id(key)][1]
 
     def notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
         reached = self._lookup.follow(importer, use.route)

@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 CORPUS ?= $(or $(TMPDIR),/tmp)/lastcall-corpus
 
-.PHONY: demo test lint test-install test-node test-releases test-editors vsix docs catalogue corpus accuracy bench lock
+.PHONY: demo test lint test-install test-node test-releases test-editors test-universal vsix vsix-universal soak docs catalogue corpus accuracy bench lock
 
 $(READY): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
@@ -28,8 +28,11 @@ lint: $(READY)
 test-install test-node test-releases: test-%: $(READY)
 	$(BIN)/pytest -q -m $*
 
-test-editors vsix: $(READY)
+test-editors test-universal vsix vsix-universal: $(READY)
 	$(MAKE) -C editors $@
+
+soak: $(READY)
+	$(BIN)/python tests/lsp/soak.py
 
 docs: $(READY)
 	$(BIN)/lastcall rules --format markdown > docs/rules.md

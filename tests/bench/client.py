@@ -51,14 +51,19 @@ class Client:
         return self._diagnostics()
 
     def keystroke(self, line, key="x"):
-        """Seconds from typing a key at the end of `line`, or deleting it again, to the diagnostics."""
+        """Seconds from one key at the end of `line` to the diagnostics. Five are typed, then deleted, and so on."""
+        typed = min((self.version - 1) % 10, 10 - (self.version - 1) % 10)
+        is_deleted = (self.version - 1) % 10 >= 5
         self.version += 1
-        is_deleted = self.version % 2
-        self.lines[line] = self.lines[line].removesuffix(key) + ("" if is_deleted else key)
-        column = len(self.lines[line].removesuffix(key))
-        start = {"line": line, "character": column}
-        after = {"line": line + 1, "character": 0} if key == "\n" else {"line": line, "character": column + 1}
-        change = {"range": {"start": start, "end": after if is_deleted else start}, "text": "" if is_deleted else key}
+        plain, now = self.lines[line].removesuffix(key * typed), typed - 1 if is_deleted else typed + 1
+        self.lines[line] = plain + key * now
+
+        def after(keys):
+            if key == "\n" and keys:
+                return {"line": line + keys, "character": 0}
+            return {"line": line, "character": len(plain) + keys}
+
+        change = {"range": {"start": after(min(typed, now)), "end": after(typed)}, "text": "" if is_deleted else key}
         changes = [{"text": "\n".join(self.lines)} if self.wants_whole_text else change]
         document = {"uri": self.uri, "version": self.version}
         started = time.perf_counter()

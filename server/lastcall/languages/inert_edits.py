@@ -21,6 +21,8 @@ _DIRECTIVES = (b"lastcall", b"@")
 
 
 def is_inert(before: Source, after: Source, difference: Difference) -> bool:
+    if difference.old.start == difference.old.end and not difference.growth:
+        return True
     if isinstance(before, EmbeddedSource) or before.specifiers != after.specifiers:
         return False
     changed = _changed_part(before, after, difference) if before.is_parsed else difference.old

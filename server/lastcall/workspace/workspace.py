@@ -229,8 +229,6 @@ class Workspace:
         due = [job for job in jobs if job]
         return (lambda: any([job() for job in due])) if due else None  # noqa: C419
 
-    inquiry = background_job
-
     def has_libraries(self, folder: Path) -> bool:
         """Whether the settings let libraries be read for this folder."""
         chosen = self.options.settings.libraries

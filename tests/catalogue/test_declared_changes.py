@@ -16,7 +16,7 @@ def test_a_name_that_two_fixes_want_is_imported_once(project):
     own_rule(project, "typescript", 'symbol = "dom#draw"\ntemplate = "root($0).draw()"\nimports = "dom/client#root"')
     before = 'import * as dom from "dom";\nimport { draw } from "dom";\ndom.draw(a);\ndraw(b);\n'
     assert project.fixed("a.ts", before, "--review") == (
-        'import * as dom from "dom";\nimport { root } from "dom/client";\nroot(a).draw();\nroot(b).draw();\n'
+        'import { root } from "dom/client";\nroot(a).draw();\nroot(b).draw();\n'
     )
 
 

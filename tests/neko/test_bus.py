@@ -92,7 +92,7 @@ def test_a_list_of_the_host_gets_a_keyword_filter(neko):
 def test_two_patterns_import_re_once(neko):
     body = EVENTS + 'events.where_regex("type", "a")\nevents.where_regex("source", "b")'
     after = neko.fixed(ENTRY, '"""Doc."""\n' + in_plugin(body))
-    assert after.startswith('"""Doc."""\nimport re\nfrom ')
+    assert after.startswith('"""Doc."""\nimport re\n\nfrom ')
     assert after.count("re.search") == 2
 
 

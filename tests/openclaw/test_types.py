@@ -7,6 +7,7 @@ from collections import defaultdict
 
 import pytest
 
+from lastcall.packs.schema import listed
 from lastcall.versions import is_older
 from lastcall.workspace.examples import example_path, examples_of
 from lastcall.workspace.packs import built_in_packs
@@ -23,10 +24,16 @@ FIXED = {
     and example_path(rule, example).suffix == ".ts"
     and rule.id not in UNPUBLISHED
 }
+DRAFTED_RULES = ("removed-member", "removed-config-key")
+DRAFTED = [symbol for rule in PACK.rules if rule.id in DRAFTED_RULES for symbol in listed(rule.symbol)]
+ROOTS = {"@api": "api", "@runtime": "api.runtime", "@channel": "api.runtime.channel", "@config": "api.config"}
+DECLARE_API = 'declare const api: import("openclaw/plugin-sdk/core").OpenClawPluginApi;\n'
 OPTIONS = {
     "module": "nodenext",
     "moduleDetection": "force",
     "noEmit": True,
+    # So that the release finds zod, from which it infers many of its types.
+    "preserveSymlinks": True,
     "skipLibCheck": True,
     "strict": True,
     "target": "es2023",
@@ -39,7 +46,7 @@ UNDECLARED = {"TS2304", "TS18004", "TS7006"}
 
 @pytest.fixture(scope="module")
 def errors(tmp_path_factory):
-    """By file: `<example>.before` and `<example>.after`."""
+    """By file: `<example>.before`, `<example>.after`, and each drafted member's symbol."""
     folder = tmp_path_factory.mktemp("examples")
     (folder / "node_modules").mkdir()
     (folder / "node_modules/openclaw").symlink_to(node.release())
@@ -49,6 +56,9 @@ def errors(tmp_path_factory):
     for name, (_, example) in FIXED.items():
         (folder / f"{name}.before.ts").write_text(example.before)
         (folder / f"{name}.after.ts").write_text(example.after)
+    for symbol in DRAFTED:
+        root, *names = symbol.split(".")
+        (folder / f"{symbol}.ts").write_text(f"{DECLARE_API}{'?.'.join([ROOTS[root], *names])};")
     output = subprocess.run([node.tool("tsc")], cwd=folder, capture_output=True, text=True).stdout
     found = defaultdict(list)
     for file, code, message in re.findall(r"^(\S+)\.ts\(\d+,\d+\): error (TS\d+): (.*)", output, re.MULTILINE):
@@ -61,6 +71,13 @@ def test_a_fixed_example_type_checks(errors, name):
     assert errors[f"{name}.after"] == []
 
 
-@pytest.mark.parametrize("rule_id", sorted({rule.id for rule, _ in FIXED.values() if rule.removed_in}))
+# The types allow an async `register`. Only the loader refuses it.
+@pytest.mark.parametrize("rule_id", sorted({r.id for r, _ in FIXED.values() if r.removed_in} - {"async-register"}))
 def test_the_compiler_sees_the_fault_before_the_fix(errors, rule_id):
     assert any(errors[f"{name}.before"] for name, (rule, _) in FIXED.items() if rule.id == rule_id)
+
+
+@pytest.mark.parametrize("symbol", DRAFTED)
+def test_the_compiler_misses_each_drafted_member(errors, symbol):
+    [error] = errors[symbol]
+    assert f"Property '{symbol.rpartition('.')[2]}' does not exist" in error

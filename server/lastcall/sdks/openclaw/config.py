@@ -9,6 +9,7 @@ from lastcall.languages.document import descendants, field, parts, replacement
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Passed, Stored
 from lastcall.languages.typescript.nodes import CASTS, operator, parameters, unwrapped, wrapped
+from lastcall.languages.typescript.source import JavaScriptSource
 from lastcall.model import Withheld
 
 _MUTATORS = frozenset({"copyWithin", "fill", "pop", "push", "reverse", "shift", "sort", "splice", "unshift"})
@@ -29,7 +30,7 @@ def list_from_entries(match: Match) -> Draft | Withheld:
     whole = _with_default(source, reference.expression)
     if whole.type == "call_expression":
         return Withheld("This tests for the list. Test for `agents.entries` instead.")
-    is_script = source.path.suffix not in (".ts", ".tsx", ".mts", ".cts")
+    is_script = isinstance(source, JavaScriptSource)
     has_types = match.evidence == "proven" and not _is_cast(source, agents, _MAX_HOPS)
     entry = "[id, agent]" if is_script or has_types else "[id, agent]: [string, any]"
     read = _tested_read(source, whole) or reference.expression

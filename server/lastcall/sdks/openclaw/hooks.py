@@ -1,5 +1,6 @@
 """Hooks that were renamed, or replaced by one that only observes."""
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from lastcall.engine.changes import declared_change
@@ -14,11 +15,30 @@ from lastcall.model import Withheld
 from lastcall.sdks.openclaw.calls import functions_behind
 from lastcall.text import Edit
 
+_MODEL_RESULTS = ("modelOverride", "providerOverride")
+_PROMPT_RESULTS = ("appendContext", "appendSystemContext", "prependContext", "prependSystemContext", "systemPrompt")
+
 
 def rename_hook(match: Match) -> Draft | Withheld:
     draft = declared_change(match)
     if isinstance(draft, Draft) and _is_also_on_new_hook(match):
         draft.review(f'The same handler is already registered for "{match.rule.set}", so it would run twice.')
+    return draft
+
+
+def split_agent_start(match: Match) -> Draft | Withheld:
+    """The old hook both chose the model and added to the prompt. Each job now has a hook of its own."""
+    handler = match.call.argument(1) if match.call else None
+    functions = functions_behind(match, handler.value) if handler else []
+    chooses_model = any(there.source.mentions(function, _MODEL_RESULTS) for there, function in functions)
+    builds_prompt = any(there.source.mentions(function, _PROMPT_RESULTS) for there, function in functions)
+    if chooses_model and builds_prompt:
+        return Withheld("The handler both chooses the model and adds to the prompt. Split it in two.")
+    if chooses_model:
+        return rename_hook(match.but(rule=replace(match.rule, set="before_model_resolve")))
+    draft = rename_hook(match)
+    if isinstance(draft, Draft) and not builds_prompt:
+        draft.review("If the handler's result overrides the model, it belongs on `before_model_resolve` instead.")
     return draft
 
 

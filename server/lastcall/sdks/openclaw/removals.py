@@ -9,6 +9,7 @@ from lastcall.languages.document import field, has_token, within
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Stored
 from lastcall.languages.typescript.nodes import operator, wrapped
+from lastcall.languages.typescript.source import JavaScriptSource
 
 
 def takes_api(match: Match) -> Iterator[Match]:
@@ -34,18 +35,15 @@ def hint_if_tested(match: Match) -> Iterator[Match]:
     yield match.but(severity="hint") if is_guarded or any(_is_probe(source, place) for place in places) else match
 
 
-def lacks_async_twin(match: Match) -> Iterator[Match]:
-    holder = match.reference.receiver
-    if holder is None or match.source.member(holder, f"{match.name}Async") is None:
+def not_declared_locally(match: Match) -> Iterator[Match]:
+    """For a member that only leaves the SDK's type: JavaScript can go on using it, as can a type that declares it."""
+    source = match.source
+    imported = (match.context.project.module(source, each.module) for each in source.top_imports if each.module)
+    nearby = [source, *(module for module in imported if isinstance(module, Source))]
+    members = (node.parent for each in nearby for node in each.occurrences(match.name))
+    is_declared = any(member and member.type == "property_signature" for member in members)
+    if not is_declared and not isinstance(source, JavaScriptSource):
         yield match
-
-
-def passes_string(match: Match) -> Iterator[Match]:
-    argument = match.argument
-    if argument and (
-        argument.value.type == "template_string" or match.context.resolver.literal(match.source, argument.value)
-    ):
-        yield match.but(name=match.reference.name)
 
 
 def _is_probe(source: Source, node: Node) -> bool:

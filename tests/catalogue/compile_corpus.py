@@ -1,6 +1,6 @@
-"""Counts tsc's missing-module and missing-export errors in the corpus, before and after `lastcall fix --review`.
+"""Counts tsc's errors in the corpus against the newest release, before and after `fix --review --target`.
 
-Takes the folder of the unpacked corpus and works on copies. Fails if tsc has such an error that Lastcall does not report.
+Takes the folder of the unpacked corpus and works on copies. Fails if the fixes add an error.
 """
 
 import json
@@ -9,62 +9,84 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
+from difflib import SequenceMatcher
 from pathlib import Path
+from typing import NamedTuple
 
-from catalogue.published import PUBLISHED_FIXES_ONLY
 from support import node
 
-# Cannot find module; has no exported member (in three wordings); is declared but not exported.
-MISSING = re.compile(
-    r"""^(.+?)\((\d+),\d+\): error TS(?:2307|2305|2614|2724|2459|2460): [^'\n]*'"?openclaw[/'"]""", re.MULTILINE
-)
-OPTIONS = {"module": "esnext", "moduleResolution": "bundler", "noEmit": True, "skipLibCheck": True, "types": []}
+ERROR = re.compile(r"^(\S.*?)\((\d+),\d+\): error (TS\d+): (.*)", re.MULTILINE)
+OPTIONS = {
+    "allowImportingTsExtensions": True,
+    "module": "esnext",
+    "moduleResolution": "bundler",
+    "noEmit": True,
+    "noImplicitAny": False,
+    "preserveSymlinks": True,
+    "skipLibCheck": True,
+    "strict": True,
+    "target": "es2023",
+    "typeRoots": [str(node.TOOLS / "node_modules/@types")],
+    "types": ["node"],
+}
+# The plugins' other dependencies are not installed.
+MISSING_DEPENDENCY = re.compile(r"Cannot find module '(?!openclaw)")
 
 
-def lastcall(*arguments, cwd):
-    run = subprocess.run([sys.executable, "-m", "lastcall", *arguments, "--exit-zero"], cwd=cwd, capture_output=True)
-    run.check_returncode()
-    return run.stdout
+class Error(NamedTuple):
+    path: str
+    line: int
+    code: str
+    message: str
 
 
 def errors_in(plugin):
-    """The places of tsc's errors, and those of them whose import statement Lastcall does not call removed."""
     output = subprocess.run([node.tool("tsc")], cwd=plugin, capture_output=True, text=True).stdout
-    errors = [(path, int(line)) for path, line in MISSING.findall(output)]
-    findings = json.loads(lastcall("check", "--format", "json", cwd=plugin))["findings"]
-    reported = {(found["path"], found["line"]) for found in findings if found["status"] == "removed"}
-    return errors, [error for error in errors if reported.isdisjoint(statement_at(plugin, *error))]
+    errors = (Error(path, int(line), code, message) for path, line, code, message in ERROR.findall(output))
+    return [error for error in errors if not MISSING_DEPENDENCY.match(error.message)]
 
 
-def statement_at(plugin, path, line):
-    """The lines of an import: tsc marks its path where Lastcall marks its names, and the other way round."""
-    lines = (plugin / path).read_text(encoding="utf-8").split("\n")
-    first = next(n for n in range(line, 0, -1) if re.search(r"\b(import|export|require)\b", lines[n - 1]))
-    last = next(n for n in range(line, len(lines) + 1) if re.search("""['"]openclaw""", lines[n - 1]))
-    return {(path, number) for number in range(first, last + 1)}
+def added(original, plugin, before, after):
+    """The errors that no error of the same code stood for, on the same line or in the lines that a fix replaced."""
+    for path in sorted({error.path for error in after}):
+        old, new = ((folder / path).read_text(encoding="utf-8").split("\n") for folder in (original, plugin))
+        for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new, False).get_opcodes():
+            known = Counter(
+                (error.code, error.line - old_start if kind == "equal" else 0)
+                for error in before
+                if error.path == path and old_start < error.line <= old_end
+            )
+            for error in (each for each in after if each.path == path and new_start < each.line <= new_end):
+                known[key := (error.code, error.line - new_start if kind == "equal" else 0)] -= 1
+                if known[key] < 0:
+                    yield error
 
 
-def main(corpus):
-    unreported = []
-    print("plugin\tbefore\tafter")
-    for original in sorted(corpus.glob("oc-*")):
+def main(corpus, pattern="oc-*"):
+    faults = []
+    print("plugin\tbefore\tafter\tadded")
+    for original in sorted(corpus.glob(pattern)):
         if all(path.name.endswith(".d.ts") for path in original.rglob("*.ts")):
             continue
         with tempfile.TemporaryDirectory() as scratch:
             plugin = shutil.copytree(original, Path(scratch, "plugin"))
             Path(scratch, "node_modules").mkdir()
             Path(scratch, "node_modules/openclaw").symlink_to(node.release())
+            Path(scratch, "node_modules/zod").symlink_to(node.TOOLS / "node_modules/zod")
             # A plugin's own declarations could stand in for the SDK and hide its errors.
             config = {"compilerOptions": OPTIONS, "include": ["**/*.ts"], "exclude": ["**/*.d.ts"]}
             (plugin / "tsconfig.json").write_text(json.dumps(config))
-            before, missed_before = errors_in(plugin)
-            lastcall("fix", "--review", *PUBLISHED_FIXES_ONLY, cwd=plugin)
-            after, missed_after = errors_in(plugin)
-        print(f"{original.name}\t{len(before)}\t{len(after)}")
-        unreported += [f"{original.name}/{path}:{line}" for path, line in missed_before + missed_after]
-    print(f"{len(unreported)} not reported", *unreported, sep="\n")
-    return bool(unreported)
+            before = errors_in(plugin)
+            fix = ["fix", "--review", "--exit-zero", "--target", f"openclaw={node.NEWEST}"]
+            subprocess.run([sys.executable, "-m", "lastcall", *fix], cwd=plugin, capture_output=True, check=True)
+            after = errors_in(plugin)
+            new = list(added(original, plugin, before, after))
+        print(f"{original.name}\t{len(before)}\t{len(after)}\t{len(new)}", flush=True)
+        faults += [f"{original.name}/{error.path}:{error.line}: {error.code} {error.message}" for error in new]
+    print(*faults, sep="\n")
+    return bool(faults)
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1])))
+    sys.exit(main(Path(sys.argv[1]), *sys.argv[2:]))

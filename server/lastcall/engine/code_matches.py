@@ -25,13 +25,16 @@ def code_matches(context: Context) -> Iterator[Match]:
             names = names_to_look_for(context, statement.module)
             pending += (reference for name in names for reference in source.references(name))
     for name, rules in context.reach.rules_by_name().items():
-        pending += (found for found in source.references(name) if arguments_may_match(source, found, rules))
+        references = source.references(name)
+        if all(rule.defines for rule in rules):
+            references = filter(source.definition, references)
+        pending += (found for found in references if arguments_may_match(source, found, rules))
     seen = set()
     while pending:
         reference = pending.pop()
         if reference.node not in seen:
             seen.add(reference.node)
-            candidates = list(candidates_at(context, reference))
+            candidates = candidates_at(context, reference)
             if any(not match.rule.module for match in candidates):
                 pending += aliases_of(source, reference)
             yield from first_cases(candidates)

@@ -43,16 +43,24 @@ def rules_for(context: Context, value: Value) -> Iterable[tuple[Rule, str, Evide
     return found.values()
 
 
-def candidates_at(context: Context, reference: Reference) -> Iterator[Match]:
+def candidates_at(context: Context, reference: Reference) -> list[Match]:
     """The matches before any rule's conditions. The catalogue is asked only about a name that has no written rule."""
-    written = list(_written(context, reference))
-    yield from written
-    if context.pack.catalogue and all(m.rule.misuse or m.rule.arg is not None for m in written):
-        yield from _generated(context, reference)
+    matches = list(_definitions(context, reference))
+    if reference.role != "definition" and not _only_holds_value(context.source, reference):
+        matches += _uses(context, reference)
+        if context.pack.catalogue and all(match.rule.misuse or match.rule.arg is not None for match in matches):
+            matches += _generated(context, reference)
+    return matches
+
+
+def _only_holds_value(source: Source, reference: Reference) -> bool:
+    """A plain variable is reported where it is filled and where it is called, so no other use need be traced."""
+    return reference.role == "name" and source.call(reference.expression) is None and origin_of(source, reference)[1]
 
 
 def _generated(context: Context, reference: Reference) -> Iterator[Match]:
-    if reference.role == "definition" or (value := context.value(reference.term)).instance:
+    value = context.value(reference.term)
+    if value.instance:
         return
     for route in value.proven:
         module, _, name = route.partition("#.")
@@ -68,7 +76,7 @@ def _generated(context: Context, reference: Reference) -> Iterator[Match]:
             return
 
 
-def _written(context: Context, reference: Reference) -> Iterator[Match]:
+def _definitions(context: Context, reference: Reference) -> Iterator[Match]:
     source, span = context.source, span_of(reference.node)
     is_defined = reference.name in context.index.defined_names
     if is_defined and (defined := source.definition(reference)) and defined.receiver:
@@ -77,9 +85,10 @@ def _written(context: Context, reference: Reference) -> Iterator[Match]:
         for rule, symbol, evidence in rules_for(context, value):
             if rule.defines:
                 yield Match(rule, context, span, symbol, defined.name, evidence, defined)
-    if reference.role == "definition":
-        return
-    value = context.value(reference.term)
+
+
+def _uses(context: Context, reference: Reference) -> Iterator[Match]:
+    span, value = span_of(reference.node), context.value(reference.term)
     if value.instance:
         return
     for rule, symbol, evidence in rules_for(context, value):
@@ -88,10 +97,10 @@ def _written(context: Context, reference: Reference) -> Iterator[Match]:
         item, is_alias = origin_of(context.source, reference)
         relayed = is_alias or (value.relayed and not (item and item.statement.module))
         match = Match(rule, context, span, symbol, last_name(symbol), evidence, reference, item=item, relayed=relayed)
-        # A variable or member that only holds the value is reported where it is filled, and where it is called.
+        # A member of the project's own that only holds the value is like a plain variable.
         if relayed and match.call is None:
             continue
-        if evidence == "proven" or not source.is_assigned(reference.expression):
+        if evidence == "proven" or not context.source.is_assigned(reference.expression):
             yield match
 
 

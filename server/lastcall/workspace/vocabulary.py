@@ -58,7 +58,7 @@ class Vocabulary:
 
         # What an entry passes to a function is part of that function's input.
         entries = [entry.path for entry in project.entries(index.pack)]
-        paths = self._closure(_Scanned(self._environment, source), imports_of, entries)
+        paths = self._closure(self._start(source), imports_of, entries)
         if len(paths) > MAX_FILES:
             return Reached(paths, None)
         others = filter(None, map(self._scan, paths - {source.path}))
@@ -74,7 +74,7 @@ class Vocabulary:
             names = scanned.packages if has_environment else ()
             return scanned.has_notice or any(environment.library(scanned.path, name, language) for name in names)
 
-        start = _Scanned(environment, source)
+        start = self._start(source)
         if may_lead_to_notice(start):
             return None
         paths = self._closure(start, lambda scanned: scanned.imports)
@@ -92,6 +92,11 @@ class Vocabulary:
                 seen |= new
                 pending += new
         return frozenset(seen)
+
+    def _start(self, source: Source) -> _Scanned:
+        """The source may be the result of a fix, which no file holds."""
+        is_the_file = self._environment.files.optional(source.path) is source
+        return (self._scan(source.path) if is_the_file else None) or _Scanned(self._environment, source)
 
     def _scan(self, path: Path) -> _Scanned | None:
         if path not in self._scanned:

@@ -14,7 +14,7 @@ from lastcall.text import Text
 from lastcall.workspace.disk import read_text
 
 # A syntax tree takes some thirty times the size of its text.
-_CACHED_BYTES = 512 * 1024
+_CACHED_BYTES = 1024 * 1024
 
 _Stamp = tuple[int, int, int] | None
 # What each file, or each folder with a separator after its path, was like when it was read.

@@ -47,6 +47,7 @@ class Bindings:
         self._modules = modules
         self._globals: dict[Module, Globals] = {}
         self._codes: dict[Module, ModuleCode] = {}
+        self._imported: dict[tuple[Module, str], Globals | str] = {}
         self._found: dict[tuple[Namespace, str, int | None], Binding] = {}
 
     def globals_of(self, module: Module) -> Globals:
@@ -67,16 +68,17 @@ class Bindings:
         first = specifier.partition(".")[0]
         if first in sys.stdlib_module_names or first in ("typing_extensions", "_typeshed"):
             return specifier
-        found = self._modules.find(importer.path, specifier)
-        return self.running(found) if found else specifier
+        if (importer, specifier) not in self._imported:
+            found = self._modules.find(importer.path, specifier)
+            self._imported[importer, specifier] = self.running(found) if found else specifier
+        return self._imported[importer, specifier]
 
     def submodule(self, package: Globals, name: str) -> Globals | None:
         module = package.module
-        if module.is_namespace_package:
-            found = self._modules.find(module.path / "__init__.py", f".{name}")
-        else:
-            found = self._modules.find(module.path, f".{name}") if module.path.stem == "__init__" else None
-        return self.running(found) if found else None
+        if not module.submodules_among({name}):
+            return None
+        found = self.module(module, f"{module.name}.{name}" if module.is_namespace_package else f".{name}")
+        return found if isinstance(found, Globals) else None
 
     def find(self, namespace: Namespace, name: str, before: int | None = None, hops: int = 0) -> Binding:
         """What binds the name there, by a statement before that line."""

@@ -6,6 +6,7 @@ from functools import reduce
 
 from lastcall.libraries.python import classes, operations, signatures, standard, warning
 from lastcall.libraries.python.run import MISSING, Jumped, OutOfStepsError, Raised, Run, Warned
+from lastcall.libraries.python.syntax import Definition
 from lastcall.libraries.python.values import (
     GUESS,
     UNKNOWN,
@@ -23,7 +24,9 @@ from lastcall.libraries.python.values import (
 
 MAX_CALL_DEPTH = 12
 # What a function that cannot warn may spend, with all that it calls, on working out its result.
-MAX_HELPER_STEPS = 250
+MAX_HELPER_STEPS = 150
+# The result of a longer function is not worked out.
+MAX_HELPER_LINES = 40
 _PEP_702 = ("warnings.deprecated", "typing.deprecated")
 # A shorter argument of an unknown function is not taken for the sentence that it returns.
 _SHORTEST_SENTENCE = 20
@@ -92,11 +95,15 @@ def _function(run: Run, function: Function, arguments: Arguments) -> Value:
     if function.name.endswith("getfullargspec"):
         # Libraries keep copies of this function, which read more of a code object than is known here.
         return signatures.argument_spec(run, arguments.get(0))
+    is_in_branch = bool(run.stack) and not run.is_muted and run.doubt > run.stack[-1].doubt
+    if is_in_branch and not run.names.mentions_deprecation(function):
+        # A branch that may not run matters only if the others warn too, and those that do say so plainly.
+        return _unseen(run, arguments)
     variables = parameters(run, function, arguments)
     if variables is None:
         # A decorator that was passed over may supply the difference.
         return _unseen(run, arguments)
-    frame = Frame(function.frame.globals, variables, function.frame, function)
+    frame = Frame(function.frame.globals, variables, function.frame, function, doubt=run.doubt)
     may_warn = not run.is_muted and run.names.may_warn(function)
     if not run.stack:
         return _body(run, frame, function, arguments) if may_warn or run.is_muted else _unseen(run, arguments)
@@ -125,7 +132,8 @@ def _body(run: Run, frame: Frame, function: Function, arguments: Arguments) -> V
     doubt, node = run.doubt, function.node
     # Nobody asks for the result of the function that the user calls.
     is_entry = not run.is_muted and (not run.stack or signatures.unwrapped(run.stack[0].function) is function)
-    last_line = run.names.last_warning_line(function) if is_entry else math.inf
+    is_long = _body_lines(node) > MAX_HELPER_LINES
+    last_line = run.names.last_warning_line(function) if is_entry or (is_long and not run.is_muted) else math.inf
     run.stack.append(frame)
     try:
         if isinstance(node, ast.Lambda):
@@ -148,6 +156,14 @@ def _body(run: Run, frame: Frame, function: Function, arguments: Arguments) -> V
         run.stack.pop()
         run.doubt = doubt
     return reduce(joined, frame.returns) if frame.returns else UNKNOWN
+
+
+def _body_lines(node: Definition | ast.Lambda) -> int:
+    if isinstance(node, ast.Lambda):
+        return 1
+    first = node.body[0]
+    start = first.end_lineno if isinstance(first, ast.Expr) else first.lineno
+    return (node.end_lineno or 0) - (start or 0)
 
 
 def _unseen(run: Run, arguments: Arguments) -> Value:

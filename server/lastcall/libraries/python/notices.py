@@ -1,10 +1,11 @@
 """The notices of Python libraries, for the uses that reach them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from collections.abc import Set as AbstractSet
 from contextlib import suppress
 from datetime import date
+from functools import cache, partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -14,13 +15,13 @@ from lastcall.libraries.lookup.modules import Module
 from lastcall.libraries.lookup.reach import Reach
 from lastcall.libraries.lookup.routes import Lookup, split_route
 from lastcall.libraries.lookup.values import Symbol
-from lastcall.libraries.notices import Notice, Use
+from lastcall.libraries.notices import Action, Notice, Use
 from lastcall.libraries.python import fixes, inlining, tags, verdicts
 from lastcall.libraries.python.bindings import Declared, Served
 from lastcall.libraries.python.program import Program
 from lastcall.libraries.python.run import Deprecation
 from lastcall.libraries.python.subjects import Subject, Subjects
-from lastcall.libraries.python.values import GUESS, HOLE, Arguments, Globals
+from lastcall.libraries.python.values import GUESS, HOLE, Arguments, Globals, fingerprint
 
 
 class PythonNotices:
@@ -28,9 +29,11 @@ class PythonNotices:
         self._lookup = lookup
         self._program = Program(lookup.modules)
         self._subjects = Subjects(lookup, self._program)
+        self._decided: dict[Hashable, list[verdicts.Verdict]] = {}
+        self._import_warnings = cache(partial(verdicts.of_import, self._program))
         self._served: dict[tuple[Globals, str], bool] = {}
 
-    def noticed_names(self, reach: Reach, words: AbstractSet[str]) -> frozenset[str]:
+    def noticed_names(self, reach: Reach, words: AbstractSet[str], text: bytes = b"") -> frozenset[str]:
         """Those of the words that may carry a notice, of all that a file reaches."""
         found: set[str] = set()
         for word, symbol in reach.symbols:
@@ -38,14 +41,14 @@ class PythonNotices:
                 found.add(word)
         for scope in reach.modules:
             module = self._program.bindings.running(scope.module)
-            if verdicts.of_import(self._program, module):
+            if self._import_warnings(module):
                 found |= words & {module.name.rpartition(".")[2], *module.declarations, *module.module.summary.imports}
-            if (
-                scope.module.source
-                or "__getattr__" in module.declarations
-                or "__getattr__" in module.module.summary.imports
-            ):
-                found |= {word for word in words - found if self._may_serve(module, word)}
+            # The running module may have names that its declarations, or its stub's, lack.
+            unlisted = words & module.declarations.keys() if scope.module.source else set()
+            if self._program.suspects.binding_may_warn(self._program.bindings.find(module, "__getattr__")):
+                names = {word for word, symbol in reach.symbols if symbol.module is scope}
+                unlisted |= _taken_from(text, names | {module.name.rpartition(".")[2]}) if text else words
+            found.update([word for word in unlisted if self._may_serve(module, word)])
         return frozenset(found)
 
     def _may_notice(self, symbol: Symbol) -> bool:
@@ -79,7 +82,7 @@ class PythonNotices:
         subjects = self._subjects.of_route(importer, use.route)
         is_call = use.action in ("call", "decorate", "assign", "subclass")
         arguments = self._subjects.arguments(importer, use) if subjects and is_call else Arguments()
-        found = [verdicts.verdicts(self._program, each, use.action, arguments) for each in subjects]
+        found = [self._verdicts(each, use.action, arguments) for each in subjects]
         if found and all(found):
             subject = subjects[0]
             notices = [self._of_verdict(subject, verdict) for verdict in found[0]]
@@ -90,6 +93,12 @@ class PythonNotices:
             notices[0] = self._with_fix(notices[0], subjects[0], use, arguments)
         return tuple(notices)
 
+    def _verdicts(self, subject: Subject, action: Action, arguments: Arguments) -> list[verdicts.Verdict]:
+        key = (id(subject.holder), subject.name, action, fingerprint(arguments))
+        if key not in self._decided:
+            self._decided[key] = verdicts.verdicts(self._program, subject, action, arguments)
+        return self._decided[key]
+
     def _of_modules(self, importer: Path, use: Use) -> Iterator[Notice]:
         """The notices of the modules that an import loads."""
         specifier, steps = split_route(use.route)
@@ -99,7 +108,7 @@ class PythonNotices:
             found = self._program.bindings.exported(modules[-1], steps[0][1:])
             modules.append(found if isinstance(found, Globals) else None)
         for module in filter(None, modules):
-            if found_here := verdicts.of_import(self._program, module):
+            if found_here := self._import_warnings(module):
                 yield _notice(module.module, module.name, found_here.callers[0].line, found_here)
 
     def _of_verdict(self, subject: Subject, verdict: verdicts.Verdict) -> Notice:
@@ -134,6 +143,14 @@ class PythonNotices:
         advised = named.rename.rpartition("#")[2] if named and named.rename else ""
         fix = inline if inline and advised in (inline.template or inline.rename or "") else named
         return replace(notice, **fix._asdict()) if fix else notice
+
+
+def _taken_from(text: bytes, module_names: set[str]) -> set[str]:
+    """The words that a file may take from a module with one of these names: after a dot, or in an import."""
+    names = {re.escape(name.encode()) for name in module_names}
+    names.update(*(re.findall(rb"%b +as +(\w+)" % name, text) for name in names))
+    taken = (re.findall(rb"%b(?:\.\w+| +import +(?:\([^()]*|(?:\\\r?\n|.)*))" % name, text) for name in names)
+    return set(re.findall(r"\w+", b" ".join(piece for pieces in taken for piece in pieces).decode(errors="replace")))
 
 
 def _notice(module: Module, name: str, line: int, said: Deprecation) -> Notice:

@@ -42,6 +42,7 @@ class Program(Names):
         self.suspects = Suspects(self.bindings)
         self.spoiled = {}
         self._pending: set[tuple[Namespace, int]] = set()
+        self._members: dict[tuple[Namespace, str], Value] = {}
         # Where each function and class was declared, with its class if it is a member.
         self.origins: dict[Value, tuple[Declaration, Declaration | None]] = {}
 
@@ -51,7 +52,11 @@ class Program(Names):
     def member(self, namespace: Namespace, name: str, before: int | None = None) -> Value:
         if name in namespace.attributes:
             return namespace.attributes[name]
-        return self.value(self.bindings.find(namespace, name, before))
+        if before is not None or self._pending:
+            return self.value(self.bindings.find(namespace, name, before))
+        if (namespace, name) not in self._members:
+            self._members[namespace, name] = self.value(self.bindings.find(namespace, name))
+        return self._members[namespace, name]
 
     def exported(self, module: Globals, name: str) -> Value:
         found = self.bindings.exported(module, name)
@@ -74,6 +79,10 @@ class Program(Names):
             # It may wrap one that does.
             return True
         return isinstance(value, Wrapper | Class) or (isinstance(value, Unknown) and value.name.endswith(".deprecated"))
+
+    def mentions_deprecation(self, function: Function) -> bool:
+        origin = self.origins.get(function)
+        return origin is None or self.suspects.may_warn(function.frame.globals, *origin, distance=0)
 
     def last_warning_line(self, function: Function) -> float:
         if function not in self.origins:

@@ -26,7 +26,7 @@ from lastcall.libraries.python.values import (
     joined,
 )
 
-MAX_STEPS = 5000
+MAX_STEPS = 3000
 # The most items, at any depth, that a container may have, and the most characters of a string.
 MAX_SIZE = 4000
 
@@ -104,6 +104,10 @@ class Names(ABC):
 
     @abstractmethod
     def may_warn(self, value: Value) -> bool: ...
+
+    @abstractmethod
+    def mentions_deprecation(self, function: Function) -> bool:
+        """Whether the function's own text speaks of one, so that it may warn without the help of another."""
 
     @abstractmethod
     def last_warning_line(self, function: Function) -> float:

@@ -58,18 +58,24 @@ class Subjects:
     def __init__(self, lookup: Lookup, program: Program) -> None:
         self._lookup = lookup
         self._program = program
+        self._reached: dict[tuple[Module, tuple[str, ...]], list[Value]] = {}
+        self._instances: dict[Class, Instance] = {}
+        self._subjects: dict[tuple[int, str], Subject | None] = {}
 
     def module(self, importer: Path, specifier: str) -> Globals | None:
-        found = self._lookup.modules.find(importer, specifier)
-        return self._program.bindings.running(found) if found else None
+        found = self._lookup.types.names.module(importer, specifier)
+        return self._program.bindings.running(found.module) if found else None
 
     def of_route(self, importer: Path, route: str) -> list[Subject]:
         """Each thing that the route may name. The list is empty if one of them is not known."""
         specifier, steps = split_route(route)
         name = member_name(steps[-1]) if steps else None
         holders = self._values(importer, specifier, steps[:-1] if name else steps) if steps else []
-        subjects = (self.subject(holder, name or "__call__") for holder in holders)
-        return [subject for subject in subjects if subject]
+        name = name or "__call__"
+        for holder in holders:
+            if (id(holder), name) not in self._subjects:
+                self._subjects[id(holder), name] = self.subject(holder, name)
+        return [subject for holder in holders if (subject := self._subjects[id(holder), name])]
 
     def subject(self, holder: Value, name: str) -> Subject | None:
         """None if the holder is sure to lack the name."""
@@ -101,6 +107,8 @@ class Subjects:
         if shown.kind == "none" or shown.value is not None:
             is_bytes = shown.kind == "bytes" and isinstance(shown.value, str)
             return str(shown.value).encode(errors="replace") if is_bytes else shown.value
+        if _is_data(shown):
+            return Unknown(_KINDS[shown.kind], truth=True, is_given=True)
         if shown.entries is not None:
             return {key: self._given(importer, each) for key, each in shown.entries}
         if shown.items is not None and shown.kind in ("list", "tuple"):
@@ -113,9 +121,21 @@ class Subjects:
         return Unknown(_KINDS.get(shown.kind), truth=shown.kind == "function" or None, is_given=True)
 
     def _values(self, importer: Path, specifier: str, steps: list[str]) -> list[Value]:
-        """What the steps lead to: by the names that are bound at run time, or else by the declared types."""
+        """What the steps lead to. One instance stands for all of its class, so that verdicts on it can be kept."""
         start = self.module(importer, specifier)
-        found = value_of(self._program, partial(_walk, start, steps)) if start else UNKNOWN
+        if start is None:
+            return []
+        key = (start.module, tuple(steps))
+        if key not in self._reached:
+            self._reached[key] = [
+                self._instances.setdefault(each.of, each) if isinstance(each, Instance) and not each.is_new else each
+                for each in self._follow(start, importer, specifier, steps)
+            ]
+        return self._reached[key]
+
+    def _follow(self, start: Globals, importer: Path, specifier: str, steps: list[str]) -> list[Value]:
+        """By the names that are bound at run time, or else by the declared types."""
+        found = value_of(self._program, partial(_walk, start, steps))
         if isinstance(found, Globals | Class | Instance | Function) or is_marker(found):
             return [found]
         options = self._lookup.follow_steps(importer, specifier, steps).values
@@ -141,6 +161,14 @@ class Subjects:
         if not isinstance(class_, Class):
             return UNKNOWN
         return class_ if value.is_class else Instance(class_)
+
+
+def _is_data(shown: Shown) -> bool:
+    """Whether a container holds a series or a table. No warning depends on its content, which is seldom the same."""
+    items = shown.items or [each for _, each in shown.entries or ()]
+    if len(items) > 1 and all(each.kind == "list" for each in items):
+        return True
+    return shown.kind == "list" and len(items) > 2 and not any(each.kind == "string" for each in items)
 
 
 def _walk(value: Value, steps: list[str], run: Run) -> Value:

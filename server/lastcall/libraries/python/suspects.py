@@ -1,5 +1,6 @@
 """Tells from words alone which declarations may warn, so that no other is parsed or evaluated."""
 
+import builtins
 import re
 
 from lastcall.languages.python.summary_code import code_in
@@ -10,7 +11,10 @@ from lastcall.libraries.python.values import Globals, Namespace
 # How many calls may lie between a declaration and one that mentions a warning.
 MAX_DISTANCE = 2
 
-_MENTION = re.compile(rb"^[^#\n]*?(?:[wW]arn|[dD]eprecat)", re.M)
+_COMMENT = re.compile(rb"(?:^|\s)# .*")
+_DEPRECATION = re.compile(rb"[dD]eprecat|DEPRECAT|FutureWarning")
+_WARNING = re.compile(rb"(?<!catch_)(?<!filter)[wW]arn(?!ings\b)")
+_CATEGORY = re.compile(rb"(?<![\w.])[\w.]+Warning\b")
 # What is called or decorates, and what a variable is an alias of.
 _CALLEE = re.compile(rb"(@|(?<![\w.]))((?:super\(\)|[A-Za-z_]\w*+)(?:\.\w++)*+)(?:\(|\r?$)", re.M)
 _RUN_BY_A_CLASS = (
@@ -18,10 +22,6 @@ _RUN_BY_A_CLASS = (
     *("__call__", "__get__", "__set_name__"),
 )
 _MAX_BASES = 8
-
-
-def mentions_warning(source: bytes) -> bool:
-    return (b"arn" in source or b"eprecat" in source) and _MENTION.search(source) is not None
 
 
 class Suspects:
@@ -41,13 +41,34 @@ class Suspects:
 
     def _may_warn(self, module: Globals, declaration: Declaration, owner: Declaration | None, distance: int) -> bool:
         source = code_in(declaration.code).source
-        if mentions_warning(source):
+        if self._mentions_deprecation(module, source):
             return True
         if declaration.kind == "class":
             return any(self.member_may_warn(module, declaration, name, distance) for name in _RUN_BY_A_CLASS) or (
                 distance > 0 and self._calls_suspect(module, source, None, 1)
             )
         return distance > 0 and not module.is_stub and self._calls_suspect(module, source, owner, distance)
+
+    def _mentions_deprecation(self, module: Globals, source: bytes) -> bool:
+        """Whether the code speaks of one, or of a warning whose class may be that of one."""
+        if b"arn" not in source and b"eprecat" not in source:
+            return False
+        source = _COMMENT.sub(b"", source)
+        if _DEPRECATION.search(source):
+            return True
+        categories = set(_CATEGORY.findall(source))
+        if not categories or b"category=category" in source:
+            return _WARNING.search(source) is not None
+        return any(self._may_be_deprecation(module, name.decode()) for name in categories)
+
+    def _may_be_deprecation(self, module: Globals, category: str, depth: int = 0) -> bool:
+        if _DEPRECATION.search(category.encode()) or depth > _MAX_BASES:
+            return True
+        found = self._resolve(module, category)
+        if not isinstance(found, Declared) or not found.declaration or found.declaration.kind != "class":
+            return not hasattr(builtins, category)
+        home, bases = self._home(found.namespace), found.declaration.bases
+        return any(self._may_be_deprecation(home, base.name, depth + 1) for base in bases if isinstance(base, Named))
 
     def member_may_warn(
         self, module: Globals, class_: Declaration, name: str, distance: int = MAX_DISTANCE, depth: int = 0
@@ -73,11 +94,15 @@ class Suspects:
         if key not in self._last_lines:
             code = code_in(declaration.code)
             lines = reversed(list(enumerate(code.source.split(b"\n"), code.line)))
+            is_direct = self.may_warn(module, declaration, owner, 0)
             suspect = (
                 number
                 for number, line in lines
                 if number >= declaration.line
-                and (mentions_warning(line) or self._calls_suspect(module, line, owner, MAX_DISTANCE))
+                and (
+                    (is_direct and (_WARNING.search(line) or _DEPRECATION.search(line)))
+                    or self._calls_suspect(module, line, owner, MAX_DISTANCE)
+                )
             )
             self._last_lines[key] = next(suspect, 0)
         return self._last_lines[key]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import os.path
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
@@ -169,6 +170,19 @@ class Arguments:
         return (*self.positional, *self.keywords.values())
 
 
+def fingerprint(value: Value) -> Hashable:
+    """What two arguments share if no evaluation can tell them apart."""
+    if isinstance(value, Arguments):
+        return fingerprint(value.positional), fingerprint(value.keywords), value.is_open
+    if isinstance(value, Unknown):
+        return value.kind, value.truth, value.name
+    if isinstance(value, Instance):
+        return id(value) if value.is_new else (Instance, value.of)
+    if isinstance(value, dict):
+        return dict, *((key, fingerprint(each)) for key, each in value.items())
+    return (type(value), *map(fingerprint, value)) if isinstance(value, CONTAINERS) else (type(value), value)
+
+
 ANY_ARGUMENTS = Arguments(more_positional=True, more_keywords=True)
 
 
@@ -190,6 +204,8 @@ class Frame:
     line: int = 0
     # Whether the warnings of what it calls are caught.
     mutes: bool = False
+    # The run's doubt when the call began.
+    doubt: int = 0
 
 
 def is_marker(value: Value) -> bool:

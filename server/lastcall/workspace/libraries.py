@@ -37,7 +37,9 @@ class Libraries:
         if known.text is not source.text and known.text.data != source.text.data:
             known = self._known[source.path] = known.moved_to(source.text)
             self._current.discard(source.path)
-        return known.uses
+        if source.path in self._current:
+            return known.uses
+        return [use._replace(is_stale=True) for use in known.uses]
 
     def read(self, source: Source, indexes: Sequence[PackIndex], vocabulary: Vocabulary) -> None:
         if source.path not in self._known:

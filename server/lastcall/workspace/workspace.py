@@ -2,14 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.engine.analysis import Analysis, packs_about
 from lastcall.engine.notices.known import LibraryUse
-from lastcall.engine.policy import Policy
 from lastcall.engine.resolver import Resolver
 from lastcall.engine.tracing import Tracing
 from lastcall.languages import CODE_TYPES
@@ -17,33 +15,23 @@ from lastcall.languages.document import Document
 from lastcall.languages.inert_edits import is_inert
 from lastcall.languages.source import Source
 from lastcall.model import LastcallError, Problem
-from lastcall.packs.loader import PACK_FILE
 from lastcall.packs.rules import Pack
 from lastcall.packs.ruleset import PackIndex, RuleSet, index_of
 from lastcall.sdks import FUNCTIONS
 from lastcall.text import Difference
+from lastcall.workspace.configurations import Configuration as Configuration
+from lastcall.workspace.configurations import Configurations
 from lastcall.workspace.environment import Environment, describes_project
 from lastcall.workspace.files import Files
 from lastcall.workspace.inquiries import Inquiries
 from lastcall.workspace.libraries import Libraries
-from lastcall.workspace.packs import built_in_packs, packs_in, read_pack
-from lastcall.workspace.plugins import plugin_root
+from lastcall.workspace.packs import built_in_packs
 from lastcall.workspace.results import Inputs
-from lastcall.workspace.settings import Options, ProjectSettings, read_settings
+from lastcall.workspace.settings import Options
 from lastcall.workspace.surroundings import Surroundings
 from lastcall.workspace.versions import PackVersions
 from lastcall.workspace.vocabulary import Vocabulary
 from lastcall.workspace.walk import walk
-
-
-@dataclass(eq=False)
-class Configuration:
-    """What applies to the files of one folder."""
-
-    rules: RuleSet
-    settings: ProjectSettings
-    policy: Policy
-    problems: list[Problem] = field(default_factory=list)
 
 
 class _Latest(NamedTuple):
@@ -59,8 +47,7 @@ class Workspace:
         self.files = files or Files()
         self.environment = Environment(self.files, options.environment_for)
         self._built_in = RuleSet(built_in_packs() if packs is None else packs)
-        self._configurations: dict[Path, Configuration] = {}
-        self._roots: dict[tuple[Path, Pack], Path | None] = {}
+        self._configurations = Configurations(self.environment, options, self._built_in)
         self._inquiries = Inquiries()
         self._libraries = Libraries(options, self.files)
         # The last analysis of each open document and of one other, with the files that it looked at.
@@ -72,15 +59,13 @@ class Workspace:
 
     @property
     def problems(self) -> list[Problem]:
-        """The mistakes in the settings and packs of every folder seen so far."""
-        found = (problem for each in self._configurations.values() for problem in each.problems)
-        return list(dict.fromkeys(found))
+        return self._configurations.problems
 
     def fork(self) -> "Workspace":
         """A copy whose documents can be changed without effect on this one."""
         copy = Workspace(self.options, self.files.fork())
-        copy._built_in, copy._configurations = self._built_in, dict(self._configurations)
-        copy._roots, copy._inquiries = dict(self._roots), self._inquiries
+        copy._built_in, copy._configurations = self._built_in, self._configurations.fork(copy.environment)
+        copy._inquiries = self._inquiries
         copy._libraries = Libraries(self.options, copy.files, self._libraries)
         return copy
 
@@ -133,7 +118,7 @@ class Workspace:
         return latest.tracing.has_reached(changed) or changed in self._libraries.project_files_behind(path)
 
     def inputs(self, path: Path) -> Inputs:
-        """What the last analysis of a file, and the fixes worked out for it, rest on. For one taker per workspace."""
+        """What the last analysis of a file, and the fixes worked out for it, rest on."""
         latest, behind = self._latest.get(path), {path}
         if latest:
             behind |= {*latest.project.consulted, *latest.tracing.reached_paths}
@@ -163,7 +148,7 @@ class Workspace:
         Without `reads_libraries`, it takes what the last reading found, and never waits.
         """
         configuration = self.configuration(path.parent)
-        if path not in self.files.buffers and not self._is_checked(path, configuration):
+        if path not in self.files.buffers and not configuration.has_rules_for(path):
             return None
         document = None if configuration.settings.excludes(path) else self.files.document(path)
         if document is None:
@@ -172,7 +157,7 @@ class Workspace:
             _, project, tracing, _ = self._latest[path]
             project.consulted[path] = document
         else:
-            root_of = partial(self._root, path.parent)
+            root_of = partial(self._configurations.plugin_root, path.parent)
             project = Surroundings(
                 self.environment, document, configuration.settings, self.options, root_of, self._inquiries
             )
@@ -262,59 +247,14 @@ class Workspace:
 
     def discover(self, paths: Iterable[Path], problems: list[Problem]) -> list[Path]:
         """The files to check among and under `paths`, in a stable order."""
-        found = set()
-        for path in paths:
-            for file in walk(path, problems) if path.is_dir() else [path]:
-                if file.suffix in CODE_TYPES or file.suffix in (".json", ".toml"):
-                    configuration = self.configuration(file.parent)
-                    is_wanted = self._is_checked(file, configuration) and not configuration.settings.excludes(file)
-                    found |= {file} if is_wanted and not file.is_dir() else set()
-        return sorted(found)
+        return self._configurations.discover(paths, problems)
 
     def configuration(self, folder: Path) -> Configuration:
-        if folder not in self._configurations:
-            outer = None
-            for above in reversed(self.files.folders(folder)):
-                outer = self._configurations.get(above) or self._configure(above, outer)
-                self._configurations[above] = outer
-            self._configurations[folder] = outer or self._combine(self._built_in, ProjectSettings(), [])
-        return self._configurations[folder]
+        return self._configurations.of(folder)
 
     def versions(self, folder: Path, pack: Pack) -> PackVersions:
         layers = [self.configuration(folder).settings.settings, self.options.settings]
         return PackVersions(self.environment, folder, pack, layers)
-
-    def _configure(self, folder: Path, outer: Configuration | None) -> Configuration:
-        settings = read_settings(self.files, folder, partial(self._depends_on_package, folder))
-        rules, problems = outer.rules if outer else self._built_in, []
-        for pack_folder, boundary in packs_in(self.environment, folder):
-            if any(pack.folder == pack_folder for pack in rules.packs):
-                continue
-            pack, mistakes = read_pack(self.files, pack_folder, boundary)
-            problems += mistakes
-            if pack and pack.name in rules.by_pack_name:
-                message = f'A pack named "{pack.name}" is already loaded, and cannot be replaced.'
-                problems.append(Problem(pack_folder / PACK_FILE, message, ("name",)))
-            elif pack:
-                rules = RuleSet([*rules.packs, pack])
-        if outer and settings is None and rules is outer.rules and not problems:
-            return outer
-        return self._combine(rules, settings or (outer.settings if outer else ProjectSettings()), problems)
-
-    def _combine(self, rules: RuleSet, settings: ProjectSettings, problems: list[Problem]) -> Configuration:
-        policy = settings.policy(self.options, rules)
-        return Configuration(rules, settings, policy, problems + settings.problems(rules))
-
-    def _depends_on_package(self, folder: Path, name: str) -> bool:
-        return any(self.environment.depends_on(folder, name, language) for language in ("python", "typescript"))
-
-    def _is_checked(self, path: Path, configuration: Configuration) -> bool:
-        return path.suffix in CODE_TYPES or path.name in configuration.rules.by_file
-
-    def _root(self, folder: Path, pack: Pack) -> Path | None:
-        if (folder, pack) not in self._roots:
-            self._roots[folder, pack] = plugin_root(self.files, folder, pack)
-        return self._roots[folder, pack]
 
     def _forget_code(self) -> None:
         self._warm.clear()
@@ -323,8 +263,20 @@ class Workspace:
 
     def _forget(self) -> None:
         self._forget_code()
-        self._configurations = {}
-        self._roots = {}
+        self._configurations = Configurations(self.environment, self.options, self._built_in)
+
+
+class SettledFork:
+    """A copy of a workspace for fixing. It waits for all the evidence, as `check` does."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._copy = workspace.fork()
+
+    def analyse(self, path: Path) -> Analysis | None:
+        return readable(self._copy, path, [])
+
+    def put(self, document: Document) -> None:
+        self._copy.put(document)
 
 
 def readable(workspace: Workspace, path: Path, problems: list[Problem]) -> Analysis | None:

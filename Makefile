@@ -17,7 +17,7 @@ demo: $(READY)
 	$(BIN)/lastcall fix --review --diff --exit-zero examples
 
 test: $(READY)
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses auto
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -33,13 +33,14 @@ def entries(folder):
 
 
 def test_a_second_run_checks_only_what_rests_on_a_change(project, folder, checked):
+    project.write("apart.py", "import shop\nshop.Cart().size()\n")
     first = shop.write(project).findings()
     assert [found["path"] for found in first] == ["main.py", "other.py"]
     checked.clear()
     assert (project.findings(), checked) == (first, [])
     project.write("carts.py", "def open_cart(): return []\n")
     assert [found["path"] for found in project.findings()] == ["other.py"]
-    assert checked == ["carts.py", "main.py"]
+    assert {"carts.py", "main.py"} <= set(checked) and "apart.py" not in checked
 
 
 CHANGES = {

@@ -20,6 +20,7 @@ from lastcall.libraries.python import fixes, inlining, tags, verdicts
 from lastcall.libraries.python.bindings import Declared, Served
 from lastcall.libraries.python.program import Program
 from lastcall.libraries.python.run import Deprecation
+from lastcall.libraries.python.spelling import taken_from
 from lastcall.libraries.python.subjects import Subject, Subjects
 from lastcall.libraries.python.values import GUESS, HOLE, Arguments, Globals, fingerprint
 
@@ -31,6 +32,7 @@ class PythonNotices:
         self._subjects = Subjects(lookup, self._program)
         self._decided: dict[Hashable, list[verdicts.Verdict]] = {}
         self._import_warnings = cache(partial(verdicts.of_import, self._program))
+        self._followed: dict[tuple[Globals | None, str], tuple[Symbol, ...]] = {}
         self._served: dict[tuple[Globals, str], bool] = {}
 
     def noticed_names(self, reach: Reach, words: AbstractSet[str], text: bytes = b"") -> frozenset[str]:
@@ -47,7 +49,7 @@ class PythonNotices:
             unlisted = words & module.declarations.keys() if scope.module.source else set()
             if self._program.suspects.binding_may_warn(self._program.bindings.find(module, "__getattr__")):
                 names = {word for word, symbol in reach.symbols if symbol.module is scope}
-                unlisted |= _taken_from(text, names | {module.name.rpartition(".")[2]}) if text else words
+                unlisted |= taken_from(text, names | {module.name.rpartition(".")[2]}) if text else words
             found.update([word for word in unlisted if self._may_serve(module, word)])
         return frozenset(found)
 
@@ -120,20 +122,23 @@ class PythonNotices:
         return replace(notice, argument=about)
 
     def _of_tags(self, importer: Path, use: Use) -> tuple[list[Notice], bool]:
-        endings = ("", ".__init__", ".__new__") if use.action == "call" else ("",)
-        for ending in endings:
-            reached = self._lookup.follow(importer, use.route + ending)
-            found = [tags.tag_for(self._program, symbol, use) for symbol in reached.symbols]
+        named = self._symbols(importer, use.route)
+        is_class = any(each.declaration.kind == "class" for symbol in named for each in symbol.declarations)
+        for ending in ("", ".__init__", ".__new__") if is_class and use.action == "call" else ("",):
+            symbols = self._symbols(importer, use.route + ending)
+            found = [tags.tag_for(self._program, symbol, use) for symbol in symbols]
             if found and all(found) and (tag := found[0]):
                 declaration, scope = tag.declared
                 said = Deprecation(tag.text, (), (), None)
-                name = reached.symbols[0].dotted_name.removesuffix(ending)
+                name = symbols[0].dotted_name.removesuffix(ending)
                 return [_notice(scope.module, name, declaration.line, said)], tag.is_whole
-            if not ending and not any(
-                each.declaration.kind == "class" for s in reached.symbols for each in s.declarations
-            ):
-                break
         return [], False
+
+    def _symbols(self, importer: Path, route: str) -> tuple[Symbol, ...]:
+        key = (self._subjects.module(importer, split_route(route)[0]), route)
+        if key not in self._followed:
+            self._followed[key] = self._lookup.follow(importer, route).symbols
+        return self._followed[key]
 
     def _with_fix(self, notice: Notice, subject: Subject, use: Use, arguments: Arguments) -> Notice:
         given = arguments if use.action == "call" else None
@@ -143,14 +148,6 @@ class PythonNotices:
         advised = named.rename.rpartition("#")[2] if named and named.rename else ""
         fix = inline if inline and advised in (inline.template or inline.rename or "") else named
         return replace(notice, **fix._asdict()) if fix else notice
-
-
-def _taken_from(text: bytes, module_names: set[str]) -> set[str]:
-    """The words that a file may take from a module with one of these names: after a dot, or in an import."""
-    names = {re.escape(name.encode()) for name in module_names}
-    names.update(*(re.findall(rb"%b +as +(\w+)" % name, text) for name in names))
-    taken = (re.findall(rb"%b(?:\.\w+| +import +(?:\([^()]*|(?:\\\r?\n|.)*))" % name, text) for name in names)
-    return set(re.findall(r"\w+", b" ".join(piece for pieces in taken for piece in pieces).decode(errors="replace")))
 
 
 def _notice(module: Module, name: str, line: int, said: Deprecation) -> Notice:

@@ -48,8 +48,7 @@ class Actions:
         if analysis is None:
             return []
         findings = _findings_at(analysis, self.session.span(uri, params.range))
-        # An editor asks by itself on every move of the cursor.
-        is_automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic and not only
+        is_automatic = is_cursor_move(params)
         actions: list[Json] = []
         if _is_wanted(QUICK_FIX, only):
             actions += self._quick_fixes(uri, analysis, findings, is_automatic)
@@ -140,6 +139,11 @@ class Actions:
         if fix is None:
             raise outdated_error()
         return fix.changes if isinstance(fix, Fix) else fix
+
+
+def is_cursor_move(params: types.CodeActionParams) -> bool:
+    """Whether the editor asks by itself, as it does on every move of the cursor. A save names the kind it wants."""
+    return params.context.trigger_kind == types.CodeActionTriggerKind.Automatic and not params.context.only
 
 
 def as_command(action: Json) -> Json:

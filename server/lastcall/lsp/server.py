@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import os
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NoReturn
@@ -13,7 +14,7 @@ from pygls.exceptions import JsonRpcException
 
 from lastcall.languages import DOCUMENT_TYPES
 from lastcall.lsp import notebooks, transport
-from lastcall.lsp.actions import APPLY_COMMAND, FIX_ALL, QUICK_FIX, Actions, as_command
+from lastcall.lsp.actions import APPLY_COMMAND, FIX_ALL, QUICK_FIX, Actions, as_command, is_cursor_move
 from lastcall.lsp.diagnostics import Diagnostics
 from lastcall.lsp.documents import OpenNotebook, path_of
 from lastcall.lsp.edits import EditWriter
@@ -28,6 +29,8 @@ from lastcall.workspace.settings import Options
 
 # How often the disk, the date and the editor's process are looked at.
 _WATCH_SECONDS = 2.0
+# While a library is read, a keystroke waits this long for its turn after each system call. The default is 5 ms.
+_SWITCH_SECONDS = 0.0002
 _ACTIONS = "textDocument.codeAction"
 # Beside code and manifests: baselines, lock files and requirements.
 _WATCHED_SUFFIXES = (*DOCUMENT_TYPES, ".jsonl", ".lock", ".txt", ".yaml")
@@ -48,6 +51,7 @@ def serve(options: Options) -> NoReturn:
         add(server)
     # What is loaded by now stays for good, and a collection that went through it would stall a keystroke.
     gc.freeze()
+    sys.setswitchinterval(_SWITCH_SECONDS)
     asyncio.run(_run(server))
 
 
@@ -233,7 +237,9 @@ def _add_features(server: ServerState) -> None:
     )
     async def offer(params: types.CodeActionParams) -> list[Json]:
         # An edit to a file that is not open has no version, so it must be made for what is on disk now.
-        server.catch_up()
+        # That look is too slow for every move of the cursor, and can wait until an action is resolved.
+        if not (is_cursor_move(params) and server.actions.resolves_edits):
+            server.catch_up()
         actions = await server.answer(params.text_document.uri, lambda: server.actions.offered(params))
         return list(map(as_command, actions)) if APPLY_COMMAND in server.protocol.fm.commands else actions
 

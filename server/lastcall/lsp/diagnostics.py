@@ -140,6 +140,7 @@ class Diagnostics:
                 self._pushed[opened] = set(found)
 
     def _catch_up(self) -> None:
+        self._later |= self._session.confirm_moved_marks()
         self._must_pull |= bool(self._later)
         self._due, self._later = self._due | self._later, set()
         self._push_due()

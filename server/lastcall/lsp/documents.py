@@ -28,7 +28,7 @@ class Part(NamedTuple):
 
 @dataclass(eq=False)
 class OpenDocument:
-    """`marks` is None while the analysis is out of date."""
+    """`marks` is None while the analysis is out of date. If `are_moved`, they are those of an earlier text's."""
 
     uri: str
     version: int
@@ -36,6 +36,9 @@ class OpenDocument:
     analysis: Analysis | None = None
     marks: list[Mark] | None = None
     is_edited: bool = False
+    are_moved: bool = False
+    # The last analysis with its own marks, until something other than typing outdates it.
+    analysed: tuple[Analysis, list[Mark]] | None = None
 
     @property
     def path(self) -> Path:

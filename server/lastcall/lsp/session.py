@@ -56,6 +56,8 @@ class Session:
         # Emacs keeps LF in the buffer of a CRLF file, and would show a CR that is sent to it as a character.
         self.client_hides_cr = False
         self.documents: dict[str, OpenDocument] = {}
+        # Those whose moved marks proved wrong when they were analysed, and must be sent again.
+        self._corrected: set[OpenDocument] = set()
         self._day = workspace.options.today
 
     def open(self, item: types.TextDocumentItem) -> OpenDocument | None:
@@ -117,12 +119,16 @@ class Session:
         # Two URIs can name one path, each with a text of its own.
         if self.workspace.files.buffers[opened.path] is not opened.document:
             self.workspace.put(opened.document)
-        if opened.marks is None:
+        if opened.marks is None or opened.are_moved:
             self._analyse(opened)
         return opened.analysis
 
     def marks(self, opened: OpenDocument) -> list[Mark]:
-        self.analysis(opened.uri)
+        if opened.marks is None:
+            opened.marks = self._moved_marks(opened)
+            opened.are_moved = opened.marks is not None
+        if not opened.are_moved:
+            self.analysis(opened.uri)
         return opened.marks or []
 
     def marks_by_uri(self, opened: OpenDocument) -> dict[str, list[Mark]]:
@@ -137,7 +143,17 @@ class Session:
         ]
         for opened in affected:
             opened.analysis = opened.marks = None
+            if changed != opened.path:
+                opened.analysed = None
         return affected
+
+    def confirm_moved_marks(self) -> set[OpenDocument]:
+        """Analyse each document whose marks were only moved. Returns those whose marks turned out otherwise."""
+        for opened in self.documents.values():
+            if opened.are_moved and opened.marks is not None:
+                self.analysis(opened.uri)
+        corrected, self._corrected = self._corrected, set()
+        return corrected
 
     def world_changed(self) -> bool:
         """Whether the disk or the date has moved on since the last look."""
@@ -188,6 +204,26 @@ class Session:
         ends = (text.offset(first_line + end.line, end.character, self.encoding) for end in (where.start, where.end))
         return Span(*sorted(ends))
 
+    def _moved_marks(self, opened: OpenDocument) -> list[Mark] | None:
+        """The last marks in their new places, after typing that cannot have changed them."""
+        if opened.analysed is None or self.workspace.files.buffers[opened.path] is not opened.document:
+            return None
+        analysis, marks = opened.analysed
+        difference = self.workspace.inert_difference(analysis)
+        if difference is None:
+            return None
+        moved, last_line = [], analysis.document.text.line_of(difference.old.end)
+        keeps_lines = len(analysis.document.text.line_starts) == len(opened.document.text.line_starts)
+        for finding, mark in zip(analysis.findings, marks, strict=True):
+            span = difference.moved(finding.span)
+            if span is None:
+                return None
+            is_in_place = span.end < difference.old.start or (keeps_lines and mark.extent[0] > last_line)
+            moved.append(
+                mark if is_in_place else mark._replace(extent=extent_of(opened.document.text, span, self.encoding))
+            )
+        return moved
+
     def _analyse(self, opened: OpenDocument) -> None:
         document, encoding = opened.document, self.encoding
         try:
@@ -199,4 +235,7 @@ class Session:
         marks += problem_marks(problems, document, "warning", encoding)
         if opened.path.suffix == ".toml":
             marks += mistake_marks(self.workspace, encoding).get(opened.path, [])
-        opened.analysis, opened.marks = analysis, marks
+        if opened.are_moved and opened.marks not in (None, marks):
+            self._corrected.add(opened)
+        opened.analysis, opened.marks, opened.are_moved = analysis, marks, False
+        opened.analysed = (analysis, marks) if analysis else None

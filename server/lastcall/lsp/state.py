@@ -158,7 +158,7 @@ class ServerState(LanguageServer):
             self._background.request(self.session.documents.values())
 
     def _learnt_more(self, opened: OpenDocument) -> None:
-        opened.analysis = opened.marks = None
+        opened.analysis = opened.marks = opened.analysed = None
         self.diagnostics.outdated([opened])
         # An answer may raise a further question.
         self._background.request([opened])

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from lastcall.engine.analysis import Analysis, Finding
 from lastcall.engine.fixall import all_fixes, fix_all, is_far_reaching, safe_fixes
 from lastcall.languages import open_document
-from lastcall.languages.document import Document
 from lastcall.lsp.marks import Mark, failure_to_check, finding_marks, marks_by_file, mistake_marks, problem_marks
 from lastcall.model import Change, Fix, Problem
 from lastcall.report.pages import rule_page
@@ -19,7 +18,7 @@ from lastcall.workspace.files import Files
 from lastcall.workspace.plugins import plugin_root
 from lastcall.workspace.results import Results
 from lastcall.workspace.settings import Options
-from lastcall.workspace.workspace import Workspace, readable
+from lastcall.workspace.workspace import SettledFork, Workspace, readable
 
 _REPORT_SECONDS = 0.25
 
@@ -115,18 +114,6 @@ def scan(job: Job, encoding: Encoding, memory: bytes) -> Iterator[Progress | Che
     yield Scanned(pickle.dumps(_Memory(premises, results, warnings)), evidence, installed)
 
 
-class _Scratch(NamedTuple):
-    """Waits for libraries and for jedi, as `lastcall fix` does."""
-
-    copy: Workspace
-
-    def analyse(self, path: Path) -> Analysis | None:
-        return readable(self.copy, path, [])
-
-    def put(self, document: Document) -> None:
-        self.copy.put(document)
-
-
 def fix(job: Job, review: bool) -> Iterator[Change | Linked]:
     workspace = _workspace(job)
     fixes: dict[Finding, Fix] = {}
@@ -140,7 +127,7 @@ def fix(job: Job, review: bool) -> Iterator[Change | Linked]:
 
     try:
         paths = workspace.discover(filter(Path.is_dir, job.folders), [])
-        fixed = fix_all(_Scratch(workspace.fork()), paths, wanted)
+        fixed = fix_all(SettledFork(workspace), paths, wanted)
     finally:
         workspace.shut_down()
     yield from fixed.changes

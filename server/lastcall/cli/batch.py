@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.model import LastcallError, Problem
-from lastcall.report.items import Item, items_of
+from lastcall.report.items import Detail, Item, items_of
 from lastcall.report.records import Record
 from lastcall.workspace.baseline import Use, use_of
 from lastcall.workspace.cache import Cache, digest
@@ -43,18 +43,18 @@ class Report(NamedTuple):
 _Checked = tuple[Report, Inputs | None]
 
 
-def reports(workspace: Workspace, paths: Sequence[Path], with_diffs: bool) -> Iterator[Report]:
+def reports(workspace: Workspace, paths: Sequence[Path], detail: Detail) -> Iterator[Report]:
     """One for each path, in their order. A file is not checked again while the cache has a true report of it."""
     options = workspace.options
     if not (options.uses_cache and paths):
-        yield from (report for report, _ in _checked(workspace, paths, with_diffs))
+        yield from (report for report, _ in _checked(workspace, paths, detail))
         return
     environments = [os.environ.get(name) for name in ("VIRTUAL_ENV", "CONDA_PREFIX")]
-    premises = repr((options, options.today, with_diffs, Path.cwd(), paths[0], paths[-1], environments))
+    premises = repr((options, options.today, detail, Path.cwd(), paths[0], paths[-1], environments))
     cache, key = Cache(), digest(b"reports", os.fsencode(premises))
     results = (cache.get(key, Results[Report]) or Results()).still_true(workspace.files)
     known = {path: report for path in paths if (report := results.get(path))}
-    checked = _checked(workspace, [path for path in paths if path not in known], with_diffs)
+    checked = _checked(workspace, [path for path in paths if path not in known], detail)
     with closing(checked):
         for path in paths:
             report, inputs = (known[path], None) if path in known else next(checked)
@@ -66,17 +66,17 @@ def reports(workspace: Workspace, paths: Sequence[Path], with_diffs: bool) -> It
         cache.put(key, results)
 
 
-def _checked(workspace: Workspace, paths: Sequence[Path], with_diffs: bool) -> Generator[_Checked, None, None]:
+def _checked(workspace: Workspace, paths: Sequence[Path], detail: Detail) -> Generator[_Checked, None, None]:
     processes = min(len(paths) // FILES_PER_PROCESS, os.cpu_count() or 1, _MAX_PROCESSES)
     if processes < 2:
-        yield from map(partial(_check, workspace, with_diffs), paths)
+        yield from map(partial(_check, workspace, detail), paths)
         return
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import active_children
 
     pool = ProcessPoolExecutor(processes, initializer=_start, initargs=(workspace.options,))
     try:
-        yield from pool.map(partial(_check_in_child, with_diffs), paths, chunksize=_FILES_PER_TASK)
+        yield from pool.map(partial(_check_in_child, detail), paths, chunksize=_FILES_PER_TASK)
     except BrokenProcessPool:
         raise LastcallError("A checking process was killed, perhaps for lack of memory.") from None
     finally:
@@ -86,17 +86,17 @@ def _checked(workspace: Workspace, paths: Sequence[Path], with_diffs: bool) -> G
         pool.shutdown(cancel_futures=True)
 
 
-def _check(workspace: Workspace, with_diffs: bool, path: Path) -> _Checked:
-    report = _report(workspace, with_diffs, path)
+def _check(workspace: Workspace, detail: Detail, path: Path) -> _Checked:
+    report = _report(workspace, detail, path)
     return report, workspace.inputs(path) if workspace.options.uses_cache else None
 
 
-def _report(workspace: Workspace, with_diffs: bool, path: Path) -> Report:
+def _report(workspace: Workspace, detail: Detail, path: Path) -> Report:
     problems: list[Problem] = []
     analysis = readable(workspace, path, problems)
     if analysis is None or not analysis.findings:
         return Report(path, [], [], problems, workspace.environment.warnings)
-    items = items_of(analysis, with_diffs)
+    items = items_of(analysis, detail)
     uses = [use_of(analysis.document, finding) for finding in analysis.findings]
     # Working out the fixes may have added problems.
     return Report(path, items, uses, problems + analysis.problems, workspace.environment.warnings)
@@ -110,5 +110,5 @@ def _start(options: Options) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
-def _check_in_child(with_diffs: bool, path: Path) -> _Checked:
-    return _check(_child_workspace, with_diffs, path)
+def _check_in_child(detail: Detail, path: Path) -> _Checked:
+    return _check(_child_workspace, detail, path)

@@ -22,7 +22,8 @@ def run(args: Namespace) -> int:
     baselines = Baselines(job, args)
     if args.write_baseline and not baselines.paths:
         raise LastcallError("--write-baseline needs --baseline FILE, or the setting `baseline`.")
-    reports = job.check(job.paths)
+    shows_grades = not args.write_baseline and args.format not in ("github", "gitlab")
+    reports = job.check(job.paths, "grades" if shows_grades else "findings")
     if args.write_baseline:
         if any(each.problems for each in job.configurations):
             print("The baseline was not written: mend the settings and packs first.", file=sys.stderr)

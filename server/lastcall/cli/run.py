@@ -14,6 +14,7 @@ from lastcall.engine.policy import Policy
 from lastcall.languages import DOCUMENT_TYPES
 from lastcall.model import Language, LastcallError, Problem
 from lastcall.packs.ruleset import RuleSet
+from lastcall.report.items import Detail
 from lastcall.report.markdown import printable
 from lastcall.report.problems import problem_span
 from lastcall.report.records import pack_name, shown_path
@@ -70,9 +71,9 @@ class Run:
             found.setdefault((files.nearest(folder, *_PROJECT_FILES), language), folder)
         return [(folder, language) for (_, language), folder in found.items()]
 
-    def check(self, paths: Sequence[Path], with_diffs: bool = False) -> list[Report]:
+    def check(self, paths: Sequence[Path], detail: Detail = "grades") -> list[Report]:
         """The reports that have findings."""
-        found = list(_with_progress(reports(self.workspace, paths, with_diffs), len(paths)))
+        found = list(_with_progress(reports(self.workspace, paths, detail), len(paths)))
         self.problems += [problem for report in found for problem in report.problems]
         self.unread_files = {report.path for report in found if report.problems and not report.items}
         self.reported_packs = {pack_name(item.record.rule) for report in found for item in report.items}

@@ -26,7 +26,7 @@ _RULES_SHOWN = 3
 
 def run(args: Namespace) -> int:
     job = Run(args)
-    reports = job.check(job.paths, with_diffs=args.format == "html")
+    reports = job.check(job.paths, "diffs" if args.format == "html" else "grades")
     items = {item.record: item for report in reports for item in report.items if item.record.severity != "hint"}
     deadlines = by_deadline(items, job.packs)
     notes = [coverage(job), *blind_spots(job)]
@@ -60,8 +60,8 @@ def _table(deadlines: Sequence[Deadline], today: date) -> Table:
         count, colour = len(deadline.records), terminal.STATUS_COLOURS[deadline.status]
         # The bar shares the title's column, so that the rule ids below have the width of both.
         bar = "█" * max(1, round(_BAR_WIDTH * count / most))
-        heading = Text(f"{title.ljust(max(map(len, titles)))}  {bar}", f"bold {colour}")
-        table.add_row(heading, str(count), *_fixable(deadline.records))
+        label = Text(f"{title.ljust(max(map(len, titles)))}  {bar}", f"bold {colour}")
+        table.add_row(label, str(count), *_fixable(deadline.records))
         rules = Counter(found.rule for found in deadline.records).most_common()
         for rule, uses in rules[:_RULES_SHOWN]:
             own = [found for found in deadline.records if found.rule == rule]

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from string import Template
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from lastcall.engine.analysis import Analysis, Finding
 from lastcall.model import Fix, Grade
@@ -10,6 +10,9 @@ from lastcall.report.diffs import fix_lines
 from lastcall.report.markdown import printable
 from lastcall.report.records import Record, record, shown_path
 from lastcall.text import Span, Text
+
+# How much of the fixes is shown. They take longer than the findings, so they are not worked out in vain.
+Detail = Literal["findings", "grades", "diffs"]
 
 FIX_LABELS: dict[Grade | None, str] = {"safe": "safe fix", "review": "fix to review", None: "by hand"}
 
@@ -49,19 +52,20 @@ class Item(NamedTuple):
         return f"{found.path}:{found.line}:{found.column}"
 
 
-def items_of(analysis: Analysis, with_diffs: bool) -> list[Item]:
+def items_of(analysis: Analysis, detail: Detail) -> list[Item]:
     shown = shown_path(analysis.document.path)
-    return [_item(analysis, finding, shown, with_diffs) for finding in analysis.findings]
+    return [_item(analysis, finding, shown, detail) for finding in analysis.findings]
 
 
-def _item(analysis: Analysis, finding: Finding, path: str, with_diff: bool) -> Item:
-    document, fix, source = analysis.document, analysis.fix(finding), finding.rule.source
-    diff = fix_lines(fix, document.path, _MAX_DIFF_LINES) if with_diff and isinstance(fix, Fix) else []
+def _item(analysis: Analysis, finding: Finding, path: str, detail: Detail) -> Item:
+    document, source = analysis.document, finding.rule.source
+    fix = None if detail == "findings" else analysis.fix(finding)
+    diff = fix_lines(fix, document.path, _MAX_DIFF_LINES) if detail == "diffs" and isinstance(fix, Fix) else []
     return Item(
-        record(analysis, finding, path),
+        record(analysis, finding, path, fix.grade if isinstance(fix, Fix) else None),
         document.path,
         _excerpt(document.text, finding.span),
-        analysis.reasons(finding),
+        analysis.reasons(finding) if fix else (),
         Template(finding.rule.note or "").safe_substitute(name=finding.symbol).strip(),
         source if source and source.startswith(("https://", "http://")) else None,
         tuple(diff),

@@ -49,7 +49,7 @@ def shown_path(path: Path) -> str:
         return path.as_posix()
 
 
-def record(analysis: Analysis, finding: Finding, path: str) -> Record:
+def record(analysis: Analysis, finding: Finding, path: str, grade: Grade | None) -> Record:
     text = analysis.document.text
     start, end = (text.position(offset, "utf-32") for offset in finding.span)
     in_cell: tuple[int, ...] = ()
@@ -72,7 +72,7 @@ def record(analysis: Analysis, finding: Finding, path: str) -> Record:
         rule.removed_after,
         rule.removed_in,
         finding.evidence,
-        analysis.grade(finding),
+        grade,
         *in_cell,
     )
 

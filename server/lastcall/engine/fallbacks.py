@@ -1,12 +1,13 @@
 """Tells a deliberate fallback for older versions from a plain use."""
 
+import re
 from collections.abc import Sequence
 
 from tree_sitter import Node
 
 from lastcall.engine.context import Match
 from lastcall.engine.version_tests import is_older_side, may_test_version
-from lastcall.languages.document import descendants, field
+from lastcall.languages.document import descendants, field, parts, within
 from lastcall.languages.python.paths import dotted_path
 from lastcall.languages.source import Source
 from lastcall.packs.routes import last_name
@@ -18,7 +19,25 @@ _MAX_TEST_BYTES = 200
 
 def is_fallback(match: Match) -> bool:
     """Whether this code is there for older versions: behind a test of the version, or of what the library has."""
-    return _follows_failed_attempt(match) or _is_behind_version_test(match) or _is_behind_feature_test(match)
+    signs = (_follows_failed_attempt, _is_behind_version_test, _is_behind_feature_test, _copes_with_removal)
+    return any(sign(match) for sign in signs)
+
+
+def _copes_with_removal(match: Match) -> bool:
+    """Whether Python code goes on without the name. A plugin that goes on without its host's API is broken anyway."""
+    source, node = match.source, match.reference.node
+    if source.language != "python" or not (match.rule.is_gone and match.rule.pack.spec.package) or match.argument:
+        return False
+    if match.reference.role not in ("import", "module"):
+        tests = (test for test, has_failed in _conditions(match) if not has_failed)
+        return any(re.match(rf"hasattr\(.*['\"]{re.escape(match.name)}['\"]", source.string(test)) for test in tests)
+    attempts = (outer for outer in source.ancestors(node) if within(node, field(outer, "body")))
+    handlers = (part for attempt in attempts for part in parts(attempt) if part.type == "except_clause")
+    return any(
+        source.mentions(parts(handler)[0], ["ImportError", "ModuleNotFoundError"])
+        and not any(each.type == "raise_statement" for each in parts(parts(handler)[-1]))
+        for handler in handlers
+    )
 
 
 def _is_behind_version_test(match: Match) -> bool:

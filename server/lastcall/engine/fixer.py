@@ -102,7 +102,7 @@ def applied(context: Context, draft: Draft) -> tuple[Fix, Sequence[Document]] | 
         fix = planned(draft, context)
     except LastcallError as error:
         return Withheld(str(error))
-    documents = outcome_of(draft, fix)
+    documents = outcome_of(context, draft, fix)
     return documents if isinstance(documents, Withheld) else (fix, documents)
 
 

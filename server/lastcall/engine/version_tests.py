@@ -1,5 +1,6 @@
 """Recognises a condition on the version of Python, of Node or of a package, and tells which side is the older."""
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -14,23 +15,46 @@ _LOOKUPS = ("get_distribution", "get_version", "python_version", "python_version
 _MEMBERS = ("attribute", "member_expression")
 _COMPARISONS = ("comparison_operator", "binary_expression")
 _OLDER_IF_TRUE = {"<": True, "<=": True, "lt": True, "lte": True, ">": False, ">=": False, "gt": False, "gte": False}
+_WORD = re.compile(r"[\w$]+")
 _MAX_STEPS = 4
 _MAX_TEST_BYTES = 300
 
 
 def may_test_version(context: Context, source: Source) -> bool:
     """A quick look at the file. A flag such as `PY312` is by custom imported from a `compat` module."""
-    return source.has_text("compat") or next(_versions(context, source, None), None) is not None
+    return any(map(source.has_text, ("compat", "PY", "VERSION"))) or bool(context.once(_version_names, source))
 
 
 def is_older_side(context: Context, condition: Node, has_failed: bool) -> bool:
     """Whether code that runs when the condition holds, or when it fails, is there for older versions."""
-    sides = context.once(_older_sides, condition)
-    return (not has_failed) in sides
+    return (not has_failed) in context.once(_older_sides, condition)
 
 
 def _older_sides(context: Context, condition: Node) -> set[bool]:
-    return _outcomes(context, context.source, condition, _MAX_STEPS)
+    source = context.source
+    names = context.once(_version_names, source)
+    if condition.end_byte - condition.start_byte > _MAX_TEST_BYTES:
+        return set()
+    is_suspect = any(word in names or _is_flag(source, word) for word in _WORD.findall(source.string(condition)))
+    return _outcomes(context, source, condition, _MAX_STEPS) if is_suspect else set()
+
+
+def _version_names(context: Context, source: Source) -> set[str]:
+    """The words that give a version, and the variables that are worked out from those."""
+    nodes = list(_versions(context, source, None))
+    names = set(map(source.string, nodes))
+    while nodes:
+        holder = source.enclosing(nodes.pop(), ("assignment", "variable_declarator"))
+        is_short = holder is not None and holder.end_byte - holder.start_byte <= _MAX_TEST_BYTES
+        if is_short and (name := source.string(parts(holder)[0])) not in names:
+            names.add(name)
+            nodes += source.occurrences(name)
+    return names
+
+
+def _is_flag(source: Source, word: str) -> bool:
+    """Whether the word may name a constant in which another file keeps a test of the version."""
+    return word.isupper() and (source.has_text("compat") or "PY" in word or "VERSION" in word)
 
 
 def _outcomes(context: Context, source: Source, test: Node, steps: int) -> set[bool]:
@@ -49,7 +73,7 @@ def _outcomes(context: Context, source: Source, test: Node, steps: int) -> set[b
             for value in _outcomes(context, where, held, steps - 1)
         }
     if test.type in _COMPARISONS and len(inside) == 2:
-        operands, sign = inside, source.text[inside[0].end_byte, inside[1].start_byte].strip()
+        operands, sign = inside, source.string(inside[0].next_sibling)
     elif call := source.call(field(test, "function") or test):
         operands, sign = (
             [call.callee, *(a.value for a in call.arguments)],
@@ -121,7 +145,7 @@ def _values(context: Context, source: Source, name: Node) -> Iterator[tuple[Sour
         if head != name:
             dot = "." if wanted and not module.endswith(".") else ""
             module, wanted = module + dot + wanted, source.string(parts(name)[-1])
-        other = context.project.module(source, module) if module and wanted.isupper() else None
+        other = context.project.module(source, module) if module and _is_flag(source, wanted) else None
         declared = other.declared(other.root, wanted) if isinstance(other, Source) else None
         if declared and isinstance(other, Source):
             yield from ((other, each.term) for each in declared.bindings if isinstance(each.term, Node))

@@ -1,5 +1,6 @@
 """Makes references mean another symbol, mending the imports that bind them."""
 
+from itertools import chain, count
 from os.path import commonprefix
 from typing import TypeGuard
 
@@ -133,15 +134,14 @@ def bring_in(
     """Have `name` imported for a use at `at`, and return what it is called there."""
     if whole := _imported_whole(source, module, name, at, beside):
         draft.of(source).kept.add(whole)
-        return f"{whole.local if whole.node.type == 'aliased_import' else module}.{name}"
+        return f"{whole.local if whole.name or whole.node.type == 'aliased_import' else module}.{name}"
     head = import_at_head(source, at)
     if beside is None and head and head.statement not in source.top_imports:
         # A lazy or guarded import stays so.
         beside = head
-    local, number = name, 1
-    while not is_free(source, module, name, [at], local):
-        number += 1
-        local = f"{name}{number}"
+    qualified = [f"{last_name(module)}_{name}"] if module and source.language == "python" else []
+    candidates = chain([name], qualified, (f"{name}{number}" for number in count(2)))
+    local = next(each for each in candidates if is_free(source, module, name, [at], each))
     type_only = is_type or (beside is not None and (beside.type_only or beside.statement.type_only))
     draft.of(source).imports.append(NewImport(module, NewItem(name, local, type_only), beside))
     return local
@@ -150,20 +150,18 @@ def bring_in(
 def _imported_whole(
     source: Source, module: str | None, name: str, at: Node, beside: ImportItem | None
 ) -> ImportItem | None:
-    """The file's `import module`, if that is how Python code at `at` would reach the name."""
+    """The file's import of the module itself, if that is how Python code at `at` would reach the name."""
     if source.language != "python" or (beside and beside.name):
         return None
-    items = [item for statement in source.top_imports if statement.module == module for item in statement.items]
-    if any(item.name == name for item in items):
+    items = [item for statement in source.top_imports for item in statement.items]
+    if any((item.statement.module, item.name) == (module, name) for item in items):
         return None
     for item in items:
-        variable = source.variable(at, item.local) if item.name is None else None
+        if ".".join(filter(None, [item.statement.module, item.name])) != module or item.node.end_byte > at.start_byte:
+            continue
+        variable = source.variable(at, item.local)
         imports = [binding.item for binding in variable.bindings] if variable else []
-        if (
-            item in imports
-            and all(each and each.name is None for each in imports)
-            and item.node.end_byte < at.start_byte
-        ):
+        if item in imports and all(each and each.name == item.name for each in imports):
             return item
     return None
 

@@ -6,7 +6,7 @@ of their files and compares the two. That takes a parse, so callers pass as many
 
 from collections.abc import Sequence
 
-from lastcall.engine.context import Match
+from lastcall.engine.context import Context, Match
 from lastcall.engine.drafts import Draft
 from lastcall.engine.verification import awaits, dependents, expressions, mocks, names, patches, protected, syntax
 from lastcall.engine.verification.comparison import Comparison
@@ -33,7 +33,7 @@ def vet(match: Match, draft: Draft, untouchable: protected.Protected) -> Withhel
     return protected.excluded_file(match, draft)
 
 
-def outcome_of(draft: Draft, fix: Fix) -> Sequence[Document] | Withheld:
+def outcome_of(context: Context, draft: Draft, fix: Fix) -> Sequence[Document] | Withheld:
     """The document that each of the fix's changes gives, or what is wrong with one of them."""
     documents = []
     for change in fix.changes:
@@ -46,6 +46,7 @@ def outcome_of(draft: Draft, fix: Fix) -> Sequence[Document] | Withheld:
             if fault is None and isinstance(before, Source) and isinstance(after, Source):
                 comparison = Comparison(before, after, change.edits, file)
                 fault = syntax.fault(comparison) or expressions.fault(comparison) or names.fault(comparison)
+                fault = fault or dependents.fault(context, comparison)
         except ValueError:
             fault = "The edits of the fix overlap."
         except LastcallError as error:

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from lastcall.engine.context import Context
 from lastcall.engine.drafts import Draft
+from lastcall.engine.verification.comparison import Comparison
 from lastcall.engine.verification.mends import keep_name
 from lastcall.interruptions import checkpoint
 from lastcall.languages.names import ImportItem
@@ -26,6 +27,33 @@ def keep_taken_names(context: Context, draft: Draft) -> None:
         for item in dict.fromkeys(item for item, _ in file.released if item not in aliased):
             if isinstance(file.document, Source) and is_needed(context, file.document, item):
                 keep_name(file, item)
+
+
+def fault(context: Context, comparison: Comparison) -> str | None:
+    """Looks at the imports that a fix edits as text, which `keep_taken_names` cannot mend."""
+    before, after = comparison.before, comparison.after
+    vetted = {item for item, _ in comparison.file.released}
+    bindings = (before.binding(node) for removed, _ in comparison.words for node in removed)
+    for item in (each.item for each in bindings if each and each.item and each.item not in vetted):
+        declared = (after.binding(node) for _, written in comparison.words for node in written)
+        is_kept = any(each and after.string(each.node) == item.local for each in declared)
+        if is_kept or _has_twin(before, item, comparison):
+            # `import a.b` may become `import a.c`, and whoever takes `a` from here may count on `a.b`.
+            is_submodule = item.name is None and (item.statement.module or "").startswith(f"{item.local}.")
+            is_lost = is_submodule and not after.has_text(item.statement.module or "")
+            is_lost = is_lost and _is_taken(context, before, item.local, False, set())
+        else:
+            is_lost = is_needed(context, before, item)
+        if is_lost:
+            return f"Other code knows `{item.local}` from this import, which the fix would take away."
+    return None
+
+
+def _has_twin(source: Source, item: ImportItem, comparison: Comparison) -> bool:
+    """Whether another `import a.b` still binds `a` afterwards."""
+    variable = source.variable(item.local_node) if item.local_node else None
+    others = (each for each in variable.bindings if each.item and each.item.name is None) if variable else ()
+    return item.name is None and any(comparison.counterpart(each.node) for each in others)
 
 
 def is_needed(context: Context, source: Source, item: ImportItem, *, mocks_move: bool = False) -> bool:
@@ -52,6 +80,8 @@ def _is_needed(context: Context, key: tuple[Source, ImportItem, bool]) -> bool:
     if len(variable.bindings) > 1 and not is_package:
         return True
     if _is_in_text(source, item.local) or source.name_is_public(variable):
+        return True
+    if source.has_word("del") and any(source.enclosing(use, ("delete_statement",)) for use in source.uses(variable)):
         return True
     if source.language != "python" or variable.scope != source.root:
         return False

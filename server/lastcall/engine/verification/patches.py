@@ -10,7 +10,6 @@ from lastcall.engine.drafts import Draft
 from lastcall.engine.verification.dependents import is_needed, may_lead_to
 from lastcall.engine.verification.mends import keep_name, plain_rename
 from lastcall.interruptions import checkpoint
-from lastcall.languages.names import ImportItem
 from lastcall.languages.python.patches import PATCHING, Patch, patches_in, patches_of
 from lastcall.languages.python.paths import member_pattern, module_name
 from lastcall.languages.source import Source
@@ -27,11 +26,16 @@ def follow_patches(match: Match, draft: Draft) -> None:
 def _follow_patched_imports(match: Match, draft: Draft) -> None:
     """`patch("tools.grab")` replaces the variable `grab` of tools.py, and only its readers see that."""
     context, source, file = match.context, match.source, draft.of(match.source)
-    items = [item for item, _ in file.released]
-    if match.reference.role == "member" and (head := import_at_head(source, match.reference.expression)):
+    reference, items = match.reference, [item for item, _ in file.released]
+    if reference.role == "member" and (head := import_at_head(source, reference.expression)):
         items.append(head)
+    elif reference.role == "name" and source.variable(reference.node) is None:
+        # A star import made it a variable of this module.
+        draft.reasons += map(_detached, context.once(_patches_of_variable, reference.name)[:1])
     for item in dict.fromkeys(items):
-        patches = context.once(_patches_of_variable, item) if item not in file.aliased() else []
+        variable = source.variable(item.local_node) if item.local_node else None
+        is_global = variable is not None and variable.scope == source.root and item not in file.aliased()
+        patches = context.once(_patches_of_variable, item.local) if is_global else []
         if not patches:
             continue
         new = plain_rename(file, item)
@@ -51,7 +55,14 @@ def _follow_patched_symbol(match: Match, draft: Draft) -> None:
     statement = reference.statement or (match.item.statement if match.item else None)
     if statement and statement.named_items and statement.node.parent == source.root and "#" in match.symbol:
         return
-    patches = match.context.once(_patches_of_symbol, match.symbol)
+    *_, owner, name = ["", *re.split(r"[#.]", match.symbol.lstrip("@"))]
+    if "#" not in match.symbol and not match.symbol.startswith("@"):
+        owner, name = name, ""
+    # `patch("tools.np.float")` spells the owner as this file does.
+    head = import_at_head(source, reference.expression) if reference.role == "member" else None
+    is_alias = head is not None and head.local == source.string(reference.receiver)
+    owners = dict.fromkeys([owner, head.local] if head and is_alias else [owner])
+    patches = [patch for each in owners for patch in match.context.once(_patches_of_member, (each, name))]
     new = match.rule.renamed(match.symbol)
     is_plain_rename = new and "#" in new and new == match.symbol.removesuffix(last_name(match.symbol)) + last_name(new)
     if patches and new and is_plain_rename and not match.rule.awaited:
@@ -76,30 +87,25 @@ def _where(patch: Patch) -> str:
     return f"Line {patch.source.text.line_of(patch.span.start) + 1} of {patch.source.path.name}"
 
 
-def _patches_of_variable(context: Context, item: ImportItem) -> list[Patch]:
+def _patches_of_variable(context: Context, name: str) -> list[Patch]:
     source = context.source
-    variable = source.variable(item.local_node) if item.local_node else None
-    if variable is None or variable.scope != source.root:
-        return []
-    others = _patching(context, item.local, module_name(source.path))
-    found = (patch for other in others for patch in patches_of(other, item.local))
+    others = _patching(context, name, module_name(source.path))
+    found = (patch for other in others for patch in patches_of(other, name))
     return [patch for patch in found if patch.owner is None or may_lead_to(context, patch.source, patch.owner, source)]
 
 
-def _patches_of_symbol(context: Context, symbol: str) -> list[Patch]:
-    """The patches of a function or a member, or of anything in a module."""
-    *_, owner, name = ["", *re.split(r"[#.]", symbol.lstrip("@"))]
-    if "#" in symbol or symbol.startswith("@"):
-        found = [patch for other in _patching(context, name, owner) for patch in patches_of(other, name)]
-    else:
-        found, owner = [patch for other in _patching(context, None, name) for patch in patches_in(other)], name
+def _patches_of_member(context: Context, member: tuple[str, str]) -> list[Patch]:
+    """The patches of one member of a module or class, or with no name of any of them."""
+    owner, name = member
+    others = _patching(context, name, owner)
+    found = (patch for other in others for patch in (patches_of(other, name) if name else patches_in(other)))
     return [patch for patch in found if (patch.owner or "").rpartition(".")[2] == owner]
 
 
-def _patching(context: Context, name: str | None, owner: str) -> Iterator[Source]:
+def _patching(context: Context, name: str, owner: str) -> Iterator[Source]:
     """The files that may patch this member of `owner`, or with no name any of them."""
     search = partial(context.project.sources_with, "python")
-    if name is None:
+    if not name:
         found = [*search(PATCHING, re.compile(rb"""%b(?:\.\w+["']|["']?\s*,|\s+as\b)""" % re.escape(encode(owner))))]
     else:
         found = [*search(PATCHING, name, member_pattern(owner, name)), *search(f".{name} =", owner)]

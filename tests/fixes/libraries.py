@@ -25,11 +25,13 @@ ACME = {
         """,
     f"{SITE}/acme/helpers.py": "def slug(s): return s.lower()\ndef loud(s): return s.upper()\n",
     f"{SITE}/acme/utils.py": "from acme.helpers import slug\n",
+    f"{SITE}/legacy.py": "from acme.helpers import slug\n",
     ".lastcall/acme/pack.toml": HEAD.format("acme", "python")
     + """rule = [
         { id = "grab", symbol = "acme#grab", rename = "acme#take" },
         { id = "shout", symbol = "acme#shout", rename = "acme.helpers#loud" },
         { id = "utils", module = "acme.utils", rename = "acme.helpers" },
+        { id = "legacy", module = "legacy", rename = "acme.helpers" },
         { id = "user-of", symbol = "acme#user_of", template = 'lookup($0, "user")', imports = "acme#lookup" },
         { id = "single", symbol = "acme#single", template = "{$0}" },
         { id = "nap", symbol = "acme#nap", template = "doze($0 / 1000)", imports = "acme#doze" },

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fixes.libraries import fix
+from fixes.libraries import HEAD, fix
 from support.project import code
 
 REWRITES = {
@@ -50,6 +50,10 @@ REWRITES = {
     "a doctest": (
         '""">>> grab(1)"""\nfrom acme import grab\nprint(grab(1))\n',
         '""">>> grab(1)"""\nfrom acme import take as grab\nprint(grab(1))\n',
+    ),
+    "a module whose name is deleted": (
+        "import legacy\nprint(legacy.slug('A'))\ndel legacy\n",
+        "import acme.helpers as legacy\nprint(legacy.slug('A'))\ndel legacy\n",
     ),
     "an explicit re-export": ("from acme import grab as grab\n", "from acme import take as grab\n"),
     "a function that is passed": (
@@ -169,6 +173,15 @@ def test_the_branch_for_older_versions_is_a_fallback(acme, test, is_old_first):
         """
     expected = ["hint", "warning"] if is_old_first else ["warning", "hint"]
     assert [found["severity"] for found in acme.check("app.py", program)] == expected
+
+
+@pytest.mark.parametrize(("handler", "severity"), [("utils = None", "hint"), ("raise", "error")])
+def test_code_that_copes_without_a_removed_module_is_no_error(project, handler, severity):
+    pack = HEAD.format("acme", "python") + 'package = "acme"\nrule = [{ id = "a", module = "utils", removed = true }]'
+    project.write(".lastcall/acme/pack.toml", pack)
+    project.write("requirements.txt", "acme\n")
+    program = f"try:\n    import utils\nexcept ImportError:\n    {handler}\n"
+    assert [found["severity"] for found in project.check("app.py", program)] == [severity]
 
 
 def test_a_fallback_is_not_renamed_with_its_import_and_a_version_of_data_is_no_guard(acme):

@@ -18,6 +18,11 @@ class Fix(NamedTuple):
     template: str | None = None
     imports: tuple[str, ...] = ()
 
+    def respelled(self, module: str, specifier: str) -> "Fix":
+        """The same fix, with `specifier` in each import from `module`."""
+        symbols = (symbol.partition("#") for symbol in self.imports)
+        return self._replace(imports=tuple(f"{specifier if m == module else m}#{name}" for m, _, name in symbols))
+
 
 def is_public(dotted_name: str) -> bool:
     return not any(part.startswith("_") for part in dotted_name.split("."))

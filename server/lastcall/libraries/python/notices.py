@@ -147,6 +147,12 @@ class PythonNotices:
         # The body is exact, but where it calls something else, the library's own advice is the better guide.
         advised = named.rename.rpartition("#")[2] if named and named.rename else ""
         fix = inline if inline and advised in (inline.template or inline.rename or "") else named
+        if fix and isinstance(subject.holder, Globals) and subject.holder.module.is_own:
+            # The name of one of the project's modules depends on the import path, so the file's own spelling is kept.
+            specifier, steps = split_route(use.route)
+            path = "".join(steps[:-1])
+            spelled = specifier + (path.removeprefix(".") if specifier.endswith(".") else path)
+            fix = fix.respelled(subject.holder.name, spelled) if specifier else fix
         return replace(notice, **fix._asdict()) if fix else notice
 
 

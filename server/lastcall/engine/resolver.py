@@ -94,7 +94,20 @@ class Resolver(Tracer):
         return found if found.definitions else None
 
     def _instance(self, value: Value) -> Value:
-        return replace(value, instance=True) if value.proven or value.likely else value
+        if len(value.shapes) == 1 and not value.proven:
+            shape = value.shapes[0]
+            value = both([value, self._once(shape.source, (shape, "root"), lambda: self._described_root(shape))])
+        names_class = value.proven or any(route != routes.UNKNOWN for route in value.likely)
+        return replace(value, instance=True) if names_class else value
+
+    def _described_root(self, shape: Definition) -> Value:
+        """A plugin may declare its own type for what the host hands it. Whatever has that type is likely the same."""
+        parameters = users.annotated_parameters(self.value, self._neighbours(shape.source), shape)
+        given = [
+            self._given(Definition(source, parameter.function, "function"), parameter.position, parameter.name)
+            for source, parameter in parameters
+        ]
+        return Value(likely=tuple(route for route in both(given).proven if names_root([route])))
 
     def _unbound(self, source: Source, name: str) -> Value:
         if name in self._index.builtins:
@@ -140,8 +153,10 @@ class Resolver(Tracer):
             # Only one `export *` can hold the name, so a rule that matches any of them has found it.
             return replace(both(inherited), relayed=True) if inherited else named
         found = prefer(inherited) if inherited else named
+        if definition.kind == "object":
+            return self._filled_elsewhere(definition, name) or replace(found, relayed=True)
         if definition.kind != "class":
-            return replace(found, relayed=True) if definition.kind == "object" else found
+            return found
         first_root = next((place for place, base in enumerate(bases) if base.is_root), None)
         if first_root is None:
             return self._filled_elsewhere(definition, name) or found
@@ -151,17 +166,27 @@ class Resolver(Tracer):
         return either([found, named]) if may_be_overridden else found
 
     def _filled_elsewhere(self, definition: Definition, name: str) -> Value | None:
-        """A mixin gets the members that it lacks from the classes that it is mixed into."""
-
-        def members() -> Value:
-            subclasses = users.subclasses(self.value, self._neighbours(definition.source), definition)
-            values = [Value(definitions=(subclass,)) for subclass in subclasses] or self._inferred(definition, "")
-            return either([self.member(value, name) for value in values[:MAX_BRANCHES]])
-
-        if definition.kind != "class":
+        source = definition.source
+        if definition.kind == "class":
+            found = self._once(source, (definition, name, "subclasses"), lambda: self._mixed_in(definition, name))
+        elif definition.kind == "object" and definition.node == source.root:
+            found = self._once(source, (name, "global"), lambda: self._global(source, name))
+        else:
             return None
-        found = self._once(definition.source, (definition, name, "subclasses"), members)
         return None if found is NOTHING else found
+
+    def _mixed_in(self, mixin: Definition, name: str) -> Value:
+        """A mixin gets the members that it lacks from the classes that it is mixed into."""
+        subclasses = users.subclasses(self.value, self._neighbours(mixin.source), mixin)
+        values = [Value(definitions=(subclass,)) for subclass in subclasses] or self._inferred(mixin, "")
+        return either([self.member(value, name) for value in values[:MAX_BRANCHES]])
+
+    def _global(self, source: Source, name: str) -> Value:
+        """What the plugin's entries put on the global object."""
+        entries = [entry for entry in self._neighbours(source)[1:] if entry.has_text("global")]
+        declared = (self.declared(Definition(entry, entry.root, "object"), name) for entry in entries)
+        found = either(filter(None, declared))
+        return found if found is NOTHING else replace(found, relayed=True)
 
     def _passed_elsewhere(self, function: Definition) -> list[tuple[Source, terms.Call]]:
         return list(users.calls(self.value, self._neighbours(function.source)[1:], function))
@@ -178,7 +203,7 @@ class Resolver(Tracer):
 
     def _exports(self, source: Source) -> Value:
         pack = self._index.pack
-        if self._project.standing(pack) == "unrelated":
+        if self._project.kind(pack) == "unrelated":
             return OTHER
         entry = self._project.is_entry(pack, source)
         proven = (routes.EXPORT, routes.ENTRY) if entry == "proven" else (routes.EXPORT,)

@@ -1,12 +1,12 @@
-"""Who uses a definition: the calls of a function in other files, and the classes that build on a class."""
+"""Who uses a definition: a function's calls, a class's subclasses and the parameters of a type."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 from lastcall.engine.values import Definition, Value
 from lastcall.languages.document import field, within
 from lastcall.languages.names import Reference
 from lastcall.languages.source import Source
-from lastcall.languages.terms import Call, Held, Stored, Term
+from lastcall.languages.terms import Call, Held, Parameter, Stored, Term
 
 Trace = Callable[[Source, Term], Value]
 
@@ -29,6 +29,16 @@ def subclasses(trace: Trace, sources: list[Source], base: Definition) -> Iterato
             yield Definition(source, subclass, "class")
 
 
+def annotated_parameters(trace: Trace, sources: list[Source], shape: Definition) -> Iterator[tuple[Source, Parameter]]:
+    """The parameters whose declared type is `shape`."""
+    for source, reference in _references(sources, shape):
+        annotation = reference.expression.parent
+        name = field(annotation.parent, "pattern") if annotation and annotation.type == "type_annotation" else None
+        binding = source.binding(name) if name else None
+        if binding and isinstance(binding.term, Parameter) and trace(source, reference.term).shapes == (shape,):
+            yield source, binding.term
+
+
 def called_as(function: Definition) -> Definition:
     """A constructor is called by the name of its class."""
     for flow in function.source.flows(function.node):
@@ -38,15 +48,15 @@ def called_as(function: Definition) -> Definition:
 
 
 def _name_of(definition: Definition) -> str:
-    """Its own name, or that of the variable which holds it."""
+    """Its own name, or that of the variable or type alias which holds it."""
     source = definition.source
-    if name := field(definition.node, "name"):
+    if name := field(definition.node.parent if definition.node.type == "object_type" else definition.node, "name"):
         return source.string(name)
     return next((source.string(flow.name) for flow in source.flows(definition.node) if isinstance(flow, Stored)), "")
 
 
-def _references(sources: Iterable[Source], definition: Definition) -> Iterator[tuple[Source, Reference]]:
+def _references(sources: list[Source], definition: Definition) -> Iterator[tuple[Source, Reference]]:
+    name = _name_of(definition) if sources else ""
     for source in sources:
-        name = _name_of(definition)
         if name and source.has_word(name):
             yield from ((source, found) for found in source.references(name) if found.role in ("name", "member"))

@@ -51,6 +51,7 @@ class Surroundings:
         # Once callers have been looked for, any file may gain one.
         self.has_searched = False
         self._packages: dict[Pack, tuple[str, Path | None]] = {}
+        self._entries: dict[Pack, list[Path | None]] = {}
         # What jedi was asked, or could be, on the way to this analysis.
         self.questions: dict[Question, None] = {}
         self._modules: dict[tuple[Path, str], Path | Unread] = {}
@@ -84,12 +85,10 @@ class Surroundings:
         return "unrelated" if in_project or is_installed else "loose"
 
     def is_entry(self, pack: Pack, source: Source) -> Evidence | None:
-        root, declared = self._root_of(pack), pack.spec.entries
+        root = self._root_of(pack)
         if root is None or not source.path.is_relative_to(root):
             return "likely"
-        manifest = self.manifest(pack, declared.file) if declared else None
-        lists = [manifest.get(key) for key in declared.keys] if manifest and declared else []
-        names = [entry.text for found in lists if found for entry in found.values or [found] if entry.text]
+        names = self._entry_names(pack)
         own = _unbuilt(source.path.relative_to(root).as_posix())
         if not names:
             return "proven" if len(own) == 1 else "likely"
@@ -136,8 +135,9 @@ class Surroundings:
         return self._source(path) if path else None
 
     def entries(self, pack: Pack) -> list[Source]:
-        path = self._package(pack)[1]
-        return [source] if path and (source := self._source(path)) else []
+        if pack not in self._entries:
+            self._entries[pack] = [self._package(pack)[1]] if pack.language == "python" else self._script_entries(pack)
+        return [source for path in self._entries[pack] if path and (source := self._source(path))]
 
     def inferred(self, pack: Pack, source: Source, definition: Node, parameter: str) -> list[tuple[Source, Term]]:
         root = self._root_of(pack) if pack.language == "python" else None
@@ -193,6 +193,28 @@ class Surroundings:
                 continue
             if (root is None or plugin_root(self._files, path.parent, pack) == root) and (source := self._source(path)):
                 yield source
+
+    def _entry_names(self, pack: Pack) -> list[str]:
+        declared = pack.spec.entries
+        manifest = self.manifest(pack, declared.file) if declared else None
+        lists = [manifest.get(key) for key in declared.keys] if manifest and declared else []
+        return [entry.text for found in lists if found for entry in found.values or [found] if entry.text]
+
+    def _script_entries(self, pack: Pack) -> list[Path | None]:
+        """For a built document the built entries, and for any other their sources."""
+        root = self._root_of(pack)
+        if root is None or pack.spec.entries is None:
+            return []
+        found = []
+        for name in self._entry_names(pack) or ["index"]:
+            unbuilt = "/".join(_unbuilt(name))
+            spellings = [name, unbuilt, f"src/{unbuilt}"]
+            top = next(iter(PurePosixPath(name).parts), "")
+            if top in _BUILD_FOLDERS - {"src"} and not self._path.is_relative_to(root / top):
+                spellings.remove(name)
+            modules = (self._environment.module(root / "index.ts", f"./{each}", "typescript") for each in spellings)
+            found.append(next((module for module in modules if isinstance(module, Path)), None))
+        return list(dict.fromkeys(found))
 
     def _package(self, pack: Pack) -> tuple[str, Path | None]:
         """For a Python entry such as `host.plugins.acme.main:Acme`: the plugin folder's dotted name, and the file."""

@@ -18,6 +18,7 @@ from lastcall.languages.terms import (
     Term,
 )
 from lastcall.languages.typescript import imports
+from lastcall.languages.typescript.assignments import assigned_members, index_key, is_global_object
 from lastcall.languages.typescript.loads import loaded_module
 from lastcall.languages.typescript.nodes import (
     CASTS,
@@ -33,7 +34,6 @@ from lastcall.languages.typescript.nodes import (
     literal_text,
     operand,
     operator,
-    parameters,
     unwrapped,
     value_node,
 )
@@ -60,7 +60,7 @@ _THIS_OWNERS = (FUNCTIONS - {"arrow_function"}) | FIELDS
 def term(source: Source, node: Node) -> Term:
     kind = node.type
     if kind in VARIABLE_NAMES:
-        return Lookup(node, source.string(node))
+        return Local(source.root, "object") if is_global_object(source, node) else Lookup(node, source.string(node))
     if kind in ("member_expression", "nested_type_identifier", "nested_identifier"):
         inside = parts(node)
         return Member(inside[0], source.string(inside[-1]))
@@ -84,7 +84,7 @@ def term(source: Source, node: Node) -> Term:
         case "subscript_expression" | "lookup_type":
             inside = parts(node)
             index = next(iter(parts(inside[-1])), inside[-1]) if kind == "lookup_type" else inside[-1]
-            return Member(inside[0], literal_text(source, index) or "[]")
+            return Member(inside[0], index_key(source, index) or "[]")
         case "object" | "jsx_opening_element" | "jsx_self_closing_element":
             return Local(node, "object")
         case "this":
@@ -118,7 +118,7 @@ def term(source: Source, node: Node) -> Term:
 
 def member(source: Source, definition: Node, name: str) -> Term | None:
     options: list[Term] = []
-    for declared in parts(field(definition, "body") or definition):
+    for declared in parts(field(definition, "body") or definition) if definition != source.root else ():
         if key_text(source, key_node(declared)) != name:
             continue
         if declared.type == "method_definition" or declared.type in SIGNATURES:
@@ -129,8 +129,7 @@ def member(source: Source, definition: Node, name: str) -> Term | None:
         else:
             is_shorthand = declared.type == "shorthand_property_identifier"
             options.append(declared if is_shorthand else value_node(declared) or Plain.NOTHING)
-    if definition.type in CLASSES:
-        options += _assigned_members(source, definition, name)
+    options += assigned_members(source, definition, name)
     return Either(options) if options else None
 
 
@@ -247,19 +246,3 @@ def _this(source: Source, node: Node) -> Term:
     if container is not None and container.type == "class_body" and container.parent:
         return Instance(container.parent)
     return container if container is not None and container.type == "object" else Plain.UNKNOWN
-
-
-def _assigned_members(source: Source, definition: Node, name: str) -> list[Term]:
-    """`this.name = value`, and a constructor's `private name` parameter."""
-    found: list[Term] = []
-    for node in source.occurrences(name, definition):
-        parent = node.parent
-        outer = parent.parent if parent else None
-        if parent is None or outer is None or source.enclosing(node, CLASSES) != definition:
-            continue
-        receiver = field(parent, "object")
-        if receiver and receiver.type == "this" and field(outer, "left") == parent:
-            found += [outer] if outer.type.endswith("assignment_expression") else []
-        elif field(parent, "pattern") == node and parent.children[0] != node and outer.parent:
-            found += [Lookup(node, name)] if parent in parameters(outer.parent) else []
-    return found

@@ -61,6 +61,10 @@ class Environment:
         """A document was opened, edited or closed."""
         if describes_project(path):
             self._forget()
+        elif path.name not in self.files.disk.names(path.parent):
+            # A document that is not saved yet is a module only while it is open.
+            self._scripts.forget_modules()
+            self._python.forget_modules()
         for importers in self._importers.values():
             importers.note_change(path)
 
@@ -77,7 +81,7 @@ class Environment:
     def module(self, importer: Path, specifier: str, language: Language) -> Path | Unread:
         """The project's own file that an import means."""
         if language == "python":
-            return self._python.own(importer, specifier, self.python(importer.parent))
+            return self._python.own(importer, specifier, self.python)
         return self._scripts.own(importer, specifier)
 
     def library(

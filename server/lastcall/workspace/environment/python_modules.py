@@ -2,12 +2,21 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from lastcall.engine.project import Unread
 from lastcall.workspace.environment.packages import LibraryModule
-from lastcall.workspace.environment.reading import has_entries, manifest_of, normal, string, strings, table, tables
+from lastcall.workspace.environment.reading import (
+    has_entries,
+    manifest_of,
+    names_in,
+    normal,
+    string,
+    strings,
+    table,
+    tables,
+)
 from lastcall.workspace.environment.site_packages import SITE_NAMES, PythonEnvironment
 from lastcall.workspace.files import Files
 
@@ -17,6 +26,10 @@ class PythonModules:
         self._files = files
         self._source_folders: dict[Path, list[Path]] = {}
         self._environments: dict[Path, PythonEnvironment] = {}
+        self._own: dict[tuple[str, str], Path | Unread] = {}
+
+    def forget_modules(self) -> None:
+        self._own.clear()
 
     def environment(self, folder: Path, chosen: Path | None) -> PythonEnvironment | None:
         """The first that exists of: `chosen`, a .venv at or above `folder`, the active one, a folder named venv."""
@@ -35,20 +48,36 @@ class PythonModules:
                     return found
         return None
 
-    def own(self, importer: Path, specifier: str, environment: PythonEnvironment | None) -> Path | Unread:
-        level, names = _split(specifier)
-        if level:
-            folder = importer.parents[level - 1 : level] if importer.is_absolute() else ()
-            return (python_file(self._files, folder[0], names) if folder else None) or Unread.OWN
-        if not names or names[0] in sys.stdlib_module_names:
+    def own(
+        self, importer: Path, specifier: str, environment_of: Callable[[Path], PythonEnvironment | None]
+    ) -> Path | Unread:
+        if not specifier or specifier.partition(".")[0] in sys.stdlib_module_names:
             return Unread.PACKAGE
+        # The files of a folder share their answers, except for a file that the import might itself mean.
+        folder, _, name = str(importer).rpartition(os.sep)
+        may_be_itself = name.startswith(("__init__.", specifier.rpartition(".")[2] + "."))
+        key = (str(importer) if may_be_itself else folder, specifier)
+        if key not in self._own:
+            level, names = _split(specifier)
+            if level:
+                self._own[key] = self._relative(importer, level, names)
+            else:
+                self._own[key] = self._absolute(importer, names, environment_of(importer.parent))
+        return self._own[key]
+
+    def _relative(self, importer: Path, level: int, names: list[str]) -> Path | Unread:
+        folder = importer.parents[level - 1 : level] if importer.is_absolute() else ()
+        return (python_file(self._files, folder[0], names) if folder else None) or Unread.OWN
+
+    def _absolute(self, importer: Path, names: list[str], environment: PythonEnvironment | None) -> Path | Unread:
+        spellings = {names[0], f"{names[0]}.py", f"{names[0]}.pyi"}
         is_installed = environment is not None and environment.module(names[:1]) is not None
         bases = []
         # Which folders are on the path is up to whoever runs the code, but the file system's root is not.
         for above in (each for each in self._files.folders(importer.parent) if each.name):
             # In a package, `import celery` means the library and not the celery.py beside the importer.
-            if not (is_installed and self._files.exists(above / "__init__.py")):
-                bases += [base for base in self._import_path(above) if self._holds(base, names[0])]
+            if not (is_installed and "__init__.py" in names_in(self._files, above)):
+                bases += [base for base in self._import_path(above) if spellings & names_in(self._files, base)]
         for base in bases:
             if (found := python_file(self._files, base, names)) and found != importer:
                 return found
@@ -74,9 +103,6 @@ class PythonModules:
             return None
         return path if folders[-1].name and path.is_relative_to(folders[-1]) else None
 
-    def _holds(self, folder: Path, name: str) -> bool:
-        return any(self._files.exists(folder / f"{name}{end}") for end in ("", ".py", ".pyi"))
-
     def _import_path(self, folder: Path) -> list[Path]:
         if folder not in self._source_folders:
             stated = _source_folders(table(manifest_of(self._files, folder / "pyproject.toml"), "tool"))
@@ -90,11 +116,13 @@ def python_file(files: Files, folder: Path, names: Sequence[str]) -> Path | None
     names = [name for name in names if name]
     if not all(name.isidentifier() for name in names):
         return None
-    base = folder.joinpath(*names)
-    candidates = [base / "__init__.py", base / "__init__.pyi"]
+    candidates = [(folder.joinpath(*names), "__init__")]
     if names:
-        candidates += [base.with_name(f"{base.name}.py"), base.with_name(f"{base.name}.pyi")]
-    return next(filter(files.exists, candidates), None)
+        candidates.append((folder.joinpath(*names[:-1]), names[-1]))
+    for holder, stem in candidates:
+        if found := {f"{stem}.py", f"{stem}.pyi"} & names_in(files, holder):
+            return holder / min(found)
+    return None
 
 
 def _split(specifier: str) -> tuple[int, list[str]]:

@@ -27,6 +27,16 @@ def is_file(files: Files, path: Path) -> bool:
     return path in files.buffers or (files.exists(path) and os.path.isfile(path))  # noqa: PTH113
 
 
+def names_in(files: Files, folder: Path) -> frozenset[str]:
+    """A folder's listing, with the open documents that are not saved yet."""
+    names = files.disk.names(folder)
+    if not files.buffers:
+        return names
+    prefix = f"{folder}{os.sep}"
+    unsaved = [path.name for path in files.buffers if str(path) == prefix + path.name and path.name not in names]
+    return names.union(unsaved) if unsaved else names
+
+
 def has_entries(files: Files, folder: Path) -> bool:
     """Whether a folder exists and is not empty. Its parent is not listed, so changes there cause no refresh."""
     prefix = f"{folder}{os.sep}"

@@ -1,6 +1,7 @@
 """Finds the file that an import means in TypeScript or JavaScript, as the compiler and Node do."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from lastcall.engine.project import Unread
 from lastcall.workspace.environment.exports import IsActive, aliased, exported, mapped
 from lastcall.workspace.environment.node_modules import NODE_MODULES, NodeModules, split_specifier
 from lastcall.workspace.environment.packages import LibraryModule
-from lastcall.workspace.environment.reading import has_entries, is_file, normal, real, strings, table
+from lastcall.workspace.environment.reading import has_entries, is_file, names_in, normal, real, strings, table
 from lastcall.workspace.environment.tsconfig import TsConfigs
 from lastcall.workspace.files import Files
 
@@ -43,10 +44,32 @@ class ScriptModules:
         self._files = files
         self._packages = packages
         self._configs = TsConfigs(files, packages)
+        self._own: dict[tuple[Hashable, str], Path | Unread] = {}
+        self._installed: dict[tuple[Hashable, str], LibraryModule | None] = {}
+        self._viewpoint = cache(self._viewpoint_of)
+
+    def forget_modules(self) -> None:
+        self._own.clear()
 
     def own(self, importer: Path, specifier: str) -> Path | Unread:
-        # A bundler's query, as in `./worker?url`, is no part of the path.
-        specifier = specifier.partition("?")[0]
+        key = (self._viewpoint(importer), specifier)
+        if key not in self._own:
+            # A bundler's query, as in `./worker?url`, is no part of the path.
+            self._own[key] = self._find_own(importer, specifier.partition("?")[0])
+        return self._own[key]
+
+    def installed(self, importer: Path, specifier: str) -> LibraryModule | None:
+        key = (self._viewpoint(importer), specifier)
+        if key not in self._installed and importer.is_absolute():
+            stub, source = (self._first(importer, specifier, search) for search in (_STUB, _SOURCE))
+            self._installed[key] = LibraryModule(stub, source) if stub or source else None
+        return self._installed.get(key)
+
+    def _viewpoint_of(self, importer: Path) -> Hashable:
+        """All that an answer depends on. Files that have the same share their answers."""
+        return str(importer.parent), importer.suffix, *map(id, self._configs.of(importer))
+
+    def _find_own(self, importer: Path, specifier: str) -> Path | Unread:
         if importer.is_absolute():
             for base in self._own_bases(importer, specifier):
                 found = self._load(base, importer, _OWN) or self._load(self._in_any_case(base), importer, _OWN)
@@ -56,12 +79,6 @@ class ScriptModules:
                     return Unread.PACKAGE
         is_alias = specifier.startswith((".", "/", "#", "~/", "@/"))
         return Unread.OWN if is_alias or self._own_package(importer, specifier) else Unread.PACKAGE
-
-    def installed(self, importer: Path, specifier: str) -> LibraryModule | None:
-        if not importer.is_absolute():
-            return None
-        stub, source = (self._first(importer, specifier, search) for search in (_STUB, _SOURCE))
-        return LibraryModule(stub, source) if stub or source else None
 
     def _first(self, importer: Path, specifier: str, search: _Search) -> Path | None:
         found = (self._load(base, importer, search) for base in self._installed_bases(importer, specifier, search))
@@ -211,7 +228,8 @@ class ScriptModules:
             names.insert(0, base.name)
         # `./types.d` also means types.d.ts.
         names += [base.name.removesuffix(".d") + each for each in search.endings]
-        return next((path for path in map(base.with_name, names) if is_file(self._files, path)), None)
+        present = map(base.with_name, filter(names_in(self._files, base.parent).__contains__, names))
+        return next((path for path in present if is_file(self._files, path)), None)
 
     def _in_any_case(self, path: Path) -> Path:
         """The path as the disk spells it. macOS and Windows load `./Store` from store.ts."""

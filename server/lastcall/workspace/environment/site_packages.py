@@ -4,11 +4,10 @@ import ast
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from lastcall.model import LastcallError
-from lastcall.workspace.disk import read_text
 from lastcall.workspace.environment.packages import LibraryModule, Package
 from lastcall.workspace.environment.reading import has_entries, normal, strings, table, text_of
 from lastcall.workspace.files import Files
@@ -148,9 +147,8 @@ class PythonEnvironment:
 
     def _record(self, metadata: Path) -> frozenset[str]:
         if metadata not in self._records:
-            # An upgrade renames the folder, so the file itself need not be watched.
             try:
-                lines = str(read_text(metadata / "RECORD")).splitlines()
+                lines = str(self._files.text(metadata / "RECORD")).splitlines()
                 self._records[metadata] = frozenset(row[0].replace("\\", "/") for row in csv.reader(lines) if row)
             except (LastcallError, csv.Error):
                 self._records[metadata] = frozenset()
@@ -212,9 +210,7 @@ class PythonEnvironment:
     def _module_in(self, folder: Path, stem: str) -> LibraryModule | None:
         names = self._files.disk.names(folder)
         stub, source = (folder / name if name in names else None for name in (f"{stem}.pyi", f"{stem}.py"))
-        if stub or source or any(name.startswith(f"{stem}.") and name.endswith((".so", ".pyd")) for name in names):
-            return LibraryModule(stub, source)
-        return None
+        return LibraryModule(stub, source) if stub or source or stem in _compiled_modules(names) else None
 
     @cached_property
     def _config(self) -> dict[str, str]:
@@ -240,6 +236,11 @@ class PythonEnvironment:
 
     def _names(self, folder: Path) -> list[str]:
         return sorted(self._files.disk.names(folder))
+
+
+@lru_cache(maxsize=256)
+def _compiled_modules(names: frozenset[str]) -> set[str]:
+    return {name.partition(".")[0] for name in names if name.endswith((".so", ".pyd"))}
 
 
 def _prefix_of(interpreter_folder: Path) -> Path:

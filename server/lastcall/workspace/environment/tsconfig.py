@@ -1,7 +1,10 @@
 """Reads what tsconfig.json says about modules, through `extends` and `references`."""
 
+import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -33,11 +36,12 @@ class TsConfig:
         """Whether the file is one of this project's, judged by the folders before the first wildcard."""
         if not {"files", "include"} & self.options.keys():
             return path.is_relative_to(self.folder)
-        for entry in self.paths("files") + self.paths("include"):
-            fixed = next(each for each in (entry, *entry.parents) if not {"*", "?"} & set(str(each)))
-            if path.is_relative_to(fixed):
-                return True
-        return False
+        return f"{path}{os.sep}".startswith(self._included)
+
+    @cached_property
+    def _included(self) -> tuple[str, ...]:
+        entries = (f"{entry}{os.sep}" for entry in self.paths("files") + self.paths("include"))
+        return tuple(re.split(r"[*?]", entry)[0].rpartition(os.sep)[0] + os.sep for entry in entries)
 
     def aliases(self, specifier: str) -> Iterator[Path]:
         """Where `paths` and `baseUrl` send a specifier."""
@@ -65,8 +69,9 @@ class TsConfigs:
         self._files = files
         self._packages = packages
         self._by_folder: dict[Path, list[TsConfig]] = {}
+        self.of = cache(self._nearest)
 
-    def of(self, path: Path) -> list[TsConfig]:
+    def _nearest(self, path: Path) -> list[TsConfig]:
         """The nearest projects that cover the file. If none does, the nearest ones all the same."""
         groups = [group for above in self._files.folders(path.parent) if (group := self.in_folder(above))]
         for group in groups:

@@ -51,7 +51,7 @@ class PythonModules:
     def own(
         self, importer: Path, specifier: str, environment_of: Callable[[Path], PythonEnvironment | None]
     ) -> Path | Unread:
-        if not specifier or specifier.partition(".")[0] in sys.stdlib_module_names:
+        if not specifier or specifier.partition(".")[0] in sys.builtin_module_names:
             return Unread.PACKAGE
         # The files of a folder share their answers, except for a file that the import might itself mean.
         folder, _, name = str(importer).rpartition(os.sep)
@@ -71,16 +71,19 @@ class PythonModules:
 
     def _absolute(self, importer: Path, names: list[str], environment: PythonEnvironment | None) -> Path | Unread:
         spellings = {names[0], f"{names[0]}.py", f"{names[0]}.pyi"}
-        is_installed = environment is not None and environment.module(names[:1]) is not None
+        is_standard = names[0] in sys.stdlib_module_names
+        is_installed = not is_standard and environment is not None and environment.module(names[:1]) is not None
         bases = []
         # Which folders are on the path is up to whoever runs the code, but the file system's root is not.
         for above in (each for each in self._files.folders(importer.parent) if each.name):
             # In a package, `import celery` means the library and not the celery.py beside the importer.
-            if not (is_installed and "__init__.py" in names_in(self._files, above)):
+            if not ((is_installed or is_standard) and "__init__.py" in names_in(self._files, above)):
                 bases += [base for base in self._import_path(above) if spellings & names_in(self._files, base)]
         for base in bases:
             if (found := python_file(self._files, base, names)) and found != importer:
                 return found
+        if is_standard:
+            return Unread.PACKAGE
         if environment and is_installed:
             return self._editable(importer, names, environment) or Unread.PACKAGE
         is_beside_itself = [importer.stem] == names and bases == [importer.parent]

@@ -12,25 +12,11 @@ from lastcall.cli.run import Run, counted
 from lastcall.engine.analysis import Analysis, Finding
 from lastcall.engine.fixall import Fixed, all_fixes, fix_all, safe_fixes
 from lastcall.engine.hosts import upgrade_notes
-from lastcall.languages.document import Document
 from lastcall.model import Change, Fix, LastcallError, Problem
 from lastcall.report.records import is_due_by, is_failing, shown_path
 from lastcall.workspace.disk import check_encodable, check_writable, saved_bytes
 from lastcall.workspace.transaction import Transaction
-from lastcall.workspace.workspace import Workspace, readable
-
-
-class _Scratch:
-    """A copy of the workspace that waits for all the evidence, as `check` does."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        self._copy = workspace.fork()
-
-    def analyse(self, path: Path) -> Analysis | None:
-        return readable(self._copy, path, [])
-
-    def put(self, document: Document) -> None:
-        self._copy.put(document)
+from lastcall.workspace.workspace import SettledFork
 
 
 def run(args: Namespace) -> int:
@@ -54,7 +40,7 @@ def run(args: Namespace) -> int:
 
 
 def _fix(job: Run, args: Namespace, transaction: Transaction) -> int:
-    reports = job.check(job.paths)
+    reports = job.check(job.paths, "grades" if args.diff else "findings")
     fixed, notes = _worked_out(job, args, [report.path for report in reports])
     out = terminal.console(stderr=args.diff)
     if args.diff:
@@ -96,7 +82,7 @@ def _worked_out(job: Run, args: Namespace, paths: list[Path]) -> tuple[Fixed, li
         # One file that must stay as it is holds back the whole of this fix, and no other.
         return isinstance(fix, Fix) and all(may_change(change.path, _unusual_text(change)) for change in fix.changes)
 
-    fixed = fix_all(_Scratch(job.workspace), paths, wanted)
+    fixed = fix_all(SettledFork(job.workspace), paths, wanted)
     raised = ((each.match.context, needs[each]) for each in fixed.findings if each.match and each in needs)
     return fixed, list(upgrade_notes(raised))
 

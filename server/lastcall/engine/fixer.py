@@ -33,9 +33,9 @@ class Fixer:
         self._imports: dict[tuple[Rule, ImportItem], Match] = {}
 
     def outcome(self, match: Match) -> Verified | Withheld | None:
-        """None if the rule only gives advice. The rule's other findings are verified in the same parse."""
+        """None if the rule only gives advice. Like findings are verified with it, so that they share one parse."""
         if match not in self._outcomes:
-            alike = (other for other in self._shown if other.rule is match.rule and not follows_callers(other))
+            alike = (other for other in self._shown if _is_alike(match.rule, other.rule) and not follows_callers(other))
             pending = [match] if follows_callers(match) else [match, *alike]
             # A use of a renamed import has the import's fix, which renames them all. Failing that, it has its own.
             imports = {each: found for each in pending if (found := self._import_of(each))}
@@ -94,6 +94,12 @@ class Fixer:
             return Withheld(str(error))
         except Exception as error:
             return Withheld(self._report(match.rule, error))
+
+
+def _is_alike(rule: Rule, other: Rule) -> bool:
+    """A fix on save must not wait for those that need review, nor any fix for another rule's transform."""
+    is_plain = not (rule.transform or other.transform or rule.awaited or other.awaited)
+    return rule is other or (is_plain and rule.fix == other.fix and rule.pack is other.pack)
 
 
 def applied(context: Context, draft: Draft) -> tuple[Fix, Sequence[Document]] | Withheld:

@@ -9,18 +9,23 @@ from lastcall.libraries.lookup.reach import Reach
 from lastcall.libraries.lookup.routes import Lookup
 from lastcall.libraries.notices import Notice, Use
 from lastcall.libraries.python.notices import PythonNotices
+from lastcall.libraries.python.spelling import taken_words
 from lastcall.libraries.typescript.notices import TypeScriptNotices
 
 _PYTHON = (".py", ".pyi", ".ipynb")
 
 
 class Reader:
-    """It remembers what it has read, so make a new one when files change. It is for one thread at a time."""
+    """It remembers what it has read, so make a new one when libraries change. It is for one thread at a time."""
 
     def __init__(self, modules: Modules) -> None:
         self._lookup = Lookup(modules)
         self._python = PythonNotices(self._lookup)
         self._typescript = TypeScriptNotices(self._lookup)
+
+    def forget_own_files(self) -> None:
+        self._lookup.forget_own_files()
+        self._python = PythonNotices(self._lookup)
 
     def noticed_names(
         self, importer: Path, specifiers: Iterable[str], words: AbstractSet[str], text: bytes = b""
@@ -29,10 +34,12 @@ class Reader:
         types = self._lookup.types
         roots = {specifier: types.names.module(importer, specifier) for specifier in specifiers}
         own = roots.pop("", None)
+        if importer.suffix in _PYTHON and text:
+            words = taken_words(text, words, own.module if own else None)
         reach = Reach(types, words)
         reach.explore(filter(None, roots.values()), own)
         if importer.suffix in _PYTHON:
-            return self._python.noticed_names(reach, words)
+            return self._python.noticed_names(reach, words, text)
         return self._typescript.noticed_names(reach, words)
 
     def notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:

@@ -29,13 +29,14 @@ class Summaries:
     def __len__(self) -> int:
         return len(self._kept)
 
-    def of(self, path: Path, text: Text) -> Summary:
+    def of(self, path: Path, text: Text, *, is_saved: bool = True) -> Summary:
+        """What is still being typed is not worth a place on the disk."""
         key = digest(b"summary", "".join(path.suffixes[-2:]).encode(errors="replace"), text.data)
         if path not in self._kept or self._kept[path][0] != key:
             summary = self._cache.get(key, Summary) if self._cache else None
             if summary is None:
                 summary = _summarise(path, text)
-                if self._cache:
+                if self._cache and is_saved:
                     self._cache.put(key, summary)
             self._kept[path] = (key, summary)
         return self._kept[path][1]
@@ -63,7 +64,11 @@ class ProjectModules:
         self._imports = imports
 
     def has_read(self, path: Path) -> bool:
-        return path in self._modules
+        """Whether this is one of the project's own files, and has been read."""
+        return path in self._modules and self._modules[path].is_own
+
+    def forget_own_files(self) -> None:
+        self._modules = {path: module for path, module in self._modules.items() if not module.is_own}
 
     def find(self, importer: Path, specifier: str) -> Module | None:
         known = self._modules.get(importer)
@@ -119,7 +124,8 @@ class ProjectModules:
 
     def _summary(self, path: Path) -> Summary:
         try:
-            return self._summaries.of(path, self._environment.files.text(path))
+            files = self._environment.files
+            return self._summaries.of(path, files.text(path), is_saved=path not in files.buffers)
         except LastcallError:
             return Summary()
 

@@ -38,11 +38,19 @@ class Names:
         self._asked: set[tuple[int, str]] = set()
         self._depth = 0
 
+    @property
+    def is_busy(self) -> bool:
+        """Whether a name is being followed. Until that ends, those on its way cannot be found."""
+        return self._depth > 0
+
+    def forget_own_files(self) -> None:
+        """No library leads to one of them, so all that is known of libraries stays true."""
+        self._scopes = {path: scope for path, scope in self._scopes.items() if not scope.module.is_own}
+        self._imported = {key: scope for key, scope in self._imported.items() if key[0] in self._scopes}
+        self._exports = {key: entry for key, entry in self._exports.items() if not entry[0].module.is_own}
+        self._offered = {key: entry for key, entry in self._offered.items() if not entry[0].module.is_own}
+
     def module(self, importer: Path, specifier: str) -> Scope | None:
-        if not specifier:
-            # The importer is the one file that may have changed since the last question.
-            found = self._modules.find(importer, "")
-            return Scope(found, body=found.summary) if found else None
         if (importer, specifier) not in self._imported:
             found = self._modules.find(importer, specifier)
             scope = self._scopes.setdefault(found.path, Scope(found, body=found.summary)) if found else None

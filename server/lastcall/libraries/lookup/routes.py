@@ -1,17 +1,21 @@
 """Follows a route, as `Use` spells it, to the declarations at its end."""
 
 import re
+from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from lastcall.languages.summary import INDEX, WHOLE_MODULE
+from lastcall.languages.typescript.summary_types import TypeReader
 from lastcall.libraries.lookup.modules import Modules
 from lastcall.libraries.lookup.types import Types
 from lastcall.libraries.lookup.values import Narrowed, Object, Scope, Symbol, Value, Values
 
-_STEP = re.compile(r"\.\[\]|\.[^.({]+|\([^)]*\)|\{\}")
+_STEP = re.compile(r"\.\[\]|\.[^.({]+|\([^)]*\)|\{[^}]*\}")
 MAX_ALTERNATIVES = 200
+_KEPT_ROUTES = 512
 
 
 class Reached(NamedTuple):
@@ -35,6 +39,11 @@ class Lookup:
     def __init__(self, modules: Modules) -> None:
         self.modules = modules
         self.types = Types(modules)
+        self._reached = lru_cache(_KEPT_ROUTES)(self._reach)
+
+    def forget_own_files(self) -> None:
+        self._reached.cache_clear()
+        self.types.names.forget_own_files()
 
     def follow(self, importer: Path, route: str) -> Reached:
         return self.follow_steps(importer, *split_route(route))
@@ -44,24 +53,28 @@ class Lookup:
         return self.follow_steps(file, "", _STEP.findall(steps), sees_all=False)
 
     def follow_steps(self, importer: Path, specifier: str, steps: list[str], *, sees_all: bool = True) -> Reached:
-        types = self.types
-        module = types.names.module(importer, specifier)
-        if module is None:
-            return Reached()
-        types.renew_budget()
-        if sees_all and not specifier and steps and (name := member_name(steps[0])):
-            # A file sees its own names, exported or not.
-            symbol = types.names.visible(module, name) or types.names.exported(module, name)
-            reached, steps = self._holding((symbol,) if symbol else ()), steps[1:]
-        else:
-            reached = self._holding((Symbol(specifier, module=module),))
-        for step in steps:
-            types.renew_budget()
-            reached = self._step(reached, step)
-            if types.is_spent or len(reached.values) > MAX_ALTERNATIVES:
-                reached = Reached((), () if types.is_spent else reached.symbols)
-        types.renew_budget()
+        module = self.types.names.module(importer, specifier)
+        reached = self._reached(module, specifier, tuple(steps), sees_all and not specifier) if module else Reached()
+        self.types.renew_budget()
         return reached
+
+    def _reach(self, module: Scope, specifier: str, steps: tuple[str, ...], is_inside: bool) -> Reached:
+        """From inside, a module shows its names whether they are exported or not."""
+        types = self.types
+        before = self._reached(module, specifier, steps[:-1], is_inside) if steps else None
+        types.renew_budget()
+        if before is None:
+            return self._holding((Symbol(specifier, module=module),))
+        if is_inside and len(steps) == 1 and (name := member_name(steps[0])):
+            symbol = types.names.visible(module, name) or types.names.exported(module, name)
+            return self._holding((symbol,) if symbol else ())
+        if steps[-1].startswith("{") and (written := unquote(steps[-1][1:-1])):
+            reached = Reached(types.evaluate(TypeReader(b"").written(written), module))
+        else:
+            reached = self._step(before, steps[-1])
+        if types.is_spent:
+            return Reached()
+        return reached if len(reached.values) <= MAX_ALTERNATIVES else Reached((), reached.symbols)
 
     def _holding(self, symbols: tuple[Symbol, ...]) -> Reached:
         # A pack writes the member of an interface as `Cart.size`, though `Cart` is no value.
@@ -103,30 +116,30 @@ class Lookup:
         last = next((index for index in reversed(range(len(steps))) if member_name(steps[index])), None)
         if last is None:
             module = self.types.names.module(importer, specifier)
-            return (_place(module) + "".join(steps),) if module else ()
+            return (_full_name(module) + "".join(steps),) if module else ()
         name, rest = steps[last][1:], "".join(steps[last + 1 :])
         owners = self.follow_steps(importer, specifier, steps[:last]).values
-        places = (place for owner in owners for place in self._places(owner, name))
-        return tuple(dict.fromkeys(f"{place}{name}{rest}" for place in places))
+        prefixes = (prefix for owner in owners for prefix in self._owner_names(owner, name))
+        return tuple(dict.fromkeys(f"{prefix}{name}{rest}" for prefix in prefixes))
 
-    def _places(self, owner: Value, name: str) -> list[str]:
+    def _owner_names(self, owner: Value, name: str) -> list[str]:
         if isinstance(owner, Narrowed):
-            return self._places(owner.whole, name) if (name in owner.keys) == owner.keeps else []
+            return self._owner_names(owner.whole, name) if (name in owner.keys) == owner.keeps else []
         if isinstance(owner, Scope):
             symbol = self.types.names.exported(owner, name)
             hops = takewhile(lambda hop: hop.name == name, symbol.hops) if symbol else ()
-            return [_place(scope) for scope in (owner, *(hop.scope for hop in hops))]
-        places = []
+            return [_full_name(scope) for scope in (owner, *(hop.scope for hop in hops))]
+        found = []
         for ancestor in self.types.ancestry(owner, name) if isinstance(owner, Object) else ():
             declaration, scope = ancestor.declarations[0]
             # An object type has no name, so the line of its first member stands for it.
             label = ancestor.name or next((str(members[0].line) for members in declaration.members.values()), "")
             if scope.module.package or scope.module.is_own:
-                places.append(f"{_place(scope)}{label}.")
+                found.append(f"{_full_name(scope)}{label}.")
             if any(name in d.members for d, _ in ancestor.declarations):
                 break
-        return places
+        return found
 
 
-def _place(scope: Scope) -> str:
+def _full_name(scope: Scope) -> str:
     return f"{scope.module.path}#{scope.prefix}"

@@ -61,6 +61,7 @@ class Types:
         self._steps_left = MAX_STEPS
         self._depth = 0
         self._active: Counter[int] = Counter()
+        self._cuts = 0
 
     def renew_budget(self) -> None:
         self._steps_left = MAX_STEPS
@@ -71,18 +72,28 @@ class Types:
         return self._steps_left <= 0
 
     def evaluate(self, type_: Type, scope: Scope) -> Values:
-        if type_ is None or self.is_spent or self._depth > MAX_DEPTH or self._active[id(type_)] > _MAX_REENTRIES:
+        if type_ is None:
             return UNKNOWN
+        if id(type_) in scope.evaluated:
+            return scope.evaluated[id(type_)][1]
+        if self.is_spent or self._depth > MAX_DEPTH or self._active[id(type_)] > _MAX_REENTRIES:
+            self._cuts += 1
+            return UNKNOWN
+        cuts_before = self._cuts
         self._steps_left -= 1
         self._depth += 1
         self._active[id(type_)] += 1
         try:
-            return self._evaluate(type_, scope)
+            values = self._evaluate(type_, scope)
         finally:
             self._depth -= 1
             self._active[id(type_)] -= 1
             if self._depth == 0:
                 self._active.clear()
+        # What was cut short may come out whole when it is asked for from elsewhere.
+        if self._cuts == cuts_before and not self.names.is_busy:
+            scope.evaluated[id(type_)] = (type_, values)
+        return values
 
     def _evaluate(self, type_: Type, scope: Scope) -> Values:
         match type_:

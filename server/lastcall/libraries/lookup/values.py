@@ -34,6 +34,8 @@ class Scope:
     # The class or interface whose members are declared here, and the object that they were reached through.
     owner: Declaration | None = None
     this: Object | None = None
+    # By the id of a type, which is kept so that the id stays taken.
+    evaluated: dict[int, tuple[Type, Values]] = field(default_factory=dict)
 
     def inner(self, type_arguments: Mapping[str, Typed]) -> Scope:
         return Scope(self.module, self, None, self.prefix, type_arguments, None, self.this)

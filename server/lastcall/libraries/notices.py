@@ -32,7 +32,7 @@ class Use(Struct, frozen=True):
     `route` starts at `specifier#`, as the using file spells the import, or at a bare `#` for that file itself. Steps
     follow: `.name` takes a member, `.[]` an element, `()` what a call returns, `{}` an instance of a class or type,
     and `(0)` or `(name)` a parameter. So `shop#.open_cart().size` is the `size` of what `open_cart` returns.
-    `await` is no step.
+    `await` is no step. In TypeScript, `#{TYPE}` is a value of a type as the file writes it, percent-encoded.
     """
 
     route: str
@@ -51,6 +51,8 @@ class Notice(Struct, frozen=True, kw_only=True):
     text: str
     path: Path
     line: int
+    # Whether it is in the project's own code.
+    is_own: bool = False
     removed_in: str | None = None
     removed_after: date | None = None
     # The position or keyword of the argument that the notice is about, if it is about one.

@@ -1,6 +1,5 @@
 """The uses that the last reading of libraries found in a document, carried along while it is edited."""
 
-from bisect import bisect_left
 from typing import NamedTuple
 
 from lastcall.libraries.notices import Notice
@@ -28,19 +27,9 @@ class KnownUses(NamedTuple):
         """Keeps the uses that lie wholly before or after the changes. The next reading brings back the others."""
         if not self.uses:
             return KnownUses(text, [])
-        old, new = self.text.data, text.data
-        sizes, view = range(1, min(len(old), len(new)) + 1), memoryview(old)
-        same_until = bisect_left(sizes, True, key=lambda size: not new.startswith(view[:size]))
-        same_from = len(old) - bisect_left(sizes, True, key=lambda size: not new.endswith(view[-size:]))
+        moved = self.text.difference(text).moved
         kept = []
         for use in self.uses:
-            if use.extent.end < same_until:
-                kept.append(use._replace(is_stale=True))
-            elif use.extent.start > same_from:
-                span, extent = (_shifted(each, len(new) - len(old)) for each in (use.span, use.extent))
+            if (extent := moved(use.extent)) and (span := moved(use.span)):
                 kept.append(use._replace(span=span, extent=extent, is_stale=True))
         return KnownUses(text, kept)
-
-
-def _shifted(span: Span, by: int) -> Span:
-    return Span(span.start + by, span.end + by)

@@ -1,5 +1,8 @@
 """Traces the values of one file to routes that a library's summaries can follow."""
 
+from collections.abc import Iterable
+from urllib.parse import quote
+
 from msgspec.structs import replace
 from tree_sitter import Node
 
@@ -8,6 +11,8 @@ from lastcall.engine.values import UNKNOWN, Definition, Value, both
 from lastcall.languages.document import field
 from lastcall.languages.names import Reference
 from lastcall.languages.source import Source
+from lastcall.languages.terms import Call, Instance, Term
+from lastcall.languages.typescript.written_types import top_level_type
 
 OWN_FILE = "#"
 _INSTANCE = "{}"
@@ -29,8 +34,14 @@ class LibraryResolver(Tracer):
         if reference.receiver and (owner := self._own_route(self.value(source, reference.receiver))):
             return (f"{owner}{_INSTANCE}.{reference.name}", *self.value(source, reference.term).proven)
         value = self.value(source, reference.term)
-        own = self._own_route(value)
-        return (own,) if own else value.proven
+        if own := self._own_route(value):
+            return (own,)
+        return self._top_level_name(reference.node) + value.proven if reference.role == "name" else value.proven
+
+    def value(self, source: Source, term: Term) -> Value:
+        if source.language != "python" and isinstance(term, Node) and (written := top_level_type(source, term)):
+            return Value((f"{OWN_FILE}{{{quote(written, errors='replace')}}}",))
+        return super().value(source, term)
 
     def route(self, expression: Node) -> str | None:
         return next(iter(self.value(self._source, expression).proven), None)
@@ -46,21 +57,39 @@ class LibraryResolver(Tracer):
     def _instance(self, value: Value) -> Value:
         return replace(value, proven=tuple(route + _INSTANCE for route in value.proven))
 
+    def _prefer(self, source: Source, options: Iterable[Term]) -> Value:
+        # To the compiler a stated type is final, so that `as any` hides a tag.
+        options = list(options)
+        is_stated = source.language != "python" and bool(options) and isinstance(options[0], Instance)
+        return super()._prefer(source, options[:1] if is_stated else options)
+
+    def _callee_views(self, source: Source, call: Call) -> list[Value]:
+        return [Value(self._top_level_name(call.callee)), *super()._callee_views(source, call)]
+
     def _unbound(self, source: Source, name: str) -> Value:
         starred = [self.step(self._module(source, module), f".{name}") for module in source.star_imports()]
         return both(starred[::-1]) if starred else UNKNOWN
 
     def _inherited_member(self, definition: Definition, name: str) -> Value:
-        # Only the first base is sure to be asked. A decorator's parameter is no base.
+        # Only the first base of a class is sure to be asked. A decorator's parameter is no base.
         bases = [base for base in self.inherited(definition) if not any(r.endswith("(0)") for r in base.proven)]
         if not bases:
             return UNKNOWN
+        if definition.kind == "shape":
+            return self.step(both(bases), f".{name}")
         return self.step(self._instance(bases[0]) if definition.kind == "class" else bases[0], f".{name}")
 
     def _given(self, function: Definition, position: int | None, name: str) -> Value:
         if position is None or function.source.language == "python":
             return Value()
         return self.step(self.destination(function.source, function.node), f"({position})")
+
+    def _top_level_name(self, name: Node) -> tuple[str, ...]:
+        """The route to what a script itself declares under this name, if it does."""
+        source = self._source
+        variable = source.variable(name) if source.language != "python" and source.reads_variable(name) else None
+        is_own = variable and variable.scope == source.root and not variable.bindings[0].item
+        return (f"{OWN_FILE}.{source.string(name)}",) if is_own else ()
 
     def _own_route(self, value: Value) -> str | None:
         """For a class or function at the top of this file."""

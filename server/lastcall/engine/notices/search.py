@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from lastcall.engine.matching import aliases_of, origin_of
 from lastcall.engine.notices.known import LibraryUse
+from lastcall.engine.notices.pack_rules import InstalledRules
 from lastcall.engine.notices.resolver import OWN_FILE, LibraryResolver
 from lastcall.engine.notices.uses import use_at
 from lastcall.languages.document import span_of
 from lastcall.languages.names import Reference
 from lastcall.languages.source import Source
+from lastcall.languages.terms import Exported, Held
 from lastcall.libraries.notices import Notice, Use
 from lastcall.libraries.reader import Reader
-from lastcall.packs.routes import last_name
 from lastcall.packs.rules import Rule
 from lastcall.packs.ruleset import PackIndex
-from lastcall.packs.schema import listed
 from lastcall.text import Span
 
 # Without one of these, a file has no notice of its own.
@@ -49,17 +49,15 @@ class LibrarySearch:
                     pending += (alias for alias in aliases_of(source, reference) if self._is_followed(reference, alias))
 
     def pack_uses(self, indexes: Sequence[PackIndex]) -> Iterator[LibraryUse]:
-        """Uses of what a pack names, by way of the library's re-exports, base classes and return types."""
+        """Uses of what a pack names that only the installed library can show."""
         source = self._source
         # A language's own library is not among the installed ones.
         for index in (each for each in indexes if each.pack.spec.package != each.pack.language):
             for name in sorted(source.words_among(index.by_name.keys())):
-                targets = [target for rule in index.by_name[name] for target in self._targets(index, rule, name)]
-                for reference in source.references(name) if targets else ():
-                    routes = self._routes(reference)
-                    identities = {each for route in routes for each in self._reader.identities(source.path, route)}
-                    for rule, symbol, identity in targets:
-                        if identity in identities and bool(rule.defines) == (reference.role == "definition"):
+                rules = InstalledRules(self._reader, source.path, index, name)
+                for reference in source.references(name) if rules.targets else ():
+                    for rule, symbol in (met for route in self._routes(reference) for met in rules.met_by(route)):
+                        if bool(rule.defines) == (reference.role == "definition"):
                             yield self._use(reference, symbol, rule)
 
     def _noticed(self, reference: Reference) -> Iterator[LibraryUse]:
@@ -71,8 +69,8 @@ class LibrarySearch:
                 continue
             for route in self._routes(each):
                 notices = self._reader.notices(source.path, use_at(source, self._resolver, each, route))
-                if notices and not source.expects_deprecation(each.node):
-                    yield from (self._use(each, route.replace("#.", "#"), notice) for notice in notices)
+                if notices and not source.expects_deprecation(each.node) and not self._publishes(each, notices[0]):
+                    yield from (self._use(each, _symbol(route, notice), notice) for notice in notices)
                     break
 
     def _noticed_modules(self, names: frozenset[str]) -> Iterator[LibraryUse]:
@@ -86,6 +84,16 @@ class LibrarySearch:
                             statement.module_span, span_of(statement.node), "module", statement.module, notice
                         )
 
+    def _publishes(self, reference: Reference, notice: Notice) -> bool:
+        """A project that deprecates a name of its own must go on exporting it."""
+        if not notice.is_own:
+            return False
+        if reference.role == "import":
+            return reference.item is not None and reference.item.statement.form == "export"
+        flows = self._source.flows(reference.expression)
+        flows += [outer for flow in flows if isinstance(flow, Held) for outer in self._source.flows(flow.container)]
+        return any(isinstance(flow, Exported) for flow in flows)
+
     def _sets_option(self, reference: Reference) -> bool:
         """A key of an object that is handed over, as opposed to a class's own member."""
         return reference.receiver is not None and self._source.entries(reference.receiver) is not None
@@ -95,21 +103,20 @@ class LibrarySearch:
 
     def _routes(self, reference: Reference) -> list[str]:
         source = self._source
-        if reference.role == "name" and origin_of(source, reference)[1] and not source.call(reference.expression):
-            # A variable that only holds the value. The file's own functions and classes are variables too.
-            routes = [route for route in self._resolver.routes(reference) if route == f"{OWN_FILE}.{reference.name}"]
-        else:
-            routes = list(self._resolver.routes(reference))
+        routes = list(self._resolver.routes(reference))
+        if reference.role == "name" and self._only_holds_value(reference):
+            # The file's own functions and classes are variables too.
+            routes = [route for route in routes if route == f"{OWN_FILE}.{reference.name}"]
+        if source.language == "python" and not self._has_own_notices:
+            routes = [route for route in routes if not route.startswith(OWN_FILE)]
         # A route that ends in a call or an instance leads to a value, which nobody deprecates.
-        named = (route for route in routes if route.rpartition(".")[2].replace("$", "_").isidentifier())
-        return [route for route in named if self._has_own_notices or not route.startswith(OWN_FILE)]
+        return [route for route in routes if route.rpartition(".")[2].replace("$", "_").isidentifier()]
 
-    def _targets(self, index: PackIndex, rule: Rule, name: str) -> Iterator[tuple[Rule, str, str]]:
-        """Each of the rule's symbols that ends in `name` and is installed, with what it stands for there."""
-        for symbol in listed(rule.symbol) + listed(rule.defines):
-            for spelled in _spellings(index, symbol) if last_name(symbol) == name else ():
-                for identity in self._reader.identities(self._source.path, spelled.replace("#", "#."))[:1]:
-                    yield rule, symbol, identity
+    def _only_holds_value(self, name: Reference) -> bool:
+        """Whether this reads a variable that is no import, without calling it."""
+        item, is_alias = origin_of(self._source, name)
+        is_taken_apart = item is not None and item.statement.module is None
+        return (is_alias or is_taken_apart) and not self._source.call(name.expression)
 
     def _use(self, reference: Reference, symbol: str, cause: Rule | Notice) -> LibraryUse:
         call = self._source.call(reference.expression) if reference.role in ("member", "name") else None
@@ -119,10 +126,6 @@ class LibrarySearch:
         )
 
 
-def _spellings(index: PackIndex, symbol: str) -> list[str]:
-    """`module#Class.member`, also for a symbol that is written `@root.member`."""
-    root, _, steps = symbol.partition(".")
-    if "#" in symbol:
-        return [] if "*" in symbol else [symbol]
-    origins = listed(index.pack.spec.roots[root[1:]].origin) if root[1:] in index.pack.spec.roots else []
-    return [f"{origin}.{steps}" for origin in origins if "#" in origin and "*" not in origin]
+def _symbol(route: str, notice: Notice) -> str:
+    """The route as a pack would write it. One that starts at a written type is too long to show."""
+    return f"{notice.package}#{notice.name}" if route.startswith(OWN_FILE + "{") else route.replace("#.", "#")

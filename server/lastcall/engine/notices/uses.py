@@ -6,7 +6,7 @@ from lastcall.engine.notices.resolver import LibraryResolver
 from lastcall.languages.document import field
 from lastcall.languages.names import Reference
 from lastcall.languages.source import Source
-from lastcall.languages.terms import Inherits
+from lastcall.languages.terms import Inherits, Instance
 from lastcall.libraries.notices import Action, Shown, Use
 
 # How far into a literal, and how much of it, is shown.
@@ -61,10 +61,15 @@ def _shown(source: Source, resolver: LibraryResolver, node: Node, depth: int) ->
 
 
 def _held(source: Source, name: Node) -> Shown | None:
-    """A variable that holds one literal. A container may have changed since, so only its kind is shown."""
+    """A variable that holds one literal, or whose type the compiler holds it to.
+
+    A container may have changed since, so only its kind is shown.
+    """
     variable = source.variable(name) if source.reads_variable(name) else None
     bindings = source.reaching(variable, name) if variable else ()
-    if len(bindings) != 1 or not isinstance(bindings[0].term, Node):
+    if len(bindings) != 1:
         return None
-    written = source.written(bindings[0].term)
+    annotation = bindings[0].annotation
+    origin = annotation.of if isinstance(annotation, Instance) and source.language != "python" else bindings[0].term
+    written = source.written(origin) if isinstance(origin, Node) else None
     return Shown(written.kind, written.scalar) if written else None

@@ -40,12 +40,14 @@ class TypeScriptNotices:
         return frozenset(found)
 
     def _may_be_tagged_call(self, symbol: Symbol) -> bool:
-        key = symbol.declarations[0].declaration if symbol.declarations else symbol.module
-        if id(key) not in self._has_tagged_call:
-            self._lookup.types.renew_budget()
-            overloads = self._overloads(self._lookup.types.held(symbol))
-            self._has_tagged_call[id(key)] = (key, any(map(_tag_of, overloads)))
-        return self._has_tagged_call[id(key)][1]
+        key, scope = symbol.declarations[0] if symbol.declarations else (symbol.module, symbol.module)
+        if id(key) in self._has_tagged_call:
+            return self._has_tagged_call[id(key)][1]
+        self._lookup.types.renew_budget()
+        found = any(map(_tag_of, self._overloads(self._lookup.types.held(symbol))))
+        if scope and not scope.module.is_own:
+            self._has_tagged_call[id(key)] = (key, found)
+        return found
 
     def notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
         reached = self._lookup.follow(importer, use.route)
@@ -87,6 +89,7 @@ def notice_of(tag: Tag, symbol: Symbol, rename: str | None = None) -> Notice:
         text=one_line(tag.text),
         path=tag.module.path,
         line=tag.line,
+        is_own=tag.module.is_own,
         removed_in=removal.version,
         removed_after=removal.last_day,
         rename=rename,

@@ -16,6 +16,8 @@ _PRIMITIVES: dict[str, Kind] = {"string": "string", "number": "number", "boolean
 _GLOBAL_OBJECTS = frozenset({"object", "Function", "Date", "RegExp", "URL", "Error", "Buffer", "Uint8Array"})
 # An object type with no other members may describe a string or a function.
 _MEMBERS_OF_ANYTHING = frozenset({"length", "name", "toString", "valueOf", "[Symbol.iterator]", INDEX})
+# An argument that is declared to be `any`, as opposed to one that nothing is known of.
+_ANY = Shown(value="any")
 
 
 def possible_overloads(lookup: Lookup, importer: Path, use: Use, overloads: tuple[Declared, ...]) -> list[Declared]:
@@ -31,7 +33,9 @@ def possible_overloads(lookup: Lookup, importer: Path, use: Use, overloads: tupl
         if False not in fits:
             possible.append(overload)
             if all(fits) and not any(parameter.kind == "rest" for parameter in parameters_of(overload)):
-                break
+                # Its first pass matches `any` only with `any`, and that pass has now succeeded.
+                loose = [index for index, shown in enumerate(arguments) if shown is _ANY]
+                return [each for each in possible if all(_may_take_any(lookup, each, index) for index in loose)]
     return possible
 
 
@@ -41,11 +45,19 @@ def takes_count(overload: Declared, count: int) -> bool:
     return has_room and all(parameter.is_optional for parameter in parameters[count:])
 
 
+def _may_take_any(lookup: Lookup, overload: Declared, position: int) -> bool:
+    values = lookup.types.taken((overload,), position)
+    return not values or any(isinstance(value, Opaque) and value.name in ("", "any", "unknown") for value in values)
+
+
 def _with_kind(lookup: Lookup, importer: Path, shown: Shown) -> Shown:
     """An argument that comes from a library has the kind that the library declares."""
     if shown.kind != "unknown" or shown.route is None:
         return shown
-    kinds = {_kind(value) for value in lookup.follow(importer, shown.route).values}
+    values = lookup.follow(importer, shown.route).values
+    if values == (Opaque("any"),):
+        return _ANY
+    kinds = set(map(_kind, values))
     return Shown(kinds.pop()) if len(kinds) == 1 else shown
 
 

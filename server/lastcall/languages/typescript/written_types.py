@@ -1,0 +1,35 @@
+"""The types that only a summary can evaluate, such as `FC<Omit<Props, "id">>`."""
+
+from tree_sitter import Node
+
+from lastcall.languages.document import descendants, field, within
+from lastcall.languages.source import Source
+from lastcall.languages.typescript.nodes import VARIABLE_NAMES
+from lastcall.text import Edit, Text
+
+_COMPOSED = frozenset({"generic_type", "intersection_type", "array_type", "tuple_type", "lookup_type"})
+_MAX_BYTES = 4000
+
+
+def top_level_type(source: Source, node: Node) -> str | None:
+    """The text of a type as the top of the file would write it: a type parameter gives way to its bound.
+
+    None for any other node, for the plain name of an import or a class, and for a type that names something local.
+    """
+    if node.type == "type_identifier":
+        variable = source.variable(node)
+        is_own = variable and variable.scope == source.root and all(b.space == "type" for b in variable.bindings)
+        return source.string(node) if is_own else None
+    if node.type not in _COMPOSED or node.end_byte - node.start_byte > _MAX_BYTES:
+        return None
+    edits = []
+    for name in descendants(node):
+        variable = source.variable(name) if name.type in VARIABLE_NAMES and source.reads_variable(name) else None
+        if variable is None or variable.scope == source.root or within(variable.scope, node):
+            continue
+        declaration = variable.bindings[0].node.parent
+        if declaration is None or declaration.type != "type_parameter":
+            return None
+        bound = source.string(field(declaration, "constraint")).removeprefix("extends")
+        edits.append(Edit(name.start_byte - node.start_byte, name.end_byte - node.start_byte, f"({bound or '_'})"))
+    return str(Text.of(source.string(node)).edited(edits))

@@ -1,0 +1,104 @@
+"""From a project's code to the tags of an installed package, through the command line."""
+
+import pytest
+
+from support.npm import install
+
+SHOP = """
+export declare class Cart {
+  /** @deprecated Use {@link Cart.count} instead. Will be removed in v3. */
+  size(): number;
+  count(): number;
+}
+export interface Options {
+  /** @deprecated Use `quick`. */
+  fast?: boolean;
+  quick?: boolean;
+  onOpen?: (cart: Cart) => void;
+  parts?: Options[];
+}
+export type Component<P> = (props: P) => unknown;
+export declare const Panel: Component<Options>;
+/** @deprecated Use Panel. */
+export declare const Pane: typeof Panel;
+export declare function open(options?: Options): Promise<Cart>;
+export declare function fail(make: () => Error): void;
+/** @deprecated Pass a function. */
+export declare function fail(error: any): void;
+export declare function caught(handle: (error: any) => void): void;
+"""
+IMPORT = 'import { Cart, Panel, caught, fail, open, type Component, type Options } from "shop";\n'
+
+
+@pytest.fixture
+def shop(project):
+    return install(project, SHOP)
+
+
+def marked(project, name, text):
+    """The text, with the name of each finding between « and »."""
+    lines = text.split("\n")
+    for found in reversed(project.check(name, text.encode())):
+        line, start, end = lines[found["line"] - 1], found["column"] - 1, found["end_column"] - 1
+        lines[found["line"] - 1] = f"{line[:start]}«{line[start:end]}»{line[end:]}"
+    return "\n".join(lines)
+
+
+def assert_marks(project, name, text):
+    assert marked(project, name, text.replace("«", "").replace("»", "")) == text
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "(await open()).«size»(); open({ «fast»: true, parts: [{ «fast»: true }] });",
+        "<Panel «fast» onOpen={(cart) => cart.«size»()} {...{ «fast»: true }} />; <div fast />;",
+        "const Mine: Component<Options> = ({ «fast» }) => [fast, fast];",
+        "const Mine = (props: Partial<Options>) => props.«fast»; <Mine «fast» />;",
+        "interface Mine extends Unknown, Options {}\nfunction f(mine: Mine) { mine.«fast»; }",
+        "function f<T extends Cart>(all: Map<string, T>) { all.get('a')!.«size»(); }",
+        "type Mine = Omit<Options, 'parts'> & { id: 1 };\nconst mine: Mine = { «fast»: true, id: 1 };",
+        "function f(mine: Omit<Options, «'fast'»> & { fast: 1 }) { mine.fast; }",
+        "function f() { type Options = { fast: 1 }; const all: Options[] = [{ fast: 1 }]; }",
+        "const cart = new Cart(); (cart as any).size(); const loose: any = cart; loose.size();",
+        "«fail»(new Error()); fail(() => new Error()); caught((error) => «fail»(error));",
+        "function f(error: Error, make: () => Error, other) { «fail»(error); fail(make); fail(other); }",
+        "/** @deprecated */\nexport function f() { new Cart().size(); }",
+    ],
+)
+def test_uses(shop, code):
+    assert_marks(shop, "main.tsx", IMPORT + code)
+
+
+def test_commonjs_and_jsdoc(shop):
+    code = (
+        'const shop = require("shop");\n/** @param {import("shop").Cart} c */\nfunction f(c) { c.«size»(shop.«Pane»); }'
+    )
+    assert_marks(shop, "main.cjs", code)
+
+
+def test_the_projects_own_tags_spare_its_exports(project):
+    project.write("package.json", '{"name": "app"}')
+    old = "/** @deprecated */\nconst LIMIT = 1;\n/** @deprecated */\nexport type Id = 1;\nconst id: «Id» = «LIMIT»;\n"
+    assert_marks(project, "old.ts", old + "export { LIMIT };")
+    assert_marks(project, "index.ts", 'export { LIMIT } from "./old";')
+    assert_marks(project, "main.ts", 'import { «LIMIT» } from "./index";')
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("function f(all: Cart[]) { all[0].size(); }", "function f(all: Cart[]) { all[0].count(); }"),
+        ("<Panel fast={1} />; open({ fast: true });", "<Panel quick={1} />; open({ quick: true });"),
+        ("const fast = true; open({ fast });", "const fast = true; open({ quick: fast });"),
+        ("const f = ({ fast }: Partial<Options>) => fast;", "const f = ({ quick }: Partial<Options>) => quick;"),
+        ("<Panel fast quick />;", "<Panel fast quick />;"),
+    ],
+)
+def test_renames(shop, before, after):
+    assert shop.fixed("main.tsx", IMPORT + before, "--review") == IMPORT + after
+
+
+def test_both_tags_of_an_element_are_renamed(shop):
+    code = 'import { Pane } from "shop";\nimport * as s from "shop";\n<Pane><s.Pane>a</s.Pane></Pane>;'
+    assert shop.fixed("main.tsx", code, "--review") == code.replace("Pane", "Panel")

@@ -34,6 +34,7 @@ _GOES = (
 _WHEN = r"(?:in|from|with|by|for|at|as of|starting(?: in| with| from)?|beginning(?: in| with)?)"
 _REMOVALS = (
     re.compile(rf"\b{_GOES}(?: (?:entirely|completely|it|this|from \w+|\w+ for)){{0,2}} {_WHEN} {_RELEASE}", re.I),
+    re.compile(r"\bwill be removed (\d{1,4}(?:\.\d{1,4}){1,2})(?![\w-]|\.\d| [a-z]+s\b)"),
     re.compile(rf"(?:^|[.;] ){_WHEN} {_RELEASE},? (?:[^\s.;]+ ){{0,8}}?will (?:be )?{_GOES}", re.I),
 )
 _NEGATED = re.compile(r"(?:\bnot|\bnever|n't)(?: be)? $", re.I)
@@ -85,9 +86,9 @@ def last_day_in(text: str) -> date | None:
     return None
 
 
-def version_in_class_name(name: str) -> str | None:
-    """6.0 for `RemovedInDjango60Warning`, and 9 for `PytestRemovedIn9Warning`."""
-    found = _CLASS_VERSION.search(name[:_MAX_READ])
+def version_in_class_name(name: str, package: str = "") -> str | None:
+    """6.0 for `RemovedInDjango60Warning`, 9 for `PytestRemovedIn9Warning`, and 4 for pandas's `Pandas4Warning`."""
+    found = _CLASS_VERSION.search(name[:_MAX_READ]) or re.fullmatch(rf"{re.escape(package)}(\d)Warning", name, re.I)
     if found is None:
         return None
     digits = found[1]

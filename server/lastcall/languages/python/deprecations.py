@@ -40,10 +40,18 @@ def _is_about_warnings(source: Document, expression: Node) -> bool:
 
 def _warns(source: Document, block: Node | None) -> bool:
     """Whether one of the block's own statements issues a deprecation warning."""
-    if block is None or source.text.data.find(b"warn(", block.start_byte, block.end_byte) < 0:
+    if block is None or source.text.data.find(b"warn", block.start_byte, block.end_byte) < 0:
         return False
     calls = (
         call for statement in parts(block) if statement.type == "expression_statement" for call in parts(statement)
     )
-    warnings = (call for call in calls if last_name(source, field(call, "function")) == "warn")
-    return any(_CATEGORY.search(source.string(call)) for call in warnings)
+    return any(_is_deprecation_warning(source, call) for call in calls if call.type == "call")
+
+
+def _is_deprecation_warning(source: Document, call: Node) -> bool:
+    """As `warnings.warn(text, DeprecationWarning)` is, or a helper such as `warn_deprecated(text)`."""
+    callee = field(call, "function")
+    if not re.search(r"(?:^|_)warn(?:ing)?(?:_|$)", last_name(source, callee)):
+        return False
+    is_plain = last_name(source, callee) == "warn" and _CATEGORY.search(source.string(call)) is not None
+    return is_plain or "deprecat" in source.string(callee)

@@ -80,6 +80,10 @@ def _of_module(run: Run, module: Globals, name: str) -> Value:
     if found is not MISSING:
         return found
     serve = run.names.member(module, "__getattr__")
+    if run.is_muted or run.stack or not run.names.may_warn(serve):
+        found = run.names.promised(module, name)
+    if found is not MISSING:
+        return found
     if serve is MISSING:
         return Unknown(name=f"{module.name}.{name}")
     if run.stack:

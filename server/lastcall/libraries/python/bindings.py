@@ -48,6 +48,7 @@ class Bindings:
         self._globals: dict[Module, Globals] = {}
         self._codes: dict[Module, ModuleCode] = {}
         self._imported: dict[tuple[Module, str], Globals | str] = {}
+        self._stubs: dict[Module, Module] = {}
         self._found: dict[tuple[Namespace, str, int | None], Binding] = {}
 
     def globals_of(self, module: Module) -> Globals:
@@ -57,7 +58,14 @@ class Bindings:
 
     def running(self, module: Module) -> Globals:
         """The module that runs, where `module` may be its stub."""
+        if module.source:
+            self._stubs[module.source] = module
         return self.globals_of(module.source or module)
+
+    def promised(self, module: Globals, name: str) -> Binding:
+        """What the module imports under this name for type checkers, in its stub or under `TYPE_CHECKING`."""
+        typed = self.globals_of(self._stubs.get(module.module, module.module))
+        return self.find(typed, name) if name in typed.module.summary.imports or typed.module.summary.stars else None
 
     def code_of(self, module: Module) -> ModuleCode:
         if module not in self._codes:

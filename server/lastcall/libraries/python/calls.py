@@ -103,7 +103,7 @@ def _function(run: Run, function: Function, arguments: Arguments) -> Value:
     if variables is None:
         # A decorator that was passed over may supply the difference.
         return _unseen(run, arguments)
-    frame = Frame(function.frame.globals, variables, function.frame, function, doubt=run.doubt)
+    frame = Frame(function.frame.globals, variables, function.frame, function, given=arguments.values, doubt=run.doubt)
     may_warn = not run.is_muted and run.names.may_warn(function)
     if not run.stack:
         return _body(run, frame, function, arguments) if may_warn or run.is_muted else _unseen(run, arguments)

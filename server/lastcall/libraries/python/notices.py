@@ -164,12 +164,13 @@ def _notice(module: Module, name: str, line: int, said: Deprecation) -> Notice:
             last_day = last_day or date.fromisoformat(said.removal)
     elif version is None:
         version = said.removal
+    in_names = (sentences.version_in_class_name(each, module.package) for each in said.classes)
     return Notice(
         package=module.package,
         name=name,
         text=sentences.one_line(text) if re.search(r"\w", text) else f"This use of {name} is deprecated.",
         path=module.path,
         line=line,
-        removed_in=version or next(filter(None, map(sentences.version_in_class_name, said.classes)), None),
+        removed_in=version or next(filter(None, in_names), None),
         removed_after=last_day,
     )

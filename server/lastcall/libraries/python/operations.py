@@ -56,18 +56,25 @@ _READING = frozenset(
     | {"removeprefix", "removesuffix", "rpartition", "rsplit", "split", "splitlines", "startswith", "title", "upper"}
     | {"apply_defaults", "bind", "bind_partial"}
 )
+# These look at their first argument alone.
+_BY_KEY = frozenset({"__delitem__", "__getitem__", "__setitem__", "get", "items", "keys", "pop", "values"})
 METHODS = _CHANGING | _REWORDING | _READING | {"format"}
 # The classes of `inspect` that hold a function's signature. They are plain data too.
 SIGNATURE_PARTS = (inspect.Signature, inspect.Parameter, inspect.BoundArguments, inspect.FullArgSpec)
 _WIDE_FIELD = re.compile(r"%(?:\([^)]*\))?[-#0 +.\d]*(?:\*|\d{3})")
 
 
-def native(run: Run, function: Callable[..., Value], arguments: Arguments) -> Value:
-    """Call one of Python's own functions. The result is unknown if it depends on an unknown part of an argument."""
+def native(
+    run: Run, function: Callable[..., Value], arguments: Arguments, examined: tuple[Value, ...] | None = None
+) -> Value:
+    """Call one of Python's own functions. The result is unknown if it depends on an unknown part of an argument.
+
+    `examined` are the arguments whose content the function looks at, if it only moves the others about.
+    """
     if arguments.is_open:
         return run.unknown()
     try:
-        run.weigh(arguments.values)
+        run.weigh(arguments.values if examined is None else examined)
         result = function(*arguments.positional, **arguments.keywords)
         if isinstance(result, Iterator | KeysView | ValuesView | ItemsView):
             result = dict.fromkeys(result) if isinstance(result, KeysView) else list(result)
@@ -132,7 +139,8 @@ def compared(run: Run, sign: ast.cmpop, left: Value, right: Value) -> Value:
         return Unknown(bool) if same is None else same == isinstance(sign, ast.Is)
     if isinstance(sign, ast.In | ast.NotIn) and isinstance(right, set | frozenset) and isinstance(left, Unknown):
         right = list(right)
-    return native(run, _OPERATORS[type(sign)], Arguments((left, right)))
+    is_look_up = isinstance(sign, ast.In | ast.NotIn) and isinstance(run.current(right), dict | set | frozenset)
+    return native(run, _OPERATORS[type(sign)], Arguments((left, right)), (left,) if is_look_up else None)
 
 
 def method(run: Run, owner: Value, name: str, arguments: Arguments) -> Value:
@@ -154,10 +162,12 @@ def method(run: Run, owner: Value, name: str, arguments: Arguments) -> Value:
     is_change = name in _CHANGING and isinstance(owner, MUTABLE)
     if name == "pop" and isinstance(owner, dict) and compared(run, ast.In(), arguments.get(0), owner) is False:
         is_change = False
-    if is_change and not run.may_change(owner):
+    if is_change and (len(owner) >= MAX_SIZE or not run.may_change(owner)):
+        run.forget([owner])
         return run.unknown()
     risks = run.risks
-    result = native(run, getattr(type(owner), name), arguments.after(Arguments((owner,))))
+    keys = arguments.positional[:1] if name in _BY_KEY else None
+    result = native(run, getattr(type(owner), name), arguments.after(Arguments((owner,))), keys)
     if is_change and run.risks != risks:
         run.forget([owner])
     return result

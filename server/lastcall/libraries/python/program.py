@@ -62,6 +62,11 @@ class Program(Names):
         found = self.bindings.exported(module, name)
         return MISSING if isinstance(found, Served) else self.value(found)
 
+    def promised(self, module: Globals, name: str) -> Value:
+        found = self.bindings.promised(module, name)
+        is_elsewhere = isinstance(found, Globals) or (isinstance(found, Declared) and not found.namespace.is_stub)
+        return self.value(found) if is_elsewhere else MISSING
+
     def may_warn(self, value: Value) -> bool:
         if isinstance(value, Partial):
             return self.may_warn(value.callee)

@@ -99,6 +99,10 @@ class Names(ABC):
         """A module's name or submodule, or else `MISSING`."""
 
     @abstractmethod
+    def promised(self, module: Globals, name: str) -> Value:
+        """What the module tells type checkers of a name that it loads on demand, or else `MISSING`."""
+
+    @abstractmethod
     def served(self, module: Globals, name: str) -> Value:
         """What the module's `__getattr__` gives for the name, whatever it warns of."""
 

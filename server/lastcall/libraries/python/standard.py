@@ -101,6 +101,11 @@ def _setattr(run: Run, given: Arguments) -> None:
         run.forget(given.positional[:1])
 
 
+def _length(run: Run, given: Arguments) -> Value:
+    value = run.current(given.get(0))
+    return len(value) if isinstance(value, (str, bytes, *CONTAINERS)) else Unknown(int)
+
+
 def _callable(_run: Run, given: Arguments) -> Value:
     value = given.get(0)
     if isinstance(value, (*SCALARS, *CONTAINERS)):
@@ -172,6 +177,16 @@ def _exception_str(run: Run, given: Arguments) -> Value:
     return operations.text_of(run, held[0]) if isinstance(held, tuple) and held else Unknown(str)
 
 
+def _import_module(run: Run, given: Arguments) -> Value:
+    name, package = given.get(0, "name"), given.get(1, "package")
+    if not isinstance(name, str) or not run.stack:
+        return run.unknown()
+    importer = run.stack[-1].globals
+    if name.startswith(".") and isinstance(package, str) and package != importer.name:
+        name = package + name
+    return run.names.module(importer, name)
+
+
 def _is_a(target: type) -> _Model:
     return lambda run, given: _answer(classes.is_instance(run, given.get(0), target))
 
@@ -198,7 +213,7 @@ def _reworded(run: Run, given: Arguments) -> Value:
     )
 
 
-_PURE = (abs, dict, enumerate, float, frozenset, int, len, list, max, min, reversed, set, sum, tuple, zip)
+_PURE = (abs, dict, enumerate, float, frozenset, int, list, max, min, reversed, set, sum, tuple, zip)
 MODELS: dict[str, _Model] = {
     **{f"builtins.{function.__name__}": _native(function) for function in _PURE},
     "accessor": _accessor,
@@ -215,6 +230,7 @@ MODELS: dict[str, _Model] = {
     "builtins.isinstance": lambda run, given: _answer(classes.is_instance(run, given.get(0), given.get(1))),
     "builtins.issubclass": lambda run, given: _answer(classes.is_subclass(run, given.get(0), given.get(1))),
     "builtins.iter": lambda run, given: _native(list)(run, Arguments((given.get(0),))),
+    "builtins.len": _length,
     "builtins.map": _map,
     "builtins.next": _next,
     "builtins.object": lambda *_: Instance(object, is_new=True),
@@ -233,6 +249,7 @@ MODELS: dict[str, _Model] = {
     "functools.wraps": lambda _, given: Partial(
         named("functools.update_wrapper"), Arguments((), {"wrapped": given.get(0)})
     ),
+    "importlib.import_module": _import_module,
     "inspect.cleandoc": _reworded,
     "inspect.getfullargspec": lambda run, given: signatures.argument_spec(run, given.get(0)),
     "inspect.isclass": _is_a(type),

@@ -11,7 +11,7 @@ from lastcall.libraries.lookup.modules import Module
 from lastcall.libraries.lookup.routes import Lookup, member_name, split_route
 from lastcall.libraries.notices import Shown, Use
 from lastcall.libraries.python import classes
-from lastcall.libraries.python.bindings import Declared
+from lastcall.libraries.python.bindings import Declared, Served
 from lastcall.libraries.python.evaluator import value_of
 from lastcall.libraries.python.program import Program
 from lastcall.libraries.python.run import MISSING, Run
@@ -82,6 +82,8 @@ class Subjects:
         bindings = self._program.bindings
         if isinstance(holder, Globals):
             found = bindings.exported(holder, name)
+            if isinstance(found, Served):
+                found = bindings.promised(holder, name)
             if isinstance(found, Declared) and found.declaration:
                 return Subject(holder, name, found.namespace.module, found.declaration.line, found.name)
             return Subject(holder, name, holder.module, 1, name)

@@ -13,7 +13,7 @@ MAX_DISTANCE = 2
 
 _COMMENT = re.compile(rb"(?:^|\s)# .*")
 _DEPRECATION = re.compile(rb"[dD]eprecat|DEPRECAT|FutureWarning")
-_WARNING = re.compile(rb"(?<!catch_)(?<!filter)[wW]arn(?!ings\b)")
+_WARNING = re.compile(rb"(?<!catch_)(?<!filter)warn\w*\(|Warning|[@=][\w. ]*warn")
 _CATEGORY = re.compile(rb"(?<![\w.])[\w.]+Warning\b")
 # What is called or decorates, and what a variable is an alias of.
 _CALLEE = re.compile(rb"(@|(?<![\w.]))((?:super\(\)|[A-Za-z_]\w*+)(?:\.\w++)*+)(?:\(|\r?$)", re.M)
@@ -117,10 +117,16 @@ class Suspects:
                 is_suspect = self.member_may_warn(module, owner, member or name, distance - 1)
             else:
                 is_near = sign == b"@" or not self._is_of_another_package(module, first)
-                is_suspect = is_near and self.binding_may_warn(self._resolve(module, name), distance - 1)
+                is_suspect = is_near and self._names_suspect(module, name, distance - 1)
             if is_suspect:
                 return True
         return False
+
+    def _names_suspect(self, module: Globals, dotted_name: str, distance: int) -> bool:
+        found, last = self._resolve(module, dotted_name), dotted_name.rpartition(".")[2]
+        if isinstance(found, Declared) and found.declaration and last in found.declaration.members:
+            return self.member_may_warn(self._home(found.namespace), found.declaration, last, distance)
+        return self.binding_may_warn(found, distance)
 
     def _is_of_another_package(self, module: Globals, name: str) -> bool:
         link = module.module.summary.imports.get(name)
@@ -132,6 +138,9 @@ class Suspects:
         return isinstance(source, str) or not source.module.is_own
 
     def binding_may_warn(self, binding: Binding, distance: int = MAX_DISTANCE) -> bool:
+        if isinstance(binding, Served) and (promised := self._bindings.promised(*binding)):
+            if not isinstance(promised, Served) and self.binding_may_warn(promised, distance):
+                return True
         if isinstance(binding, Served):
             return (
                 self.binding_may_warn(self._bindings.find(binding.module, "__getattr__"), distance)

@@ -31,6 +31,7 @@ from lastcall.libraries.python.values import (
 
 _HELPER = re.compile(r"warn|deprecat|(?:^|\.)_(?!_)|<lambda>|__(?:get|set|getattr|call|post_init)__", re.I)
 _MAX_ARGUMENT_NOTICES = 4
+_ANY_TEXT = "anything\ue002"
 
 
 class Verdict(NamedTuple):
@@ -75,6 +76,8 @@ def of_call(program: Program, callee: Value, arguments: Arguments) -> Deprecatio
 def _of_call(program: Program, callee: Value, arguments: Arguments) -> Iterator[Verdict]:
     warns = partial(of_call, program, callee)
     found = warns(arguments) if program.may_warn(callee) else None
+    if found and _is_helper(warns, arguments, found):
+        return
     if found and warns(ANY_ARGUMENTS):
         if _is_users(found):
             yield Verdict(found)
@@ -89,6 +92,19 @@ def _of_call(program: Program, callee: Value, arguments: Arguments) -> Iterator[
             return
         arguments = _without(arguments, cause)
         found = warns(arguments)
+
+
+def _is_helper(warns: partial[Deprecation | None], arguments: Arguments, found: Deprecation) -> bool:
+    """Whether the function is there to warn of whatever its caller names, and so is not deprecated itself."""
+
+    def marked(value: Value) -> Value:
+        return Unknown(str, _ANY_TEXT + HOLE, True, True) if isinstance(value, str | Unknown) else value
+
+    keywords = {name: marked(each) for name, each in arguments.keywords.items()}
+    other = warns(Arguments(tuple(map(marked, arguments.positional)), keywords)) if arguments.values else None
+    if other is None or _ANY_TEXT not in other.text:
+        return False
+    return other.text.startswith(_ANY_TEXT) or ABOUT_WARNING.search(found.callers[0].name) is not None
 
 
 def _cause(warns: partial[Deprecation | None], arguments: Arguments, found: Deprecation) -> int | str | None:

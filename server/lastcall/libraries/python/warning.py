@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lastcall.libraries.python import classes, operations
 from lastcall.libraries.python.run import MISSING, Caller, Deprecation, Ended, Run, Warned
 from lastcall.libraries.python.signatures import unwrapped
-from lastcall.libraries.python.values import UNKNOWN, Arguments, Class, Frame, Function, Instance, Value, Wrapper
+from lastcall.libraries.python.values import UNKNOWN, Arguments, Class, Frame, Function, Instance, Unknown, Value, Wrapper
 
 _CATEGORIES = (DeprecationWarning, PendingDeprecationWarning, FutureWarning)
 _REMOVAL_ARGUMENT = re.compile(r"(?:\w+_)?remov(?:al|ed?)(?:_(?:in|version|release|date|after))*|gone_in", re.I)
@@ -18,6 +18,8 @@ def warn(run: Run, given: Arguments) -> None:
     category = message.of if isinstance(message, Instance) else given.get(1, "category")
     if run.is_muted or not run.stack or any(frame.mutes for frame in run.stack[:-1]):
         return
+    if isinstance(category, Unknown) or (category is None and isinstance(message, Unknown) and message.kind is not str):
+        message, category = _handed_over(run, message)
     if not classes.is_subclass(run, category, _CATEGORIES):
         return
     # The checked file's frames are unknown, so this one must be found by a walk.
@@ -26,6 +28,15 @@ def warn(run: Run, given: Arguments) -> None:
     text = _text(run, message, category)
     callers = tuple(_caller(frame) for frame in run.stack)
     raise Warned(Deprecation(text, names, callers, stacklevel if is_fixed else None, next(_removals(run), None)))
+
+
+def _handed_over(run: Run, message: Value) -> tuple[Value, Value]:
+    """The warning, or its class, that the running helper was given. It has lost track of it, as in a loop."""
+    for value in run.stack[-1].given:
+        category = value.of if isinstance(value, Instance) else value
+        if isinstance(category, Class | type) and classes.is_subclass(run, category, Warning):
+            return value if isinstance(value, Instance) else message, category
+    return message, UNKNOWN
 
 
 def deprecate(run: Run, target: Value, given: Arguments) -> Value:

@@ -2,11 +2,12 @@
 
 from tree_sitter import Node
 
-from lastcall.languages.document import Document, parts
+from lastcall.languages.document import Document, field, parts
 from lastcall.languages.python.nodes import STRINGS, literal, unwrapped
 from lastcall.languages.terms import Written
 
 _BY_TYPE = {
+    "function_definition": Written("function"),
     "dictionary": Written("object"),
     "dictionary_comprehension": Written("object"),
     "lambda": Written("function"),
@@ -15,6 +16,21 @@ _BY_TYPE = {
     "set_comprehension": Written("set"),
 }
 _SEQUENCES = {"list": Written("list"), "set": Written("set"), "tuple": Written("tuple")}
+
+
+def class_members(source: Document, base: Node) -> dict[str, Node]:
+    """By name, the definitions and the assigned values in the body of the class that has this base."""
+    members = {}
+    for statement in parts(field(source.enclosing(base, ("class_definition",)), "body")):
+        node = parts(statement)[0] if statement.type == "expression_statement" else statement
+        name = field(field(node, "definition") or node, "name") or field(node, "left")
+        if (
+            name
+            and name.type == "identifier"
+            and (value := field(node, "right") if node.type == "assignment" else node)
+        ):
+            members[source.string(name)] = value
+    return members
 
 
 def written(source: Document, node: Node) -> Written | None:

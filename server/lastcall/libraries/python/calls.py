@@ -5,7 +5,7 @@ import math
 from functools import reduce
 
 from lastcall.libraries.python import classes, operations, signatures, standard, warning
-from lastcall.libraries.python.run import MISSING, Jumped, OutOfStepsError, Raised, Run, Warned
+from lastcall.libraries.python.run import MISSING, AbandonedError, Jumped, OutOfStepsError, Raised, Run, Warned
 from lastcall.libraries.python.syntax import Definition
 from lastcall.libraries.python.values import (
     GUESS,
@@ -130,10 +130,9 @@ def _tells_anything(value: Value) -> bool:
 
 def _body(run: Run, frame: Frame, function: Function, arguments: Arguments) -> Value:
     doubt, node = run.doubt, function.node
-    # Nobody asks for the result of the function that the user calls.
-    is_entry = not run.is_muted and (not run.stack or signatures.unwrapped(run.stack[0].function) is function)
+    frame.is_entry = not run.is_muted and (not run.stack or signatures.unwrapped(run.stack[0].function) is function)
     is_long = _body_lines(node) > MAX_HELPER_LINES
-    last_line = run.names.last_warning_line(function) if is_entry or (is_long and not run.is_muted) else math.inf
+    last_line = run.names.last_warning_line(function) if frame.is_entry or (is_long and not run.is_muted) else math.inf
     run.stack.append(frame)
     try:
         if isinstance(node, ast.Lambda):
@@ -141,13 +140,12 @@ def _body(run: Run, frame: Frame, function: Function, arguments: Arguments) -> V
         for statement in node.body:
             if statement.lineno > last_line:
                 return _unseen(run, arguments)
-            if frame.returns and isinstance(reduce(joined, frame.returns), Unknown):
-                # It may have returned already, with an unknown result: the rest can make nothing certain.
-                return _unseen(run, arguments)
             run.execute([statement], frame)
         frame.returns.append(None)
     except Jumped:
         pass
+    except AbandonedError:
+        return _unseen(run, arguments)
     except (Warned, Raised):
         if not frame.returns:
             raise

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from lastcall.libraries.python import attributes, calls, expressions, statements
-from lastcall.libraries.python.run import Deprecation, Ended, Names, OutOfStepsError, Run, Warned
+from lastcall.libraries.python.run import AbandonedError, Deprecation, Ended, Names, OutOfStepsError, Run, Warned
 from lastcall.libraries.python.values import UNKNOWN, UndecidedError, Value
 
 # Each of these means that the code could not be followed to its end.
-GIVING_UP = (Ended, OutOfStepsError, UndecidedError, RecursionError)
+GIVING_UP = (AbandonedError, Ended, OutOfStepsError, UndecidedError, RecursionError)
 
 
 class Evaluator(Run):

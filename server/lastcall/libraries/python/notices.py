@@ -10,6 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from lastcall.languages.summary import Returned
 from lastcall.libraries import sentences
 from lastcall.libraries.lookup.modules import Module
 from lastcall.libraries.lookup.reach import Reach
@@ -22,7 +23,7 @@ from lastcall.libraries.python.program import Program
 from lastcall.libraries.python.run import Deprecation
 from lastcall.libraries.python.spelling import taken_from
 from lastcall.libraries.python.subjects import Subject, Subjects
-from lastcall.libraries.python.values import GUESS, HOLE, Arguments, Globals, fingerprint
+from lastcall.libraries.python.values import GUESS, HOLE, Arguments, Class, Globals, fingerprint
 
 
 class PythonNotices:
@@ -41,6 +42,9 @@ class PythonNotices:
         for word, symbol in reach.symbols:
             if word not in found and word in words and self._may_notice(symbol):
                 found.add(word)
+                found |= words & self._made_members(symbol)
+        for symbol in getattr(reach, "classes", ()):
+            found |= self._unlisted_members(symbol, words)
         for scope in reach.modules:
             module = self._program.bindings.running(scope.module)
             if self._import_warnings(module):
@@ -65,6 +69,25 @@ class PythonNotices:
         if member and isinstance(found, Declared) and found.declaration:
             return suspects.member_may_warn(bindings.globals_of(found.namespace.module), found.declaration, member)
         return suspects.binding_may_warn(found)
+
+    def _unlisted_members(self, class_: Symbol, words: AbstractSet[str]) -> set[str]:
+        """Those of the words that may carry a notice as members of a class whose stub leaves them out."""
+        declaration, scope = class_.declarations[0]
+        bindings = self._program.bindings
+        found = bindings.find(bindings.running(scope.module), class_.name) if scope.module.source else None
+        if not isinstance(found, Declared) or not (running := found.declaration):
+            return set()
+        home = bindings.globals_of(found.namespace.module)
+        unlisted = (running.members.keys() & words) - declaration.members.keys()
+        return {name for name in unlisted if self._program.suspects.member_may_warn(home, running, name)}
+
+    def _made_members(self, symbol: Symbol) -> AbstractSet[str]:
+        """The members of a class that a function has made, as in `Draft = create()`. No summary lists them."""
+        declaration, scope = symbol.declarations[-1]
+        if not isinstance(declaration.type, Returned) or scope.owner:
+            return set()
+        made = self._program.member(self._program.bindings.running(scope.module), symbol.name)
+        return made.attributes.keys() if isinstance(made, Class) else set()
 
     def _may_serve(self, module: Globals, name: str) -> bool:
         """Whether the running module has a notice for a name that its declarations, or its stub's, may not show."""

@@ -9,7 +9,7 @@ from functools import partial
 from lastcall.languages.python.summary_code import code_in
 from lastcall.languages.summary import Declaration
 from lastcall.libraries.lookup.modules import Modules
-from lastcall.libraries.python import classes, standard, statements
+from lastcall.libraries.python import classes, signatures, standard, statements
 from lastcall.libraries.python.bindings import Binding, Bindings, Declared, Served
 from lastcall.libraries.python.evaluator import GIVING_UP, Evaluator, value_of
 from lastcall.libraries.python.run import MISSING, Names, Run
@@ -86,8 +86,9 @@ class Program(Names):
         return isinstance(value, Wrapper | Class) or (isinstance(value, Unknown) and value.name.endswith(".deprecated"))
 
     def mentions_deprecation(self, function: Function) -> bool:
-        origin = self.origins.get(function)
-        return origin is None or self.suspects.may_warn(function.frame.globals, *origin, distance=0)
+        inner = signatures.unwrapped(function)
+        origin = self.origins.get(inner) if isinstance(inner, Function) else None
+        return origin is None or self.suspects.may_warn(inner.frame.globals, *origin, distance=0)
 
     def last_warning_line(self, function: Function) -> float:
         if function not in self.origins:

@@ -81,6 +81,10 @@ class OutOfStepsError(Exception):
     pass
 
 
+class AbandonedError(Exception):
+    """The function may have returned already, so the rest of it can make nothing certain."""
+
+
 class Names(ABC):
     """What a run needs to know of the modules."""
 

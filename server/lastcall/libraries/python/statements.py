@@ -3,10 +3,10 @@
 import ast
 import re
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, reduce
 
 from lastcall.libraries.python import classes, operations
-from lastcall.libraries.python.run import MISSING, Ended, Jumped, Raised, Run, Variables
+from lastcall.libraries.python.run import MISSING, AbandonedError, Ended, Jumped, Raised, Run, Variables
 from lastcall.libraries.python.syntax import Definition, assigned_names, dotted
 from lastcall.libraries.python.values import (
     UNKNOWN,
@@ -19,6 +19,7 @@ from lastcall.libraries.python.values import (
     Unknown,
     Value,
     Wrapper,
+    joined,
     truth,
 )
 
@@ -30,6 +31,8 @@ _ACCESSORS = ("setter", "getter", "deleter")
 def execute(run: Run, body: Sequence[ast.stmt], frame: Frame) -> None:
     for node in body:
         run.step()
+        if frame.returns and (frame.is_entry or isinstance(reduce(joined, frame.returns), Unknown)):
+            raise AbandonedError
         frame.line = node.lineno
         _statement(run, node, frame)
 
@@ -113,7 +116,8 @@ def decorated(run: Run, node: Definition | ast.ClassDef, value: Value, frame: Fr
             value = Wrapper(last, value)
         elif _DESCRIPTOR.search(last) and not re.search("deprecat", last, re.I):
             kind = "classproperty" if "class" in last.lower() else "property"
-            value = Wrapper(kind, value.inner if isinstance(value, Wrapper) else value)
+            is_marked = isinstance(value, Wrapper) and value.kind in ("classmethod", "staticmethod")
+            value = Wrapper(kind, value.inner if is_marked else value)
         elif last == "decorator" and isinstance(value, Function):
             value = Wrapper("decorator", value)
         elif last in ("wraps", *_ACCESSORS) or run.names.may_warn(run.evaluate(head, frame)):

@@ -36,6 +36,7 @@ _KINDS: dict[str, type] = {
     "set": set,
     "object": dict,
     "function": types.FunctionType,
+    "class": type,
 }
 _MAX_HOLDERS = 6
 
@@ -120,7 +121,7 @@ class Subjects:
             return Instance(found[0].of, is_given=True)
         if len(found) == 1 and (isinstance(found[0], Class | Function) or is_marker(found[0])):
             return found[0]
-        return Unknown(_KINDS.get(shown.kind), truth=shown.kind == "function" or None, is_given=True)
+        return Unknown(_KINDS.get(shown.kind), truth=shown.kind in ("function", "class") or None, is_given=True)
 
     def _values(self, importer: Path, specifier: str, steps: list[str]) -> list[Value]:
         """What the steps lead to. One instance stands for all of its class, so that verdicts on it can be kept."""
@@ -142,14 +143,13 @@ class Subjects:
             return [found]
         options = self._lookup.follow_steps(importer, specifier, steps).values
         # No member of interest can be taken from None, or from a builtin.
-        options = tuple(
-            each
+        distinct = {
+            (id(each.declarations[0].declaration), each.is_class) if isinstance(each, typed.Object) else id(each): each
             for each in options
             if not isinstance(each, Constant) and not (isinstance(each, typed.Opaque) and each.name)
-        )
-        values = [self._running(each) for each in options] if len(options) <= _MAX_HOLDERS else []
-        distinct = {(type(each), each.of if isinstance(each, Instance) else id(each)): each for each in values}
-        return [] if any(isinstance(each, Unknown) for each in values) else list(distinct.values())
+        }
+        values = [self._running(each) for each in distinct.values()] if len(distinct) <= _MAX_HOLDERS else []
+        return [] if any(isinstance(each, Unknown) for each in values) else values
 
     def _running(self, value: typed.Value) -> Value:
         bindings = self._program.bindings
@@ -160,6 +160,9 @@ class Subjects:
         scope = value.declarations[0].scope
         steps = [f".{name}" for name in f"{scope.prefix}{value.name}".split(".")]
         class_ = value_of(self._program, partial(_walk, bindings.running(scope.module), steps))
+        if not isinstance(class_, Class):
+            # It is compiled, but its stub shows which members it lacks.
+            class_ = value_of(self._program, partial(_walk, bindings.globals_of(scope.module), steps))
         if not isinstance(class_, Class):
             return UNKNOWN
         return class_ if value.is_class else Instance(class_)

@@ -21,6 +21,7 @@ _RUN_BY_A_CLASS = (
     *("__init__", "__new__", "__post_init__", "__attrs_post_init__", "__init_subclass__"),
     *("__call__", "__get__", "__set_name__"),
 )
+_METACLASS = re.compile(rb"metaclass *= *([\w.]+)")
 _MAX_BASES = 8
 
 
@@ -45,7 +46,7 @@ class Suspects:
             return True
         if declaration.kind == "class":
             return any(self.member_may_warn(module, declaration, name, distance) for name in _RUN_BY_A_CLASS) or (
-                distance > 0 and self._calls_suspect(module, source, None, 1)
+                distance > 0 and self._calls_suspect(module, _METACLASS.sub(rb" \1(", source), None, distance)
             )
         return distance > 0 and not module.is_stub and self._calls_suspect(module, source, owner, distance)
 
@@ -138,15 +139,9 @@ class Suspects:
         return isinstance(source, str) or not source.module.is_own
 
     def binding_may_warn(self, binding: Binding, distance: int = MAX_DISTANCE) -> bool:
-        if isinstance(binding, Served) and (promised := self._bindings.promised(*binding)):
-            if not isinstance(promised, Served) and self.binding_may_warn(promised, distance):
-                return True
         if isinstance(binding, Served):
-            return (
-                self.binding_may_warn(self._bindings.find(binding.module, "__getattr__"), distance)
-                if binding.name != "__getattr__"
-                else False
-            )
+            ways = (self._bindings.promised(*binding), self._bindings.find(binding.module, "__getattr__"))
+            return any(self.binding_may_warn(each, distance) for each in ways if isinstance(each, Declared))
         if not isinstance(binding, Declared):
             return False
         namespace = binding.namespace

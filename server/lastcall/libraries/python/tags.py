@@ -28,6 +28,7 @@ _TYPES_OF = {
     "set": {"set"},
     "object": {"dict"},
     "function": set(),
+    "class": set(),
 }
 _BUILTINS = set().union(*_TYPES_OF.values())
 

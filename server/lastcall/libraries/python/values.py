@@ -204,6 +204,8 @@ class Frame:
     line: int = 0
     # Whether the warnings of what it calls are caught.
     mutes: bool = False
+    # Whether it is of the function that the user calls, whose result nobody asks for.
+    is_entry: bool = False
     # What the call was given, whatever has become of its parameters since.
     given: tuple[Value, ...] = ()
     # The run's doubt when the call began.

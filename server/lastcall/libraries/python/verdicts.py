@@ -140,16 +140,18 @@ def _without(arguments: Arguments, keyword: str) -> Arguments:
 
 
 def _subclass(base: Class, arguments: Arguments, run: Run) -> None:
-    """Do what a `class` statement does, for a class of which nothing is known but this base."""
+    """Do what a `class` statement does, for a class of which only this base and the members are known."""
     node = ast.ClassDef(HOLE, [], [], [], [])
-    made = Class(HOLE, base.module, {}, base.frame, node, attributes={"__module__": HOLE})
+    body = arguments.get(0, default=Unknown(dict))
+    members = body if isinstance(body, dict) else {}
+    made = Class(HOLE, base.module, {}, base.frame, node, attributes={"__module__": HOLE, "__dict__": body, **members})
     made.ancestry = [made, UNKNOWN, *classes.ancestry(run, base)]
     meta = classes.metaclass(run, base)
-    keywords = Arguments((), arguments.keywords, more_keywords=arguments.more_keywords)
+    keywords = Arguments(more_keywords=True)
     steps = [(classes.inherited(run, base, "__init_subclass__"), Arguments((made,)))]
     if isinstance(meta, Class):
         for name, first in (("__new__", meta), ("__init__", made)):
-            steps.append((classes.inherited(run, meta, name), Arguments((first, HOLE, (base,), Unknown(dict)))))
+            steps.append((classes.inherited(run, meta, name), Arguments((first, HOLE, (base,), body))))
     for hook, given in steps:
         if run.names.may_warn(hook):
             is_marked = isinstance(hook, Wrapper) and hook.kind in ("classmethod", "staticmethod")

@@ -6,7 +6,17 @@ from collections.abc import Iterator
 from lastcall.libraries.python import classes, operations
 from lastcall.libraries.python.run import MISSING, Caller, Deprecation, Ended, Run, Warned
 from lastcall.libraries.python.signatures import unwrapped
-from lastcall.libraries.python.values import UNKNOWN, Arguments, Class, Frame, Function, Instance, Unknown, Value, Wrapper
+from lastcall.libraries.python.values import (
+    UNKNOWN,
+    Arguments,
+    Class,
+    Frame,
+    Function,
+    Instance,
+    Unknown,
+    Value,
+    Wrapper,
+)
 
 _CATEGORIES = (DeprecationWarning, PendingDeprecationWarning, FutureWarning)
 _REMOVAL_ARGUMENT = re.compile(r"(?:\w+_)?remov(?:al|ed?)(?:_(?:in|version|release|date|after))*|gone_in", re.I)

@@ -17,6 +17,7 @@ from lastcall.workspace.environment import Environment, LibraryModule
 MAX_BYTES = 4 * 1024 * 1024
 # What the project's own notices are filed under, if no manifest names it.
 _UNNAMED_PROJECT = "project"
+_MANIFESTS = {"python": ("pyproject.toml", "setup.py"), "typescript": ("package.json",)}
 
 
 class Summaries:
@@ -84,7 +85,7 @@ class ProjectModules:
 
     def _own(self, path: Path) -> Module:
         if path not in self._modules:
-            root = self._environment.project_root(path.parent) if path.is_absolute() else path.parent
+            root = self._project_folder(path.parent)
             steps = path.relative_to(root).with_suffix("").parts
             name = ".".join(step for step in steps if step not in ("src", "__init__"))
             entries = self._entries(LibraryModule(None, path)) if self._language == "python" else None
@@ -129,10 +130,15 @@ class ProjectModules:
         except LastcallError:
             return Summary()
 
+    def _project_folder(self, folder: Path) -> Path:
+        """The nearest, since a repository may hold several projects."""
+        if manifest := self._environment.files.nearest(folder, *_MANIFESTS[self._language]):
+            return manifest.parent
+        return self._environment.project_root(folder) if folder.is_absolute() else folder
+
     def _project_name(self, root: Path) -> str:
         keys = ("project.name", "tool.poetry.name") if self._language == "python" else ("name",)
-        file = "pyproject.toml" if self._language == "python" else "package.json"
-        manifest = self._environment.files.manifest(root / file)
+        manifest = self._environment.files.manifest(root / _MANIFESTS[self._language][0])
         entries = (manifest.get(key) for key in keys) if manifest else ()
         return next((entry.text for entry in entries if entry and entry.text), _UNNAMED_PROJECT)
 

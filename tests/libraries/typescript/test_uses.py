@@ -85,6 +85,13 @@ def test_the_projects_own_tags_spare_its_exports(project):
     assert_marks(project, "main.ts", 'import { «LIMIT» } from "./index";')
 
 
+def test_an_own_tag_is_filed_under_the_nearest_package(project):
+    project.write("package.json", '{"name": "all"}')
+    project.write("apps/web/package.json", '{"name": "web"}')
+    [found] = project.check("apps/web/main.ts", "/** @deprecated */\nfunction old() {}\nold();")
+    assert found["rule"] == "web/old"
+
+
 @pytest.mark.parametrize(
     ("before", "after"),
     [

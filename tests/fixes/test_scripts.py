@@ -3,6 +3,7 @@
 import pytest
 
 from fixes.libraries import fix
+from support.project import in_register
 
 REWRITES = {
     "both tags of an element": (
@@ -69,6 +70,12 @@ def test_a_safe_fix_fits_its_place(kit, name, before, after):
 def test_what_cannot_be_made_safe_says_why(kit, name, program, reason):
     assert fix(kit, {name: program}) == {name: program}
     assert reason in kit.run("check").out
+
+
+def test_a_transform_cannot_use_a_built_in_that_is_hidden(openclaw):
+    found = openclaw.check("index.ts", in_register("const Object = 1;\nuse(api.config.agents.list);"))
+    assert [each["fix"] for each in found] == [None]
+    assert "built-in `Object`" in openclaw.run("check").out
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ class Context:
 
     @cached_property
     def allows_guesses(self) -> bool:
-        return self.project.standing(self.pack) != "unrelated" or bool(self.imports)
+        return self.project.kind(self.pack) != "unrelated" or bool(self.imports)
 
     @cached_property
     def _known(self) -> dict[Hashable, Any]:

@@ -32,10 +32,18 @@ class FileDraft:
     edits: list[Edit] = field(default_factory=list)
     imports: list[NewImport] = field(default_factory=list)
     # Uses that no longer need an import. It goes with its last use, or at once if the use is None.
-    released: list[tuple[ImportItem, Node | None]] = field(default_factory=list)
+    dropped_uses: list[tuple[ImportItem, Node | None]] = field(default_factory=list)
     # Imports that stay when their last use goes.
     kept: set[ImportItem] = field(default_factory=set)
     _ordered: list[Edit] = field(default_factory=list)
+
+    @property
+    def released(self) -> list[tuple[ImportItem, Node | None]]:
+        return self.dropped_uses
+
+    @released.setter
+    def released(self, uses: list[tuple[ImportItem, Node | None]]) -> None:
+        self.dropped_uses = uses
 
     def replace_edits(self, edits: list[Edit]) -> None:
         self.edits, self._ordered = edits, []
@@ -53,7 +61,7 @@ class FileDraft:
 
     def aliased(self) -> set[ImportItem]:
         """The imports that are replaced under the name that they had, so that their uses need no edit."""
-        replaced = {item for item, use in self.released if use is None}
+        replaced = {item for item, use in self.dropped_uses if use is None}
         return {new.beside for new in self.imports if new.beside in replaced and new.item.local == new.beside.local}
 
 
@@ -100,7 +108,7 @@ class Draft:
                 mine.edits.append(edit)
                 insort(ordered, edit)
             mine.imports += file.imports
-            mine.released += file.released
+            mine.dropped_uses += file.dropped_uses
             mine.kept |= file.kept
         self.reasons += other.reasons
         self.dropped += other.dropped
@@ -126,9 +134,9 @@ def merged(drafts: Iterable[Draft]) -> tuple[Draft, list[Draft]]:
     together, taken = Draft("Fix all"), []
     aliased: set[ImportItem] = set()
     for draft in drafts:
-        released = [(item, use) for file in draft.files.values() for item, use in file.released]
+        dropped_uses = [(item, use) for file in draft.files.values() for item, use in file.dropped_uses]
         # After `import new as old`, a use of `old` is right as it is.
-        is_needless = any(use is not None and item in aliased for item, use in released)
+        is_needless = any(use is not None and item in aliased for item, use in dropped_uses)
         if not is_needless and not together.conflicts(draft):
             together.absorb(draft)
             taken.append(draft)

@@ -113,7 +113,7 @@ def applied(context: Context, draft: Draft) -> tuple[Fix, Sequence[Document]] | 
 
 
 def _planned(match: Match, draft: Draft) -> Verified | Withheld:
-    if not any(file.edits or any(use is None for _, use in file.released) for file in draft.files.values()):
+    if not any(file.edits or any(use is None for _, use in file.dropped_uses) for file in draft.files.values()):
         return Withheld(f"Other code knows `{match.name}` by this name, so the import has to stay.")
     return Verified(draft, planned(draft, match.context))
 

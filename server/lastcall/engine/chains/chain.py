@@ -6,10 +6,10 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from lastcall.engine.chains.blockers import BY_HAND, READ_FIRST, BlockedError, SynchronousError
+from lastcall.engine.chains.callbacks import must_stay_synchronous
 from lastcall.engine.chains.callers import callers_of
 from lastcall.engine.chains.importers import Importers
 from lastcall.engine.chains.promises import Promising, expects_promise, promising, side_effect, takes_for_promise
-from lastcall.engine.chains.slots import must_stay_synchronous
 from lastcall.engine.context import Match
 from lastcall.engine.drafts import Draft
 from lastcall.engine.write_order import Function
@@ -45,7 +45,7 @@ class Link(NamedTuple):
 
     @property
     def place(self) -> Place:
-        return _place(self.source, functions.own_name(self.function) or self.function, self.name)
+        return _located(self.source, functions.own_name(self.function) or self.function, self.name)
 
 
 class _RefusedError(Exception):
@@ -105,7 +105,7 @@ class _Chain:
             package = self._context.project.manifest(self._context.pack, loading.PACKAGE_FILE)
             kind = None if loading.is_module(source, package) else "a file that is no ES module, outside any function"
         if kind is not None:
-            places = [*(link.place for link in below.trail), _place(source, node, kind)] if below else []
+            places = [*(link.place for link in below.trail), _located(source, node, kind)] if below else []
             subject = _capitalised(below.name) if below else f"`{self._match.name}`"
             raise _RefusedError(f"{subject} is called in {kind}, where `await` is not allowed. {READ_FIRST}", places)
         if function is None:
@@ -185,11 +185,11 @@ def _key(source: Source, function: Node | None) -> Function:
 def _refusal(link: Link, blocker: BlockedError) -> _RefusedError:
     places = [each.place for each in link.trail]
     if blocker.node != link.function:
-        places.append(_place(blocker.source, blocker.node, blocker.label))
+        places.append(_located(blocker.source, blocker.node, blocker.label))
     return _RefusedError(f"{_capitalised(link.name)} {blocker.why.rstrip('.')}. {blocker.advice}".strip(), places)
 
 
-def _place(source: Source, node: Node, label: str) -> Place:
+def _located(source: Source, node: Node, label: str) -> Place:
     end = min(node.end_byte, source.text.line_around(node.start_byte).end)
     return Place(source.path, source.text, Span(node.start_byte, end), label)
 

@@ -3,8 +3,8 @@
 from tree_sitter import Node
 
 from lastcall.engine.chains.blockers import BY_HAND, BlockedError, SynchronousError
-from lastcall.engine.chains.carriers import AWAIT, CALL, MAX_STEPS, NEW, Carrier, Steps
-from lastcall.engine.chains.slots import consequence_in, depends_on_first_argument, is_awaited_slot
+from lastcall.engine.chains.callbacks import consequence_in, depends_on_first_argument, is_awaited_callback
+from lastcall.engine.chains.handles import AWAIT, CALL, MAX_STEPS, NEW, Handle, Steps
 from lastcall.engine.context import Context
 from lastcall.engine.values import Value, both
 from lastcall.languages.source import Source
@@ -28,49 +28,49 @@ class Contracts:
             value = value if step in (AWAIT, NEW) else self._resolver.step(value, step)
         return value
 
-    def refuse_synchronous(self, carrier: Carrier, slots: Value | None = None) -> None:
-        slots = slots or self._resolver.destination(carrier.source, carrier.node)
-        if consequence := consequence_in(self._pack, self._stepped(slots, carrier.steps)):
-            raise SynchronousError(consequence, carrier.source, carrier.node)
+    def refuse_synchronous(self, handle: Handle, destination: Value | None = None) -> None:
+        destination = destination or self._resolver.destination(handle.source, handle.node)
+        if consequence := consequence_in(self._pack, self._stepped(destination, handle.steps)):
+            raise SynchronousError(consequence, handle.source, handle.node)
 
-    def awaits(self, carrier: Carrier, slots: Value) -> bool:
+    def awaits(self, handle: Handle, destination: Value) -> bool:
         """Whether the host awaits the function in one of these places. Raises if it must not be async there."""
-        self.refuse_synchronous(carrier, slots)
-        is_hosted = is_awaited_slot(self._pack, self._stepped(slots, carrier.steps))
+        self.refuse_synchronous(handle, destination)
+        is_hosted = is_awaited_callback(self._pack, self._stepped(destination, handle.steps))
         self.is_hosted |= is_hosted
         return is_hosted
 
-    def typed(self, carrier: Carrier, declared: Node | None) -> Carrier:
+    def typed(self, handle: Handle, declared: Node | None) -> Handle:
         """A declared type has to allow a promise, or to follow the function's own."""
-        source = carrier.source
+        source = handle.source
         if declared is None or source.string(declared).lstrip(": ") in ("any", "unknown", "const"):
-            return carrier
+            return handle
         value = self._resolver.value(source, declared)
-        if self.awaits(carrier, value):
-            return carrier._replace(is_promised=True)
-        for step in carrier.steps:
+        if self.awaits(handle, value):
+            return handle._replace(is_promised=True)
+        for step in handle.steps:
             if step.startswith("."):
                 value = self._resolver.member(value, step[1:])
             elif step == CALL:
                 typed = (*value.definitions, *value.shapes)
                 value = both([self._resolver.value(each.source, each.source.returns(each.node)) for each in typed])
-        if not carrier.is_promised and not self.describes(value):
+        if not handle.is_promised and not self.describes(value):
             raise BlockedError("has its type declared elsewhere", source, declared, "declared", BY_HAND)
-        return carrier
+        return handle
 
-    def slots_of(self, carrier: Carrier, passed: Passed, callee: Value) -> Value:
+    def destination_of(self, handle: Handle, passed: Passed, callee: Value) -> Value:
         resolver, callees = self._resolver, [callee]
         if depends_on_first_argument(self._pack, callee):
-            literal = resolver.literal(carrier.source, passed.call.arguments[0].value)
+            literal = resolver.literal(handle.source, passed.call.arguments[0].value)
             if literal is None:
                 why = (
                     "is registered under a name that is only known when the plugin runs, and may have to be synchronous"
                 )
-                raise BlockedError(why, carrier.source, passed.call.node, "registered", BY_HAND)
+                raise BlockedError(why, handle.source, passed.call.node, "registered", BY_HAND)
             callees.append(resolver.step(callee, f"[{literal.source.literal_text(literal.node)}]"))
         return both([resolver.step(each, f"({passed.argument.position})") for each in callees])
 
-    def inherited(self, holder: Carrier, source: Source, definition: Node, depth: int = 0) -> Carrier:
+    def inherited(self, holder: Handle, source: Source, definition: Node, depth: int = 0) -> Handle:
         """A base class may declare the member, and call it."""
         name = holder.steps[0][1:]
         for node in uses.supertypes(source, definition):

@@ -38,7 +38,7 @@ class Importers:
 
     def _outside_users(self, module: Source) -> str | None:
         pack, project = self._index.pack, self._project
-        if not pack.spec.marker or project.standing(pack) != "plugin":
+        if not pack.spec.marker or project.kind(pack) != "plugin":
             return "is exported, and no manifest marks the folder in which to look for its callers"
         package = project.manifest(pack, loading.PACKAGE_FILE)
         entries = pack.spec.entries

@@ -3,8 +3,8 @@
 from functools import partial
 
 from lastcall.engine.chains.blockers import BY_HAND, READ_FIRST
+from lastcall.engine.chains.callbacks import must_stay_synchronous
 from lastcall.engine.chains.chain import carry_await
-from lastcall.engine.chains.slots import must_stay_synchronous
 from lastcall.engine.changes.renames import move_import, respell
 from lastcall.engine.changes.uses import at_every_use
 from lastcall.engine.context import Match

@@ -10,7 +10,7 @@ from lastcall.engine.context import Context, Match
 from lastcall.engine.drafts import Draft, NewImport
 from lastcall.engine.fallbacks import tests_of_old_name
 from lastcall.engine.values import Definition
-from lastcall.languages.document import replacement, span_of, within
+from lastcall.languages.document import replacement, within
 from lastcall.languages.names import ImportItem, ImportStatement, NewItem, Reference
 from lastcall.languages.source import Source
 from lastcall.languages.typescript.loads import loaded_module
@@ -18,7 +18,7 @@ from lastcall.model import Withheld
 from lastcall.packs.routes import last_name
 from lastcall.text import Edit
 
-_RELAYED = Withheld("The value comes through the plugin's own variable or object. Change it where that is filled.")
+_INDIRECT = Withheld("The value comes through the plugin's own variable or object. Change it where that is filled.")
 
 
 def rename(match: Match, new: str) -> Draft | Withheld:
@@ -48,7 +48,7 @@ def retarget(source: Source, statement: ImportStatement, module: str) -> Draft:
         return draft.edit(source, writer.retargeting(statement, module))
     for item in statement.items:
         draft.of(source).imports.append(NewImport(module, NewItem(item.name or "", item.local, item.type_only), item))
-        draft.of(source).released.append((item, None))
+        draft.of(source).dropped_uses.append((item, None))
     return draft
 
 
@@ -63,10 +63,10 @@ def title_of(match: Match, new: str) -> str:
 def move_import(match: Match, item: ImportItem, new: str, draft: Draft) -> Withheld | None:
     """Rebind an imported or destructured name, and rename every use of it."""
     source = match.source
-    place = _place(match, item, new)
-    if isinstance(place, Withheld):
-        return place
-    module, name, members = place
+    imported = _new_import(match, item, new)
+    if isinstance(imported, Withheld):
+        return imported
+    module, name, members = imported
     uses = source.uses_of(item.local_node)
     keeps_name = match.context.once(_keeps_name, (item, module, name))
     if keeps_name and members:
@@ -75,18 +75,13 @@ def move_import(match: Match, item: ImportItem, new: str, draft: Draft) -> Withh
         draft.edit(source, replacement(item.name_node, name))
         return None
     local = item.local if keeps_name else name
-    if local != item.local and source.root.has_error and any(source.is_broken(span_of(use)) for use in uses):
-        return Withheld(f"A use of `{item.local}` does not parse yet.")
     if source.root.has_error and source.loses_scopes_when_broken:
         draft.review("The file does not parse, so some uses of the import may be out of sight.")
     file = draft.of(source)
     file.imports.append(NewImport(module, NewItem(name, local, item.type_only), item))
-    file.released.append((item, None))
-    file.edits += (
-        [source.expression_writer.renaming(use, local + members) for use in uses]
-        if local + members != item.local
-        else []
-    )
+    file.dropped_uses.append((item, None))
+    if local + members != item.local:
+        file.edits += [source.expression_writer.renaming(use, local + members) for use in uses]
     return None
 
 
@@ -94,9 +89,6 @@ def _keeps_name(context: Context, move: tuple[ImportItem, str | None, str]) -> b
     """An alias that the author chose stays, and so does the old name where the new one is taken."""
     source, (item, module, name) = context.source, move
     places = [item.name_node, *source.uses_of(item.local_node)]
-    variable = source.variable(item.local_node) if item.local_node else None
-    if variable and (len(variable.bindings) > 1 or source.name_is_public(variable)):
-        return True
     return item.local_node is None or item.local != item.name or not is_free(source, module, name, places)
 
 
@@ -104,15 +96,15 @@ def respell(match: Match, reference: Reference, new: str, draft: Draft) -> Withh
     """Make this one use mean `new`. An import that it leaves unused goes too."""
     source = match.source
     if match.relayed:
-        return _RELAYED
+        return _INDIRECT
     if match.item:
-        place = _place(match, match.item, new)
-        if isinstance(place, Withheld):
-            return place
-        module, name, members = place
+        imported = _new_import(match, match.item, new)
+        if isinstance(imported, Withheld):
+            return imported
+        module, name, members = imported
         local = bring_in(source, module, name, reference.node, draft, match.item)
         draft.edit(source, source.expression_writer.renaming(reference.node, local + members))
-        draft.of(source).released.append((match.item, reference.node))
+        draft.of(source).dropped_uses.append((match.item, reference.node))
         return None
     old_steps, new_steps = _steps(match.symbol), _steps(new)
     shared = len(commonprefix([old_steps[:-1], new_steps[:-1]]))
@@ -203,14 +195,14 @@ def _steps(symbol: str) -> list[str]:
     return [module + found, *names.split(".")] if found else names.split(".")
 
 
-def _place(match: Match, item: ImportItem, new: str) -> tuple[str | None, str, str] | Withheld:
+def _new_import(match: Match, item: ImportItem, new: str) -> tuple[str | None, str, str] | Withheld:
     """The module to import from, the name to import, and the members to take from it."""
     old_steps, new_steps = _steps(match.symbol), _steps(new)
     if item.default_value:
         return Withheld(f"`{item.local}` has a default value, which may be a fallback.")
     if item.statement.module is None:
         if match.relayed:
-            return _RELAYED
+            return _INDIRECT
         if old_steps[:-1] == new_steps[:-1]:
             return None, new_steps[-1], ""
     elif new_steps[0].endswith("#"):
@@ -288,7 +280,7 @@ def _respell_by_import(match: Match, reference: Reference, new: str, draft: Draf
     draft.edit(source, replacement(expression, ".".join([local, *members])))
     draft.dropped += [reference.receiver] if reference.receiver else []
     if item:
-        draft.of(source).released.append((item, _head(expression)))
+        draft.of(source).dropped_uses.append((item, _head(expression)))
     return None
 
 

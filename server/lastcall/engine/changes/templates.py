@@ -163,7 +163,9 @@ def _drop_old_name(match: Match, draft: Draft) -> None:
     item = match.item or import_at_head(source, reference.expression)
     if item and item.statement.module:
         start = reference.expression.start_byte
-        draft.of(source).released += [(item, use) for use in source.uses_of(item.local_node) if use.start_byte == start]
+        draft.of(source).dropped_uses += [
+            (item, use) for use in source.uses_of(item.local_node) if use.start_byte == start
+        ]
 
 
 def _follow_tests(match: Match, template: str, draft: Draft) -> Withheld | None:

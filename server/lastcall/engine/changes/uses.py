@@ -7,7 +7,6 @@ from tree_sitter import Node
 from lastcall.engine.context import Match, Transform
 from lastcall.engine.drafts import Draft
 from lastcall.engine.matching import matches_at
-from lastcall.languages.document import span_of
 from lastcall.model import Withheld
 
 
@@ -20,7 +19,7 @@ def at_every_use(match: Match, change: Transform) -> Draft | Withheld:
     source, draft = match.source, Draft("")
     for node in _uses(match):
         use, line = _match_at(match, node), source.text.line_of(node.start_byte) + 1
-        if use is None or use.fallback or source.is_broken(span_of(node)):
+        if use is None or use.fallback:
             return Withheld(f"The use on line {line} cannot be changed.")
         part = change(use)
         if isinstance(part, Withheld):

@@ -15,7 +15,7 @@ def with_imports(context: Context, file: FileDraft) -> list[Edit]:
     source, edits = file.document, file.edits
     if not isinstance(source, Source):
         return edits
-    if file.imports or file.released:
+    if file.imports or file.dropped_uses:
         # Imports first: a new first line must come before an edit at the very start of the file.
         edits = [*laid_out(source, plan_imports(source, file)), *edits]
     if source.language == "python":

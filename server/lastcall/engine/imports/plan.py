@@ -50,11 +50,11 @@ def plan_imports(source: Source, file: FileDraft) -> Plan:
 
 def unused_imports(source: Source, file: FileDraft) -> list[ImportItem]:
     """The imports that the draft replaces outright, or whose every use it replaces."""
-    released = defaultdict(set)
-    for item, use in file.released:
-        released[item].add(use)
+    dropped_uses = defaultdict(set)
+    for item, use in file.dropped_uses:
+        dropped_uses[item].add(use)
     unused = []
-    for item, uses in released.items():
+    for item, uses in dropped_uses.items():
         is_unused = item.local_node is not None and all(use in uses for use in source.uses_of(item.local_node))
         if None in uses or (is_unused and item not in file.kept):
             unused.append(item)

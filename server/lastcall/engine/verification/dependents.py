@@ -24,7 +24,7 @@ _STAR_IMPORT = re.compile(rb"import\s*\*")
 def keep_taken_names(context: Context, draft: Draft) -> None:
     for file in draft.files.values():
         aliased = file.aliased()
-        for item in dict.fromkeys(item for item, _ in file.released if item not in aliased):
+        for item in dict.fromkeys(item for item, _ in file.dropped_uses if item not in aliased):
             if isinstance(file.document, Source) and is_needed(context, file.document, item):
                 keep_name(file, item)
 
@@ -32,7 +32,7 @@ def keep_taken_names(context: Context, draft: Draft) -> None:
 def fault(context: Context, comparison: Comparison) -> str | None:
     """Looks at the imports that a fix edits as text, which `keep_taken_names` cannot mend."""
     before, after = comparison.before, comparison.after
-    vetted = {item for item, _ in comparison.file.released}
+    vetted = {item for item, _ in comparison.file.dropped_uses}
     bindings = (before.binding(node) for removed, _ in comparison.words for node in removed)
     for item in (each.item for each in bindings if each and each.item and each.item not in vetted):
         declared = (after.binding(node) for _, written in comparison.words for node in written)

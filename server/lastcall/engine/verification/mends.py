@@ -10,7 +10,7 @@ from lastcall.text import Edit
 
 def keep_names(file: FileDraft) -> bool:
     """Whether that changed the draft."""
-    items = dict.fromkeys(item for item, _ in file.released)
+    items = dict.fromkeys(item for item, _ in file.dropped_uses)
     return any([keep_name(file, item) for item in items])  # noqa: C419
 
 
@@ -18,7 +18,7 @@ def keep_name(file: FileDraft, item: ImportItem) -> bool:
     """A renamed import becomes `new as old`, and its uses stay as they are. Any other import stays as it is."""
     if item.local_node is None or item in file.kept:
         return False
-    if (item, None) in file.released:
+    if (item, None) in file.dropped_uses:
         if item in file.aliased():
             return False
         if new := plain_rename(file, item):
@@ -27,7 +27,7 @@ def keep_name(file: FileDraft, item: ImportItem) -> bool:
             aliased = NewItem(new.item.name, item.local, new.item.type_only)
             file.imports[file.imports.index(new)] = replace(new, item=aliased)
             return True
-        file.released.remove((item, None))
+        file.dropped_uses.remove((item, None))
     file.kept.add(item)
     return True
 
@@ -37,7 +37,7 @@ def plain_rename(file: FileDraft, item: ImportItem) -> NewImport | None:
     new = next((new for new in file.imports if new.beside is item), None)
     # No alias can stand for `import a.b`, which binds `a`.
     is_dotted = item.name is None and item.node.type == "dotted_name" and item.statement.module != item.local
-    if new is None or is_dotted or (item, None) not in file.released:
+    if new is None or is_dotted or (item, None) not in file.dropped_uses:
         return None
     return new if all(map(file.has, _renames(file, item, new))) else None
 

@@ -60,7 +60,7 @@ def _moves(match: Match, file: FileDraft) -> dict[str, Moves]:
     """For each module, the values that the file no longer takes from it."""
     moves: dict[str, dict[str, tuple[str, str] | None]] = defaultdict(dict)
     aliased = file.aliased()
-    for item, _ in file.released:
+    for item, _ in file.dropped_uses:
         if item.name and item.statement.module and not (item.type_only or _is_type(match.source, item)):
             new = next(each for each in file.imports if each.beside is item) if item in aliased else None
             new = new or plain_rename(file, item)

@@ -19,7 +19,7 @@ def ambiguous_use(draft: Draft) -> Withheld | None:
     """A use that stands for an import on some runs only cannot be rewritten for all of them."""
     for file in draft.files.values():
         source = file.document
-        for item, use in file.released if isinstance(source, Source) else ():
+        for item, use in file.dropped_uses if isinstance(source, Source) else ():
             assert isinstance(source, Source)
             variable = source.variable(use) if use and item.statement.module else None
             if use and variable and len({_meaning(each) for each in source.reaching(variable, use)}) > 1:
@@ -66,7 +66,7 @@ def _meaning(binding: Binding) -> object:
 
 
 def _clashes(source: Source, binding: Binding) -> bool:
-    if binding.item is None:
+    if binding.scope is None and binding.item is None:
         return False
     name = source.string(binding.node)
     variables = {source.declared(binding.scope or source.root, name, is_type) for is_type in (False, True)}
@@ -138,6 +138,8 @@ def _wrong_read(comparison: Comparison, node: Node, span: Span, old: list[Node],
         kept = [each for each in new if not _is_declared_in(after, each, new)]
         return f"The rewrite has a `{name}` of its own, which would hide this one." if len(kept) < len(outer) else None
     wishes = {(wish.module, wish.item.name or None) for wish in comparison.file.imports if wish.item.local == name}
+    if not wishes and snippets.is_global(after.language, name) and not _is_copied(comparison, name):
+        return f"The fix uses the built-in `{name}`, which means something else here."
     if wishes and not carried:
         imports = [each.item for each in variable.bindings if each.item]
         if not any((item.statement.module, item.name) in wishes for item in imports):
@@ -147,6 +149,18 @@ def _wrong_read(comparison: Comparison, node: Node, span: Span, old: list[Node],
         ):
             return f"`{name}` would be used before it is imported."
     return None
+
+
+def _is_copied(comparison: Comparison, name: str) -> bool:
+    """Whether the statements that the fix edits have the name already, so that the new code may mean that one."""
+    before = comparison.before
+    nodes = (before.node_at(edit.span) for edit, _ in comparison.edits if edit.text)
+    statements = (next((n for n in (node, *before.ancestors(node)) if _is_statement(n)), None) for node in nodes)
+    return name == "self" or any(before.mentions(statement, [name]) for statement in statements if statement)
+
+
+def _is_statement(node: Node) -> bool:
+    return node.type.endswith(("_statement", "_declaration"))
 
 
 def _is_declared_in(source: Source, read: Node, words: list[Node]) -> bool:

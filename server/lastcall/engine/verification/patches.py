@@ -26,7 +26,7 @@ def follow_patches(match: Match, draft: Draft) -> None:
 def _follow_patched_imports(match: Match, draft: Draft) -> None:
     """`patch("tools.grab")` replaces the variable `grab` of tools.py, and only its readers see that."""
     context, source, file = match.context, match.source, draft.of(match.source)
-    reference, items = match.reference, [item for item, _ in file.released]
+    reference, items = match.reference, [item for item, _ in file.dropped_uses]
     if reference.role == "member" and (head := import_at_head(source, reference.expression)):
         items.append(head)
     elif reference.role == "name" and source.variable(reference.node) is None:

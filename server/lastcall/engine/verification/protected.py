@@ -35,7 +35,7 @@ class Protected:
         return None
 
     def _changed(self, file: FileDraft) -> Iterable[Match]:
-        for item, use in file.released:
+        for item, use in file.dropped_uses:
             if use is None:
                 yield from self._by_import.get(item, ())
             elif item in self._by_import:

@@ -1,7 +1,7 @@
-"""A carrier is an expression from which some steps lead to a function.
+"""A handle is an expression that holds a function, with the steps that lead from it to that function.
 
-There are none for its own name, `.read` for an object that has it as a method, `new` and `.read` for that
-object's class.
+The function's own name needs no steps. An object that has it as a method needs `.read`, and that object's class
+needs `new` and `.read`.
 """
 
 from typing import NamedTuple
@@ -16,17 +16,17 @@ Steps = tuple[str, ...]
 CALL, NEW, AWAIT, DEFAULT = "()", "new", "await", ".default"
 
 
-class Carrier(NamedTuple):
+class Handle(NamedTuple):
     source: Source
     node: Node
     steps: Steps = ()
     # The SDK's type for it allows a promise, so code that cannot be followed has to expect one.
     is_promised: bool = False
 
-    def at(self, node: Node, *before: str) -> "Carrier":
+    def at(self, node: Node, *before: str) -> "Handle":
         return self._replace(node=node, steps=(*before, *self.steps))
 
-    def after(self, node: Node) -> "Carrier":
+    def after(self, node: Node) -> "Handle":
         """`node` has taken the first step."""
         return self._replace(node=node, steps=self.steps[1:])
 

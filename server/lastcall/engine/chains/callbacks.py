@@ -7,14 +7,14 @@ from lastcall.engine.values import Value
 from lastcall.packs.rules import Pack
 
 
-def is_awaited_slot(pack: Pack, slots: Value) -> bool:
-    return any(slots.evidence(pack.route(symbol)) for symbol in pack.spec.callbacks.awaited)
+def is_awaited_callback(pack: Pack, destination: Value) -> bool:
+    return any(destination.evidence(pack.route(symbol)) for symbol in pack.spec.callbacks.awaited)
 
 
-def consequence_in(pack: Pack, slots: Value) -> str | None:
+def consequence_in(pack: Pack, destination: Value) -> str | None:
     """What goes wrong if a function in one of these places returns a promise."""
     consequences = pack.spec.callbacks.synchronous.items()
-    return next((why for symbol, why in consequences if slots.evidence(pack.route(symbol))), None)
+    return next((why for symbol, why in consequences if destination.evidence(pack.route(symbol))), None)
 
 
 def must_stay_synchronous(context: Context, function: Node) -> str | None:

@@ -17,8 +17,6 @@ from lastcall.model import LastcallError
 
 FAILED = 2
 _INTERRUPTED = 130
-# At Python's own 700, the collector takes a fifteenth of a check.
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -53,7 +51,6 @@ def _loaded(command: str) -> ModuleType:
         return import_module(f"lastcall.cli.{command}")
     finally:
         gc.freeze()
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 5, 5)
         gc.enable()
 
 
@@ -162,8 +159,10 @@ def _parser() -> argparse.ArgumentParser:
     test = command(tools, "test", "pack_test", "run a pack's examples")
     test.add_argument("folder", type=Path, metavar="DIR")
     test.add_argument("--environment", type=_absolute, metavar="PATH", help="where the pack's library is installed")
-    draft = command(tools, "draft", "pack_draft", "write a catalogue from the releases of an npm package")
-    draft.add_argument("releases", nargs="+", type=Path, metavar="RELEASE", help="a folder with an unpacked release")
+    draft = command(tools, "draft", "pack_draft", "write a pack from a package's releases or its own notices")
+    draft.add_argument("--installed", metavar="NAME", help="an installed library, whose notices become rules")
+    draft.add_argument("--environment", type=_absolute, metavar="PATH", help="where that library is installed")
+    draft.add_argument("releases", nargs="*", type=Path, metavar="RELEASE", help="a folder with an unpacked release")
     draft.add_argument("--out", type=Path, required=True, metavar="DIR", help="the pack's folder, made if need be")
     schema = command(tools, "schema", "pack_schema", "print a JSON Schema for editors")
     schema.add_argument("kind", choices=["pack", "rules", "settings"], nargs="?", default="pack")

@@ -41,7 +41,7 @@ def run(args: Namespace) -> int:
         out.print(f"untested: {code}", style="yellow")
     counts = ", ".join(f"{verdicts[kind]} {kind}" for kind in ("passed", "missed", "noisy", "wrong"))
     out.print(f"{counted(verdicts.total(), 'example')}: {counts}.")
-    fits = _fits_library(pack, Environment(files, getattr(args, "environment", None)))
+    fits = _fits_library(pack, Environment(files, args.environment))
     return FAILED if problems else int(verdicts.total() > verdicts["passed"] or not fits)
 
 

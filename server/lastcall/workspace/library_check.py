@@ -7,7 +7,7 @@ from lastcall.languages import open_document
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Call
 from lastcall.libraries.lookup.routes import Lookup
-from lastcall.libraries.lookup.types import parameters_of
+from lastcall.libraries.lookup.signatures import parameters_of
 from lastcall.libraries.lookup.values import Declared, Object, Scope, Value
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.schema import listed

@@ -17,6 +17,8 @@ from lastcall.model import LastcallError
 
 FAILED = 2
 _INTERRUPTED = 130
+# At Python's own 700, the collector takes a fifteenth of a check.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -51,6 +53,7 @@ def _loaded(command: str) -> ModuleType:
         return import_module(f"lastcall.cli.{command}")
     finally:
         gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 5, 5)
         gc.enable()
 
 

@@ -8,7 +8,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-Kind = Literal["unknown", "none", "boolean", "number", "string", "bytes", "list", "tuple", "set", "object", "function"]
+Kind = Literal[
+    "unknown", "none", "boolean", "number", "string", "bytes", "list", "tuple", "set", "object", "function", "class"
+]
 Action = Literal["import", "read", "call", "assign", "subclass", "decorate"]
 
 
@@ -33,6 +35,8 @@ class Use(Struct, frozen=True):
     follow: `.name` takes a member, `.[]` an element, `()` what a call returns, `{}` an instance of a class or type,
     and `(0)` or `(name)` a parameter. So `shop#.open_cart().size` is the `size` of what `open_cart` returns.
     `await` is no step. In TypeScript, `#{TYPE}` is a value of a type as the file writes it, percent-encoded.
+
+    The one argument of a Python `subclass` is an object of what the class's body defines.
     """
 
     route: str

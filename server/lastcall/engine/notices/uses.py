@@ -5,6 +5,7 @@ from tree_sitter import Node
 from lastcall.engine.notices.resolver import LibraryResolver
 from lastcall.languages.document import field
 from lastcall.languages.names import Reference
+from lastcall.languages.python.literals import class_members
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Inherits, Instance
 from lastcall.libraries.notices import Action, Shown, Use
@@ -17,7 +18,9 @@ _MAX_ITEMS = 24
 def use_at(source: Source, resolver: LibraryResolver, reference: Reference, route: str) -> Use:
     call = source.call(reference.expression) if reference.role in ("member", "name") else None
     if call is None:
-        return Use(route, _action(source, reference))
+        action = _action(source, reference)
+        is_base = action == "subclass" and source.language == "python"
+        return Use(route, action, (_class_body(source, resolver, reference.node),) if is_base else ())
     shown = [(each, _shown(source, resolver, each.value, _MAX_DEPTH)) for each in call.arguments if not each.unpacked]
     return Use(
         route,
@@ -43,6 +46,14 @@ def _action(source: Source, reference: Reference) -> Action:
         owner = owner.parent
     is_class = owner is not None and any(isinstance(flow, Inherits) for flow in source.flows(owner))
     return "subclass" if is_class and parent != field(owner, "body") else "read"
+
+
+def _class_body(source: Source, resolver: LibraryResolver, base: Node) -> Shown:
+    members = (
+        (name, Shown("class") if value.type == "class_definition" else _shown(source, resolver, value, 0))
+        for name, value in class_members(source, base).items()
+    )
+    return Shown("object", entries=tuple(members))
 
 
 def _shown(source: Source, resolver: LibraryResolver, node: Node, depth: int) -> Shown:

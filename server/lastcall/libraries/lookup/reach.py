@@ -63,6 +63,7 @@ class Reach:
         # Each symbol with the word that leads to it.
         self.symbols: list[tuple[str, Symbol]] = []
         self.modules: list[Scope] = []
+        self.classes: list[Symbol] = []
 
     def explore(self, roots: Iterable[Scope], own: Scope | None) -> None:
         """`own` is the file itself, which sees its declarations whether they are exported or not."""
@@ -98,6 +99,7 @@ class Reach:
                 self._visit_module(namespace(symbol.name, declared))
             self._follow((declaration.type, *declaration.bases, *_bounds(declaration.type_parameters)), scope)
             if declaration.members:
+                self.classes.append(symbol)
                 inside = Scope(scope.module, scope, prefix=f"{scope.prefix}{symbol.name}.", owner=declaration)
                 self._members(declaration.members, inside)
 

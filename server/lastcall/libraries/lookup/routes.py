@@ -83,6 +83,8 @@ class Lookup:
 
     def _step(self, reached: Reached, step: str) -> Reached:
         types, values = self.types, reached.values
+        if step[1:].isdecimal() and not types.members(values, step[1:]):
+            return Reached(types.items(values, int(step[1:])))
         if name := member_name(step):
             if symbols := types.members(values, name):
                 return self._holding(symbols)

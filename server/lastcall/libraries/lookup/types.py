@@ -183,6 +183,9 @@ class Types:
                 found += (self._item(owner, key) for owner in owners)
         return joined(found)
 
+    def items(self, tuples: Values, index: int) -> Values:
+        return self._indexed(tuples, (Constant(index),))
+
     def _item(self, owner: Value, key: Value) -> Values:
         # A tuple is an array with itself as a second type argument.
         whole = owner.arguments[-1] if isinstance(owner, Object) and owner.arguments else None

@@ -9,6 +9,7 @@ import msgspec
 from rich.console import Console
 from rich.progress import Progress
 
+from lastcall.cli import pack_draft_installed
 from lastcall.cli.run import counted
 from lastcall.drafting.history import catalogue_of
 from lastcall.drafting.members_file import MemberRules
@@ -20,6 +21,10 @@ from lastcall.report.markdown import printable
 
 
 def run(args: Namespace) -> int:
+    if bool(args.releases) == bool(args.installed):
+        raise LastcallError("Name either the folders of releases, or one library with --installed.")
+    if args.installed:
+        return pack_draft_installed.run(args)
     releases = [Release(folder) for folder in args.releases]
     members = MemberRules(args.out)
     console = Console(stderr=True)

@@ -68,6 +68,9 @@ class Release:
         except OSError as error:
             raise LastcallError(f"{error.filename}: {error.strerror}.") from None
 
+    def subpath_keys(self) -> list[str]:
+        return [key for key, _, _ in self._entries()]
+
     def declaration_files(self) -> dict[str, Path]:
         """The file that declares the types of each subpath that has one, by its key in the exports map."""
         return {key: file for key, _, typed in self._entries() if (file := self._types_file(typed))}

@@ -34,6 +34,7 @@ def list_members(types: Types, values: Values) -> Listing:
         elif isinstance(value, Scope) and value.body and id(value.body) not in seen:
             seen.add(id(value.body))
             names.update(value.body.exports, value.body.declarations if value.body.is_open else ())
+            names.update(value.body.imports if value.module.is_python else ())
             pending += (types.names.imported(value, specifier) or Opaque() for specifier in value.body.stars)
             pending += (held for whole in types.members((value,), WHOLE_MODULE) for held in types.held(whole))
         elif isinstance(value, Opaque) and value.name not in _WITHOUT_MEMBERS:

@@ -1,0 +1,82 @@
+"""Writes a library's notices as the rules of a pack."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from lastcall.drafting.notices import Entry
+from lastcall.model import Language, LastcallError
+from lastcall.packs.loader import PACK_FILE
+from lastcall.packs.validation import InvalidKeyError, parse_toml
+
+NOTICES_FILE = "notices.toml"
+_HEADER = "# Drafted from the library's own notices, and yours to edit. Drafting again only adds rules with new ids.\n"
+_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Za-z][a-z]*\d*|\d+")
+
+
+def write_pack(folder: Path, package: str, language: Language, modules: Sequence[str], entries: Sequence[Entry]) -> int:
+    """Adds the rules that the pack in `folder` lacks, and returns how many those are."""
+    try:
+        known = _rule_ids(folder)
+        rules = ["\n" + "".join(_lines(name, entry)) for name, entry in _with_ids(entries) if name not in known]
+        folder.mkdir(parents=True, exist_ok=True)
+        if not (folder / PACK_FILE).exists():
+            keys = {"format": 1, "name": _slug(package), "title": package, "package": package, "language": language}
+            lines = (_line(key, value) for key, value in (keys | {"modules": list(modules)}).items())
+            (folder / PACK_FILE).write_bytes("".join(lines).encode())
+        with (folder / NOTICES_FILE).open("ab") as file:
+            file.write("".join(rules if file.tell() else [_HEADER, *rules]).encode())
+    except OSError as error:
+        raise LastcallError(f"{error.filename}: {error.strerror}.") from None
+    return len(rules)
+
+
+def _rule_ids(folder: Path) -> set[str]:
+    found: set[str] = set()
+    for path in sorted(folder.glob("*.toml")):
+        try:
+            rules = parse_toml(path.read_text(encoding="utf-8-sig")).get("rule")
+        except (InvalidKeyError, UnicodeError) as error:
+            raise LastcallError(f"{path}: {error}") from None
+        if isinstance(rules, list):
+            found.update(str(rule.get("id")) for rule in rules if isinstance(rule, dict))
+    return found
+
+
+def _with_ids(entries: Sequence[Entry]) -> Iterator[tuple[str, Entry]]:
+    taken: set[str] = set()
+    for entry in sorted(entries, key=lambda each: (each.notice.name, each.key, each.spellings)):
+        name = first = _slug(entry.notice.name + (" option" if entry.key == "defines" else ""))
+        count = 1
+        while name in taken:
+            count += 1
+            name = f"{first}-{count}"
+        taken.add(name)
+        yield name, entry
+
+
+def _lines(name: str, entry: Entry) -> Iterator[str]:
+    notice, spellings = entry.notice, entry.spellings or entry.inherited
+    keys = {
+        "id": name,
+        entry.key: spellings[0] if len(spellings) == 1 else spellings,
+        "arg": notice.argument,
+        "rename": notice.rename,
+        "removed_in": notice.removed_in,
+        "message": notice.text.replace("$", "$$") or "$name is deprecated.",
+    }
+    yield "[[rule]]\n"
+    yield from (_line(key, value) for key, value in keys.items() if value is not None)
+    if notice.removed_after:
+        yield f"removed_after = {notice.removed_after}\n"
+
+
+def _line(key: str, value: object) -> str:
+    # For printable text, numbers and lists of them, JSON is also TOML.
+    is_long = isinstance(value, list) and len(value) > 2
+    return f"{key} = {json.dumps(value, ensure_ascii=False, indent=4 if is_long else None)}\n"
+
+
+def _slug(name: str) -> str:
+    return "-".join(_WORD.findall(name)).lower() or "unnamed"

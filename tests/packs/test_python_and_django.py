@@ -63,3 +63,8 @@ def test_a_project_without_django_does_not_read_its_rules(project):
     opened = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
     assert "python/modules.toml" in opened
     assert {line.rpartition("/")[2] for line in opened.splitlines() if "rules/django/" in line} == {"pack.toml"}
+
+
+def test_a_class_that_stays_for_migrations_may_be_tested_for(project):
+    content = "from django.db import models\nisinstance(field, models.NullBooleanField)\n"
+    assert [(found["severity"], found["fix"]) for found in project.check("main.py", content)] == [("hint", None)]

@@ -42,7 +42,7 @@ def _move_item(match: Match, item: ImportItem, new: str, draft: Draft) -> Withhe
     if not package:
         file = draft.of(match.source)
         file.imports.append(NewImport(new, NewItem("", item.local), item))
-        file.released.append((item, None))
+        file.dropped_uses.append((item, None))
         return None
     if (item.statement.module or "").startswith("."):
         package = dotted.relative(package, match.source.path)
@@ -56,7 +56,9 @@ def _move_use(match: Match, item: ImportItem, new: str, draft: Draft) -> Withhel
         return Withheld("The module is replaced here, not used.")
     file = draft.edit(source, replacement(expression, new)).of(source)
     file.imports.append(NewImport(new, NewItem("", new.partition(".")[0]), item))
-    file.released += [(item, use) for use in source.uses_of(item.local_node) if use.start_byte == expression.start_byte]
+    file.dropped_uses += [
+        (item, use) for use in source.uses_of(item.local_node) if use.start_byte == expression.start_byte
+    ]
     return None
 
 
@@ -70,7 +72,7 @@ def _move_plain_imports(match: Match, item: ImportItem, new: str, draft: Draft) 
         # As a renamed import, it can become `import new as old` where the old name is still needed.
         file = draft.edit(source, *(replacement(use, new) for use in source.uses_of(item.local_node))).of(source)
         file.imports.append(NewImport(new, NewItem("", new.partition(".")[0]), item))
-        file.released.append((item, None))
+        file.dropped_uses.append((item, None))
         return
     for each in moving:
         draft.edit(source, Edit(*each.statement.module_span, new + (each.statement.module or "").removeprefix(old)))

@@ -128,6 +128,9 @@ class Bindings:
             others = [
                 each for each, when in running if when == "maybe" and (not certain or each.line > certain[-1].line)
             ]
+            if certain and certain[-1].kind != "variable":
+                # As in `if not ssl: Connection = Dummy`: a stand-in does not make the definition unknown.
+                others = [each for each in others if each.kind != "variable"]
             if not certain and first.kind != "variable" and (len(running) == 1 or first.kind == "property"):
                 return Declared(namespace, name, running[-1][0])
             return Declared(namespace, name, None if others or not certain else certain[-1])

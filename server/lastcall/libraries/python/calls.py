@@ -6,7 +6,6 @@ from functools import reduce
 
 from lastcall.libraries.python import classes, operations, signatures, standard, warning
 from lastcall.libraries.python.run import MISSING, AbandonedError, Jumped, OutOfStepsError, Raised, Run, Warned
-from lastcall.libraries.python.syntax import Definition
 from lastcall.libraries.python.values import (
     GUESS,
     UNKNOWN,
@@ -96,7 +95,7 @@ def _function(run: Run, function: Function, arguments: Arguments) -> Value:
         # Libraries keep copies of this function, which read more of a code object than is known here.
         return signatures.argument_spec(run, arguments.get(0))
     is_in_branch = bool(run.stack) and not run.is_muted and run.doubt > run.stack[-1].doubt
-    if is_in_branch and not run.names.mentions_deprecation(function):
+    if is_in_branch and (_is_long(function) or not run.names.mentions_deprecation(function)):
         # A branch that may not run matters only if the others warn too, and those that do say so plainly.
         return _unseen(run, arguments)
     variables = parameters(run, function, arguments)
@@ -131,8 +130,7 @@ def _tells_anything(value: Value) -> bool:
 def _body(run: Run, frame: Frame, function: Function, arguments: Arguments) -> Value:
     doubt, node = run.doubt, function.node
     frame.is_entry = not run.is_muted and (not run.stack or signatures.unwrapped(run.stack[0].function) is function)
-    is_long = _body_lines(node) > MAX_HELPER_LINES
-    last_line = run.names.last_warning_line(function) if frame.is_entry or (is_long and not run.is_muted) else math.inf
+    last_line = run.names.last_warning_line(function) if frame.is_entry or (not run.is_muted and _is_long(function)) else math.inf
     run.stack.append(frame)
     try:
         if isinstance(node, ast.Lambda):
@@ -156,12 +154,13 @@ def _body(run: Run, frame: Frame, function: Function, arguments: Arguments) -> V
     return reduce(joined, frame.returns) if frame.returns else UNKNOWN
 
 
-def _body_lines(node: Definition | ast.Lambda) -> int:
+def _is_long(function: Function) -> bool:
+    node = function.node
     if isinstance(node, ast.Lambda):
-        return 1
+        return False
     first = node.body[0]
     start = first.end_lineno if isinstance(first, ast.Expr) else first.lineno
-    return (node.end_lineno or 0) - (start or 0)
+    return (node.end_lineno or 0) - (start or 0) > MAX_HELPER_LINES
 
 
 def _unseen(run: Run, arguments: Arguments) -> Value:

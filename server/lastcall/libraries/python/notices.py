@@ -194,6 +194,7 @@ def _notice(module: Module, name: str, line: int, said: Deprecation) -> Notice:
         text=sentences.one_line(text) if re.search(r"\w", text) else f"This use of {name} is deprecated.",
         path=module.path,
         line=line,
+        is_own=module.is_own,
         removed_in=version or next(filter(None, in_names), None),
         removed_after=last_day,
     )

@@ -49,7 +49,7 @@ class Unknown:
 
     def __eq__(self, other: object) -> bool:
         same = is_same(self, other)
-        return _undecided() if same is None or (not same and not (is_marker(self) or is_marker(other))) else same
+        return _undecided() if same is None or (not same and not _is_told_apart(self, other)) else same
 
     def __bool__(self) -> bool:
         return _undecided() if self.truth is None else self.truth
@@ -219,6 +219,16 @@ def is_marker(value: Value) -> bool:
     return isinstance(value, Unknown) and _SENTINEL.search(value.name.rpartition(".")[2]) is not None
 
 
+def _is_marker_word(value: Value) -> bool:
+    """As in `def order(fast="deprecated")`, which stands for "not given"."""
+    return isinstance(value, str) and value in ("deprecated", "warn")
+
+
+def _is_told_apart(left: Value, right: Value) -> bool:
+    """Whether two values that are not the same object are also unequal."""
+    return is_marker(left) or is_marker(right) or _is_marker_word(right)
+
+
 def _defines(class_: Value, name: str) -> bool:
     ancestry = class_.ancestry if isinstance(class_, Class) else [class_]
     return any(name in each.declarations if isinstance(each, Class) else each is not object for each in ancestry)
@@ -237,7 +247,7 @@ def is_same(left: Value, right: Value) -> bool | None:
             return True
         is_plain = any(each.is_given or each.kind for each in (left, right))
         return False if is_plain and (is_marker(left) or is_marker(right)) else None
-    if is_marker(left) or (left.is_given and (right is None or is_marker(right))):
+    if is_marker(left) or (left.is_given and (right is None or is_marker(right) or _is_marker_word(right))):
         return False
     return False if left.kind and not isinstance(right, left.kind) else None
 

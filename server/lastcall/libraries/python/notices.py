@@ -43,7 +43,7 @@ class PythonNotices:
             if word not in found and word in words and self._may_notice(symbol):
                 found.add(word)
                 found |= words & self._made_members(symbol)
-        for symbol in getattr(reach, "classes", ()):
+        for symbol in reach.classes:
             found |= self._unlisted_members(symbol, words)
         for scope in reach.modules:
             module = self._program.bindings.running(scope.module)

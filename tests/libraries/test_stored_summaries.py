@@ -45,7 +45,8 @@ def made_of(types):
     return st.one_of(
         st.builds(data.Named, names, some(types), st.none() | names),
         *(st.builds(kind, some(types)) for kind in (data.Union, data.Intersection, data.Tuple)),
-        *(st.builds(kind, types) for kind in (data.Returned, data.KeyOf)),
+        st.builds(data.Returned, types, some(types), some(types)),
+        st.builds(data.KeyOf, types),
         st.builds(data.Function, st.builds(data.Signature, some(parameters), types)),
         st.builds(data.Shape, by_name(some(declarations(types)))),
         st.builds(data.Indexed, types, types),

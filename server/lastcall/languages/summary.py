@@ -43,6 +43,8 @@ class Returned(_Data, frozen=True, tag=2):
     """What calling or constructing `callee` gives."""
 
     callee: Type
+    arguments: tuple[Type, ...] = ()
+    type_arguments: tuple[Type, ...] = ()
 
 
 class Constant(_Data, frozen=True, tag=3):

@@ -34,7 +34,8 @@ class Use(Struct, frozen=True):
     `route` starts at `specifier#`, as the using file spells the import, or at a bare `#` for that file itself. Steps
     follow: `.name` takes a member, `.[]` an element, `()` what a call returns, `{}` an instance of a class or type,
     and `(0)` or `(name)` a parameter. So `shop#.open_cart().size` is the `size` of what `open_cart` returns.
-    `await` is no step. In TypeScript, `#{TYPE}` is a value of a type as the file writes it, percent-encoded.
+    `await` is no step. In TypeScript, `#{TYPE}` is a value of a type, and the step `<TYPES>` gives a function its type
+    arguments. Both are as the file writes them, percent-encoded.
 
     The one argument of a Python `subclass` is an object of what the class's body defines.
     """

@@ -152,7 +152,7 @@ def test_a_constructor_and_a_call_signature():
 
 def test_the_text_gives_the_deadline():
     [notice] = notices(
-        "/** @deprecated Will be removed in v3.\n * Works until 2027-01-31. */\nexport const a: 1;", ".a"
+        "/** @deprecated - Will be removed in v3.\n * Works until 2027-01-31. */\nexport const a: 1;", ".a"
     )
     assert notice.text == "Will be removed in v3. Works until 2027-01-31."
     assert (notice.removed_in, notice.removed_after) == ("3", date(2027, 1, 31))

@@ -25,9 +25,15 @@ export declare function open(options?: Options): Promise<Cart>;
 export declare function fail(make: () => Error): void;
 /** @deprecated Pass a function. */
 export declare function fail(error: any): void;
+type Constructor<P> = ((props: P) => unknown) | (new (props: P) => unknown);
+export type PropsOf<C> = C extends Constructor<infer P> ? P : never;
+export declare function styled<C>(component: C): (style: string) => Component<PropsOf<C>>;
+export declare function forward<P>(render: Component<P>): Component<P>;
+export declare function useState<S>(): [S, (state: S) => void];
 export declare function caught(handle: (error: any) => void): void;
 """
 IMPORT = 'import { Cart, Panel, caught, fail, open, type Component, type Options } from "shop";\n'
+IMPORT += 'import * as shop from "shop";\n'
 
 
 @pytest.fixture
@@ -60,6 +66,12 @@ def assert_marks(project, name, text):
         "type Mine = Omit<Options, 'parts'> & { id: 1 };\nconst mine: Mine = { «fast»: true, id: 1 };",
         "function f(mine: Omit<Options, «'fast'»> & { fast: 1 }) { mine.fast; }",
         "function f() { type Options = { fast: 1 }; const all: Options[] = [{ fast: 1 }]; }",
+        "function f(props: shop.PropsOf<typeof Panel>) { props.«fast»; }",
+        "const Red = shop.styled(Panel)('red'); <Red «fast» />; const Plain = shop.styled(other)(''); <Plain fast />;",
+        "const Mine = shop.forward((props: Options) => 1); <Mine «fast» />;",
+        "shop.forward<Options>((props) => props.«fast»); shop.forward<{ fast: 1 }>((props) => props.fast);",
+        "function f() { const [cart] = shop.useState<Cart | null>(); cart?.«size»(); }",
+        "function f() { const all = new Map<string, Cart>(); all.forEach((cart) => cart.«size»()); }",
         "const cart = new Cart(); (cart as any).size(); const loose: any = cart; loose.size();",
         "«fail»(new Error()); fail(() => new Error()); caught((error) => «fail»(error));",
         "function f(error: Error, make: () => Error, other) { «fail»(error); fail(make); fail(other); }",

@@ -12,7 +12,7 @@ from lastcall.languages.document import field
 from lastcall.languages.names import Reference
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Call, Instance, Term
-from lastcall.languages.typescript.written_types import top_level_type
+from lastcall.languages.typescript.written_types import type_arguments, written_type
 
 OWN_FILE = "#"
 _INSTANCE = "{}"
@@ -33,15 +33,19 @@ class LibraryResolver(Tracer):
             return self.step(holder, f".{reference.name}").proven
         if reference.receiver and (owner := self._own_route(self.value(source, reference.receiver))):
             return (f"{owner}{_INSTANCE}.{reference.name}", *self.value(source, reference.term).proven)
-        value = self.value(source, reference.term)
+        value = super().value(source, reference.term)
         if own := self._own_route(value):
             return (own,)
         return self._top_level_name(reference.node) + value.proven if reference.role == "name" else value.proven
 
     def value(self, source: Source, term: Term) -> Value:
-        if source.language != "python" and isinstance(term, Node) and (written := top_level_type(source, term)):
+        if source.language == "python" or not isinstance(term, Node):
+            return super().value(source, term)
+        if written := written_type(source, term):
             return Value((f"{OWN_FILE}{{{quote(written, errors='replace')}}}",))
-        return super().value(source, term)
+        value = super().value(source, term)
+        arguments = type_arguments(source, term) if value.proven else None
+        return self.step(value, f"<{quote(arguments, errors='replace')}>") if arguments else value
 
     def route(self, expression: Node) -> str | None:
         return next(iter(self.value(self._source, expression).proven), None)

@@ -127,5 +127,6 @@ class LibrarySearch:
 
 
 def _symbol(route: str, notice: Notice) -> str:
-    """The route as a pack would write it. One that starts at a written type is too long to show."""
-    return f"{notice.package}#{notice.name}" if route.startswith(OWN_FILE + "{") else route.replace("#.", "#")
+    """The route as a pack would write it. One that holds a written type is not fit to be shown."""
+    has_type = route.startswith(OWN_FILE + "{") or "<" in route
+    return f"{notice.package}#{notice.name}" if has_type else route.replace("#.", "#")

@@ -24,7 +24,9 @@ class TypedTag(NamedTuple):
 def deprecation(comment: str) -> str | None:
     """The text of the `@deprecated` tag on one line, which may be empty."""
     found = _DEPRECATED.search(_content(comment)) if "@deprecated" in comment else None
-    return " ".join(_LINK.sub(r"\1", found[1][:_MAX_TEXT]).split()) if found else None
+    if found is None:
+        return None
+    return " ".join(_LINK.sub(r"\1", found[1][:_MAX_TEXT]).split()).lstrip("-\N{EN DASH}\N{EM DASH}: ")
 
 
 def typed_tags(comment: str) -> Iterator[TypedTag]:

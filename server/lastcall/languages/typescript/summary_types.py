@@ -50,6 +50,9 @@ _TRANSPARENT = frozenset(
     | {"default_type", "opting_type_annotation", "omitting_type_annotation", "adding_type_annotation"}
 )
 _UNNAMED = {"call_signature": CALL, "construct_signature": CONSTRUCT, "index_signature": INDEX}
+# Those of a call that are kept, for the type parameters that they may set.
+_MAX_ARGUMENTS = 2
+_MAX_NAME = 1000
 _VARIABLES = ("lexical_declaration", "variable_declaration")
 
 
@@ -154,7 +157,7 @@ class TypeReader:
         return Named(found[2], tuple(map(self.type, parts(arguments))), found[1]) if found else None
 
     def _reference(self, node: Node | None) -> ValueOf | None:
-        found = _LOADED.fullmatch(self.text(node))
+        found = _LOADED.fullmatch(self.text(node)) if node and node.end_byte - node.start_byte < _MAX_NAME else None
         if found is None or (not found[1] and found[2].partition(".")[0] in self.locals):
             return None
         return ValueOf(found[2], found[1])
@@ -193,10 +196,8 @@ class TypeReader:
                 return self._reference(node)
             case "this":
                 return Named("this")
-            case "call_expression":
-                return self._reference(node) or Returned(self.value(field(node, "function")))
-            case "new_expression":
-                return Returned(self.value(field(node, "constructor")))
+            case "call_expression" | "new_expression":
+                return self._reference(node) or self._call(node)
             case "object":
                 return Shape(self.members(node))
             case "as_expression" if len(inside := parts(node)) == 2:
@@ -206,6 +207,12 @@ class TypeReader:
             case kind if kind in nodes.WRAPPERS or kind == "await_expression":
                 return self.value(nodes.operand(node), comment)
         return None
+
+    def _call(self, node: Node) -> Returned:
+        callee = self.value(field(node, "function") or field(node, "constructor"))
+        arguments = parts(field(node, "arguments"))[:_MAX_ARGUMENTS] if callee else []
+        type_arguments = parts(field(node, "type_arguments"))
+        return Returned(callee, tuple(map(self.value, arguments)), tuple(map(self.type, type_arguments)))
 
     def held(self, node: Node, value: Node | None, comment: str) -> Type:
         """What a variable or a property holds."""

@@ -11,16 +11,34 @@ _COMPOSED = frozenset({"generic_type", "intersection_type", "array_type", "tuple
 _MAX_BYTES = 4000
 
 
-def top_level_type(source: Source, node: Node) -> str | None:
-    """The text of a type as the top of the file would write it: a type parameter gives way to its bound.
+def written_type(source: Source, node: Node) -> str | None:
+    """The text of a type, or of the type that `new Map<K, V>()` has.
 
-    None for any other node, for the plain name of an import or a class, and for a type that names something local.
+    None for any other node, and for the plain name of an import or a class.
     """
     if node.type == "type_identifier":
         variable = source.variable(node)
         is_own = variable and variable.scope == source.root and all(b.space == "type" for b in variable.bindings)
         return source.string(node) if is_own else None
-    if node.type not in _COMPOSED or node.end_byte - node.start_byte > _MAX_BYTES:
+    if node.type == "new_expression" and (constructor := field(node, "constructor")):
+        arguments = type_arguments(source, constructor)
+        name = _at_top_level(source, constructor) if arguments else None
+        return f"{name}<{arguments}>" if name else None
+    return _at_top_level(source, node) if node.type in _COMPOSED else None
+
+
+def type_arguments(source: Source, callee: Node) -> str | None:
+    """The `A, B` of `callee<A, B>()`."""
+    is_followed = source.text.data.startswith(b"<", callee.end_byte)
+    call = source.call(callee) if is_followed else None
+    listed = field(call.node, "type_arguments") if call else None
+    text = _at_top_level(source, listed) if listed else None
+    return text and text[1:-1]
+
+
+def _at_top_level(source: Source, node: Node) -> str | None:
+    """The text with each type parameter replaced by its bound. None if it names anything else that is local."""
+    if node.end_byte - node.start_byte > _MAX_BYTES:
         return None
     edits = []
     for name in descendants(node):

@@ -128,7 +128,9 @@ class Reach:
                 self._follow(type_.arguments if isinstance(type_, Named) else (), scope)
             case Union(inner) | Intersection(inner) | Tuple(inner):
                 self._follow(inner, scope)
-            case Returned(owner) | KeyOf(owner):
+            case Returned(callee, arguments, type_arguments):
+                self._follow((callee, *arguments, *type_arguments), scope)
+            case KeyOf(owner):
                 self._follow((owner,), scope)
             case Shape(members):
                 self._members(members, scope)

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from lastcall.languages.summary import INDEX, WHOLE_MODULE
+from lastcall.languages.summary import INDEX, WHOLE_MODULE, Tuple, Type
 from lastcall.languages.typescript.summary_types import TypeReader
 from lastcall.libraries.lookup.modules import Modules
 from lastcall.libraries.lookup.types import Types
 from lastcall.libraries.lookup.values import Narrowed, Object, Scope, Symbol, Value, Values
 
-_STEP = re.compile(r"\.\[\]|\.[^.({]+|\([^)]*\)|\{[^}]*\}")
+_STEP = re.compile(r"\.\[\]|\.[^.({<]+|\([^)]*\)|\{[^}]*\}|<[^>]*>")
 MAX_ALTERNATIVES = 200
 _KEPT_ROUTES = 512
 
@@ -54,24 +54,33 @@ class Lookup:
 
     def follow_steps(self, importer: Path, specifier: str, steps: list[str], *, sees_all: bool = True) -> Reached:
         module = self.types.names.module(importer, specifier)
-        reached = self._reached(module, specifier, tuple(steps), sees_all and not specifier) if module else Reached()
+        # Most routes mean the same in every file, and are remembered for all of them.
+        is_personal = (sees_all and not specifier) or any(step.startswith("<") for step in steps)
+        user = self.types.names.module(importer, "") if is_personal else None
+        reached = self._reached(module, specifier, tuple(steps), user) if module else Reached()
         self.types.renew_budget()
         return reached
 
-    def _reach(self, module: Scope, specifier: str, steps: tuple[str, ...], is_inside: bool) -> Reached:
-        """From inside, a module shows its names whether they are exported or not."""
+    def _reach(self, module: Scope, specifier: str, steps: tuple[str, ...], user: Scope | None) -> Reached:
+        """`user` is the file that the route is in. It sees its own names, exported or not."""
         types = self.types
-        before = self._reached(module, specifier, steps[:-1], is_inside) if steps else None
+        before = self._reached(module, specifier, steps[:-1], user) if steps else None
         types.renew_budget()
         if before is None:
             return self._holding((Symbol(specifier, module=module),))
-        if is_inside and len(steps) == 1 and (name := member_name(steps[0])):
+        step = steps[-1]
+        if user is module and len(steps) == 1 and (name := member_name(step)):
             symbol = types.names.visible(module, name) or types.names.exported(module, name)
             return self._holding((symbol,) if symbol else ())
-        if steps[-1].startswith("{") and (written := unquote(steps[-1][1:-1])):
-            reached = Reached(types.evaluate(TypeReader(b"").written(written), module))
+        if user and step.startswith("<"):
+            listed = _written_type(f"[{step[1:-1]}]")
+            reached = Reached(
+                types.specialised(before.values, user.typed(listed.items if isinstance(listed, Tuple) else ()))
+            )
+        elif user and step.startswith("{") and step != "{}":
+            reached = Reached(types.evaluate(_written_type(step[1:-1]), user))
         else:
-            reached = self._step(before, steps[-1])
+            reached = self._step(before, step)
         if types.is_spent:
             return Reached()
         return reached if len(reached.values) <= MAX_ALTERNATIVES else Reached((), reached.symbols)
@@ -141,6 +150,10 @@ class Lookup:
             if any(name in d.members for d, _ in ancestor.declarations):
                 break
         return found
+
+
+def _written_type(encoded: str) -> Type:
+    return TypeReader(b"").written(unquote(encoded))
 
 
 def _full_name(scope: Scope) -> str:

@@ -1,7 +1,9 @@
 """What one overload takes and returns, as its callers see it."""
 
-from lastcall.languages.summary import Named, Parameter, Type
-from lastcall.libraries.lookup.values import Declared, Scope
+from msgspec.structs import replace
+
+from lastcall.languages.summary import Function, Named, Parameter, Signature, Type
+from lastcall.libraries.lookup.values import Declared, Scope, Typed
 
 
 def parameters_of(overload: Declared) -> tuple[Parameter, ...]:
@@ -24,6 +26,12 @@ def call_scope(overload: Declared) -> Scope:
     """The scope of a signature's types."""
     parameters = overload.signature.type_parameters if overload.signature else ()
     return overload.scope.applied(parameters, ())
+
+
+def with_type_arguments(overload: Declared, arguments: tuple[Typed, ...]) -> Declared:
+    signature = overload.signature or Signature()
+    declaration = replace(overload.declaration, type=Function(replace(signature, type_parameters=())))
+    return Declared(declaration, overload.scope.applied(signature.type_parameters, arguments))
 
 
 def _takes_self(overload: Declared) -> bool:

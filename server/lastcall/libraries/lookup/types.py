@@ -1,7 +1,7 @@
 """Evaluates types: the members of a value, what calling it gives, and what it takes.
 
-This is no type checker. A route does not show the arguments of the calls on its way, so overloads, unions and both
-branches of a conditional type all give alternatives, and a type parameter that nothing sets stands for its bound.
+This is no type checker. Overloads, unions and both branches of a conditional type all give alternatives, and a type
+parameter that nothing sets stands for its bound.
 """
 
 from collections import Counter
@@ -27,9 +27,15 @@ from lastcall.languages.summary import (
     Union,
     ValueOf,
 )
+from lastcall.libraries.lookup.inference import Inference, scope_of_call
 from lastcall.libraries.lookup.modules import Modules
 from lastcall.libraries.lookup.names import Names, builtins, namespace, outwards
-from lastcall.libraries.lookup.signatures import call_scope, parameter_of, parameters_of, return_type
+from lastcall.libraries.lookup.signatures import (
+    call_scope,
+    parameter_of,
+    return_type,
+    with_type_arguments,
+)
 from lastcall.libraries.lookup.values import (
     UNKNOWN,
     Declared,
@@ -101,8 +107,9 @@ class Types:
                 return self._named(type_, scope)
             case ValueOf():
                 return joined(map(self.held, self.symbols(type_, scope))) or UNKNOWN
-            case Returned(callee):
-                return self.returned(self.evaluate(callee, scope)) or UNKNOWN
+            case Returned(callee, arguments, type_arguments):
+                callees = self.specialised(self.evaluate(callee, scope), scope.typed(type_arguments))
+                return self.returned(callees, scope.typed(arguments)) or UNKNOWN
             case Constant():
                 return (type_,)
             case Union(options) | Intersection(options):
@@ -118,8 +125,9 @@ class Types:
             case Mapped():
                 return self._mapped(type_, scope)
             case Conditional(checked, bound, then, otherwise):
-                inferred = dict(self._inferred(bound, Typed(checked, scope)))
-                return joined((self.evaluate(then, scope.inner(inferred)), self.evaluate(otherwise, scope)))
+                inference = Inference(self, scope)
+                inference.match(bound, Typed(checked, scope))
+                return joined((self.evaluate(then, scope.inner(inference.found)), self.evaluate(otherwise, scope)))
         return UNKNOWN
 
     def symbols(self, reference: Named | ValueOf, scope: Scope) -> tuple[Symbol, ...]:
@@ -143,7 +151,7 @@ class Types:
             return self.evaluate(*given)
         if name == "this" or (scope.module.is_python and name.rpartition(".")[2] == "Self"):
             return (scope.this._replace(is_class=False),) if scope.this else UNKNOWN
-        arguments = tuple(Typed(argument, scope) for argument in named.arguments)
+        arguments = scope.typed(named.arguments)
         if symbols := self.symbols(named, scope):
             return joined(self.instances(symbol, arguments) for symbol in symbols) or UNKNOWN
         if scope.module.is_python:
@@ -193,21 +201,6 @@ class Types:
         if whole and isinstance(whole.type, Tuple) and isinstance(index, int) and 0 <= index < len(whole.type.items):
             return self.evaluate(whole.type.items[index], whole.scope)
         return self.elements((owner,))
-
-    def _inferred(self, bound: Type, checked: Typed) -> Iterator[tuple[str, Typed]]:
-        """What each `infer` in `bound` stands for."""
-        if isinstance(bound, Named) and bound.name.startswith("infer "):
-            yield bound.name.removeprefix("infer "), checked
-        elif isinstance(bound, Named) and bound.arguments:
-            for value in self.evaluate(*checked):
-                if isinstance(value, Object) and value.name == bound.name.rpartition(".")[2]:
-                    for inner, argument in zip(bound.arguments, value.arguments, strict=False):
-                        yield from self._inferred(inner, argument)
-        elif isinstance(bound, Function):
-            yield from self._inferred(bound.signature.returns, Typed(Returned(checked.type), checked.scope))
-            for last in self.overloads(self.evaluate(*checked))[-1:]:
-                for wanted, taken in zip(bound.signature.parameters, parameters_of(last), strict=False):
-                    yield from self._inferred(wanted.type, Typed(taken.type, call_scope(last)))
 
     def held(self, symbol: Symbol) -> Values:
         """The value of a name in an expression."""
@@ -304,13 +297,25 @@ class Types:
                     found += (d for symbol in self._members(value, name) for d in symbol.declarations)
         return tuple(declared for declared in found if declared.signature)
 
-    def returned(self, values: Values) -> Values:
+    def specialised(self, callees: Values, type_arguments: tuple[Typed, ...]) -> Values:
+        """What `callee<A, B>` stands for."""
+        if not type_arguments:
+            return callees
+        return tuple(
+            callee._replace(arguments=type_arguments)
+            if isinstance(callee, Object) and callee.is_class
+            else Routine(tuple(with_type_arguments(each, type_arguments) for each in self.overloads((callee,))))
+            for callee in callees
+        )
+
+    def returned(self, values: Values, arguments: tuple[Typed, ...] = ()) -> Values:
         found: list[Values] = []
         for value in values:
             if isinstance(value, Object) and value.is_class:
                 found.append((value._replace(is_class=False),))
             else:
-                found += (self.evaluate(return_type(d), call_scope(d)) for d in self.overloads((value,)))
+                overloads = self.overloads((value,))
+                found += (self.evaluate(return_type(d), scope_of_call(self, d, arguments)) for d in overloads)
         return joined(found)
 
     def taken(self, overloads: Iterable[Declared], which: int | str) -> Values:

@@ -40,6 +40,9 @@ class Scope:
     def inner(self, type_arguments: Mapping[str, Typed]) -> Scope:
         return Scope(self.module, self, None, self.prefix, type_arguments, None, self.this)
 
+    def typed(self, types: tuple[Type, ...]) -> tuple[Typed, ...]:
+        return tuple(Typed(each, self) for each in types)
+
     def held_by(self, name: str) -> Scope:
         """A scope in which the members of an object type are named after what holds it."""
         return Scope(self.module, self, prefix=f"{self.prefix}{name}.", this=self.this)

@@ -206,6 +206,91 @@ def test_modules_and_the_names_that_they_serve(project):
     check_and_run(project, library, program)
 
 
+def test_names_that_are_loaded_on_demand(project):
+    library = {
+        "__init__.py": """
+            import importlib, typing
+            if typing.TYPE_CHECKING:
+                from shop.carts import total
+            def __getattr__(name):
+                return vars(importlib.import_module(os.environ.get("SHOP", "shop.carts")))[name]
+        """,
+        "carts.py": "def total(vat=None):\n    if vat is not None: old()",
+    }
+    check_and_run(project, library, "import shop\nshop.total()\nshop.total(vat=1)  # warns\n")
+
+
+def test_what_a_subclass_defines(project):
+    library = """
+        class Meta(type):
+            def __new__(cls, name, bases, body):
+                if "Config" in body: old()
+                return super().__new__(cls, name, bases, body)
+        class Model(metaclass=Meta): ...
+        class Plugin:
+            def __init_subclass__(cls, title=None):
+                if "setup" in cls.__dict__: old()
+                if title is None: old()
+    """
+    program = """
+        import shop
+        class A(shop.Model):  # warns
+            class Config: ...
+        class B(shop.Model):
+            size = 1
+        class C(shop.Plugin, title="c"):  # warns
+            def setup(self): ...
+        class D(shop.Plugin, title="d"): ...
+    """
+    check_and_run(project, library, program)
+
+
+def test_a_class_that_a_function_makes_and_a_property_over_a_decorator(project):
+    library = """
+        def deprecated(function):
+            @functools.wraps(function)
+            def wrapper(*args):
+                result = function(*args)
+                if len(args) > 0: old()
+                return result
+            return wrapper
+        def create():
+            class Cart:
+                def size(self): old()
+                def count(self): ...
+            return Cart
+        Small = create()
+        class Box:
+            @property
+            @deprecated
+            def mass(self): ...
+    """
+    check_and_run(
+        project, library, "import shop\nshop.Small().size()  # warns\nshop.Small().count()\nshop.Box().mass  # warns\n"
+    )
+
+
+def test_a_word_as_the_marker_for_not_given(project):
+    library = (
+        "def fit(old_data='deprecated'):\n    if not (isinstance(old_data, str) and old_data == 'deprecated'): old()"
+    )
+    check_and_run(project, library, "import os, shop\nshop.fit()\nshop.fit(os.getpid())  # warns\n")
+
+
+def test_a_helper_for_warning_is_not_deprecated_itself(project):
+    library = """
+        def notify(what, pending=False):
+            warnings.warn(f"{what} is deprecated.", PendingDeprecationWarning if pending else FutureWarning, 2)
+        def warn_of(what): warnings.warn(f"The option {what} is deprecated.", FutureWarning, 2)
+    """
+    check_and_run(project, library, "import shop\nshop.notify('Mine')  # may warn\nshop.warn_of('fast')  # may warn\n")
+
+
+def test_a_member_that_the_stub_leaves_out(project):
+    library = {"__init__.py": "class Cart:\n    def size(self): old()", "__init__.pyi": "class Cart:\n    id: int"}
+    check_and_run(project, library, "import shop\nshop.Cart().size()  # warns\n")
+
+
 def test_a_stub_does_not_hide_the_source(project):
     library = {
         "__init__.py": "def total(): old()\ndef count(): ...",

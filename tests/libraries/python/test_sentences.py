@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 from hypothesis import given
@@ -117,3 +117,47 @@ def test_any_text_gives_a_printable_line_and_only_its_own_words(text):
     plain = text.replace("\x1b[0m", "")
     assert (removal_in(text).version or "") in plain
     assert (replacement_in(text) or "") in plain.replace("#", ".")
+
+
+VERSIONS = st.lists(st.integers(0, 999), min_size=1, max_size=3).map(lambda numbers: ".".join(map(str, numbers)))
+SINCE = st.sampled_from(["Deprecated since {}.", "It was deprecated in shop {}.", "Needs Python {}.", "See issue {}."])
+REMOVAL = st.sampled_from(
+    [
+        "It will be removed in {}.",
+        "It will be removed in shop v{}, so use total().",
+        "Scheduled for removal in version {}",
+        "It will stop working in the next major release ({}).",
+        "From version {} it will be removed.",
+    ]
+)
+SPACES = st.sampled_from([" ", "  ", "\n    ", "\r\n\t"])
+
+
+@given(SINCE, VERSIONS, REMOVAL, VERSIONS, SPACES)
+def test_only_the_version_of_the_removal_is_read_however_the_text_is_wrapped(since, first, removal, last, space):
+    assert removal_in(since.format(first)).version is None
+    assert removal_in(f"{since.format(first)} {removal.format(last)}".replace(" ", space)).version == last
+
+
+@given(st.dates(date(2000, 1, 2)), st.dates(), SPACES)
+def test_only_the_day_of_the_removal_is_read(day, other, space):
+    def read(text):
+        return removal_in(f"Deprecated on {other}. {text}".replace(" ", space))
+
+    assert read("") == (None, None)
+    assert read(f"It will be removed after {day}.") == (None, day)
+    assert read(f"It will be removed on {day}.") == (None, day - timedelta(1))
+
+
+@given(st.from_regex(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", fullmatch=True))
+def test_a_day_that_does_not_exist_is_no_deadline(day):
+    assert str(removal_in(f"Supported until {day}.").last_day) in (day, "None")
+
+
+def test_a_version_without_a_preposition():
+    assert removal_in("Support will be removed 3.13. Use total.").version == "3.13"
+    assert removal_in("Support will be removed 1.5 years from now.").version is None
+
+
+def test_a_class_that_is_named_after_its_package_and_a_major_version():
+    assert [version_in_class_name(name, "shop") for name in ("Shop4Warning", "Base4Warning")] == ["4", None]

@@ -130,7 +130,11 @@ def _tells_anything(value: Value) -> bool:
 def _body(run: Run, frame: Frame, function: Function, arguments: Arguments) -> Value:
     doubt, node = run.doubt, function.node
     frame.is_entry = not run.is_muted and (not run.stack or signatures.unwrapped(run.stack[0].function) is function)
-    last_line = run.names.last_warning_line(function) if frame.is_entry or (not run.is_muted and _is_long(function)) else math.inf
+    last_line = (
+        run.names.last_warning_line(function)
+        if frame.is_entry or (not run.is_muted and _is_long(function))
+        else math.inf
+    )
     run.stack.append(frame)
     try:
         if isinstance(node, ast.Lambda):

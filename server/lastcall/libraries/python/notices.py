@@ -25,6 +25,9 @@ from lastcall.libraries.python.spelling import taken_from
 from lastcall.libraries.python.subjects import Subject, Subjects
 from lastcall.libraries.python.values import GUESS, HOLE, Arguments, Class, Globals, fingerprint
 
+# Typing in a call asks about new arguments without end.
+_MAX_VERDICTS = 10_000
+
 
 class PythonNotices:
     def __init__(self, lookup: Lookup) -> None:
@@ -121,6 +124,8 @@ class PythonNotices:
     def _verdicts(self, subject: Subject, action: Action, arguments: Arguments) -> list[verdicts.Verdict]:
         key = (id(subject.holder), subject.name, action, fingerprint(arguments))
         if key not in self._decided:
+            if len(self._decided) >= _MAX_VERDICTS:
+                self._decided.clear()
             self._decided[key] = verdicts.verdicts(self._program, subject, action, arguments)
         return self._decided[key]
 

@@ -24,7 +24,7 @@ class InstalledRules:
             for rule in index.by_name[name]
             for symbol in listed(rule.symbol) + listed(rule.defines)
             if last_name(symbol) == name
-            for spelled in _spellings(index, symbol)
+            for spelled in index.pack.spellings(symbol)
             for identity in self._identities(spelled)[:1]
         ]
 
@@ -55,12 +55,3 @@ class InstalledRules:
 @lru_cache(maxsize=256)
 def _for_symbol(rule: Rule, symbol: str, new: str) -> Rule:
     return replace(rule, symbol=symbol, rename=new)
-
-
-def _spellings(index: PackIndex, symbol: str) -> list[str]:
-    """`module#Class.member`, also for a symbol that is written `@root.member`."""
-    root, _, steps = symbol.partition(".")
-    if "#" in symbol:
-        return [] if "*" in symbol else [symbol]
-    origins = listed(index.pack.spec.roots[root[1:]].origin) if root[1:] in index.pack.spec.roots else []
-    return [f"{origin}.{steps}" for origin in origins if "#" in origin and "*" not in origin]

@@ -202,3 +202,5 @@ class Summary(_Data, frozen=True):
     is_es_module: bool = False
     # As for a declaration: what is kept of the code at the top of the file.
     code: bytes = b""
+    # The `Shop` of `export as namespace Shop`.
+    global_name: str | None = None

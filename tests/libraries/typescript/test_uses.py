@@ -30,6 +30,7 @@ export type PropsOf<C> = C extends Constructor<infer P> ? P : never;
 export declare function styled<C>(component: C): (style: string) => Component<PropsOf<C>>;
 export declare function forward<P>(render: Component<P>): Component<P>;
 export declare function useState<S>(): [S, (state: S) => void];
+export as namespace Shop;
 export declare function caught(handle: (error: any) => void): void;
 """
 IMPORT = 'import { Cart, Panel, caught, fail, open, type Component, type Options } from "shop";\n'
@@ -67,6 +68,7 @@ def assert_marks(project, name, text):
         "function f(mine: Omit<Options, «'fast'»> & { fast: 1 }) { mine.fast; }",
         "function f() { type Options = { fast: 1 }; const all: Options[] = [{ fast: 1 }]; }",
         "function f(props: shop.PropsOf<typeof Panel>) { props.«fast»; }",
+        "const Mine: Shop.Component<Options> = (props) => props.«fast»;",
         "const Red = shop.styled(Panel)('red'); <Red «fast» />; const Plain = shop.styled(other)(''); <Plain fast />;",
         "const Mine = shop.forward((props: Options) => 1); <Mine «fast» />;",
         "shop.forward<Options>((props) => props.«fast»); shop.forward<{ fast: 1 }>((props) => props.fast);",

@@ -51,6 +51,7 @@ class _Block:
         self._namespaces: dict[str, _Block] = {}
         self._is_es_module = False
         self._lists_exports = False
+        self._global_name: str | None = None
 
     def summary(self) -> Summary:
         for name, block in self._namespaces.items():
@@ -62,7 +63,13 @@ class _Block:
         # Ambient code exports all that it declares, unless it has an export list or assignment.
         is_open = self._is_ambient and not self._lists_exports
         return Summary(
-            self._declarations, self._imports, self._exports, tuple(self._stars), is_open, None, self._is_es_module
+            self._declarations,
+            self._imports,
+            self._exports,
+            tuple(self._stars),
+            is_open,
+            is_es_module=self._is_es_module,
+            global_name=self._global_name,
         )
 
     def _first_namespace(self, name: str) -> int:
@@ -96,9 +103,12 @@ class _Block:
                     self._imports[name(piece)] = Link("default", module, line)
 
     def _export(self, node: Node, comment: str) -> None:
+        if has_token(node, "namespace"):
+            self._global_name = self._reader.text(next(iter(parts(node)), None))
+            return
         source, declaration = field(node, "source"), field(node, "declaration")
         module = self._reader.name(source) if source else None
-        self._lists_exports |= declaration is None and not has_token(node, "namespace")
+        self._lists_exports |= declaration is None
         if has_token(node, "="):
             self._export_value(WHOLE_MODULE, next(iter(parts(node)), node), comment)
             return

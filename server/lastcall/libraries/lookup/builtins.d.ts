@@ -59,6 +59,10 @@ type InstanceType<F> = ReturnType<F>;
 type Parameters<F> = F extends (a: infer A, b: infer B, c: infer C) => unknown ? [A, B, C] : never;
 type ConstructorParameters<F> = Parameters<F>;
 
+declare namespace JSX {
+  type LibraryManagedAttributes<Component, Props> = Props;
+}
+
 declare namespace python {
   interface Iterable<T> {
     [index: number]: T;

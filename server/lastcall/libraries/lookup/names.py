@@ -71,6 +71,13 @@ class Names:
                 return symbol
         return None
 
+    def global_namespace(self, scope: Scope, name: str) -> Symbol | None:
+        """One that needs no import: the compiler's own, or that of a package which says `export as namespace`."""
+        if known := self.visible(builtins(of_python=False), name):
+            return known
+        module = self.imported(scope, name.lower()) if name.isidentifier() else None
+        return Symbol(name, module=module) if module and module.module.summary.global_name == name else None
+
     def exported(self, scope: Scope, name: str) -> Symbol | None:
         """What other code gets by taking `name` from a module or a namespace."""
         key = (id(scope.body), name)

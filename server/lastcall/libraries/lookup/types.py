@@ -139,7 +139,10 @@ class Types:
         elif not path or _is_python_builtin(path[0], scope):
             return ()
         else:
-            first = self.names.visible(scope, path.pop(0), is_type=isinstance(reference, Named))
+            head = path.pop(0)
+            first = self.names.visible(scope, head, is_type=isinstance(reference, Named))
+            if first is None and path and not scope.module.is_python:
+                first = self.names.global_namespace(scope, head)
         found: tuple[Symbol, ...] = (first,) if first else ()
         for name in path:
             found = self.members(joined(map(self.held, found)), name)

@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 CORPUS ?= $(or $(TMPDIR),/tmp)/lastcall-corpus
 
-.PHONY: demo test lint test-install test-node test-releases test-editors test-universal vsix vsix-universal soak docs catalogue corpus accuracy bench lock
+.PHONY: demo test lint test-install test-node test-releases test-editors test-universal vsix vsix-universal soak docs catalogue corpus accuracy bench hardening lock
 
 $(READY): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
@@ -54,6 +54,11 @@ bench: corpus
 	$(BIN)/pip install --quiet ast-grep-cli==0.51.3
 	$(BIN)/python -m compileall -q server
 	$(BIN)/python tests/bench/run.py $(CORPUS)
+
+# Published projects with their dependencies, then libraries and caches past the limits. Needs uv, git and npm.
+hardening: $(READY)
+	PYTHONPATH=tests $(BIN)/python -m hardening.run $(or $(TMPDIR),/tmp)/lastcall-hardening
+	$(BIN)/pytest -q tests/hardening/limits.py
 
 # Needs uv.
 lock:

@@ -26,7 +26,8 @@ def first_cases(candidates: Iterable[Match]) -> list[Match]:
     """Of each rule, the first case whose conditions hold at a place."""
     found: dict[tuple[str, Span], Match] = {}
     for match in filter(None, map(narrowed, candidates)):
-        found.setdefault((match.rule.id, match.span), match)
+        # One case may point at an argument's keyword, and another at its value.
+        found.setdefault((match.rule.id, span_of(match.argument.node) if match.argument else match.span), match)
     return list(found.values())
 
 

@@ -55,7 +55,8 @@ class Cache:
     def get(self, key: bytes, shape: type[T]) -> T | None:
         name = digest(_build(), key)
         try:
-            stored = (self._folder / name.hex()).read_bytes()
+            path = self._folder / name.hex()
+            stored = path.read_bytes() if path.stat().st_size <= MAX_BYTES // 2 else b""
             checksum, content = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
             return (
                 msgspec.msgpack.decode(content, type=shape, dec_hook=_from_text)

@@ -100,8 +100,10 @@ class LibraryReading:
                 old[path] = document
         if any(map(describes_project, changed)):
             self._start_over()
-        elif any(view.modules.has_read(path) for view in self._views.values() for path in changed):
-            self._views = {}
+        for view in self._views.values():
+            if any(map(view.modules.has_read, changed)):
+                view.modules.forget_own_files()
+                view.reader.forget_own_files()
 
     def _view(self, source: Source) -> _View:
         folder, language = source.path.parent, source.language

@@ -58,7 +58,11 @@ class Vocabulary:
 
         # What an entry passes to a function is part of that function's input.
         entries = [entry.path for entry in project.entries(index.pack)]
-        paths = self._closure(self._start(source), imports_of, entries)
+        if source.language == "python":
+            paths = self._closure(self._start(source), imports_of, entries)
+        else:
+            # The SDK's objects are the entry's own parameters, so the rest of the plugin need not be read.
+            paths = self._closure(self._start(source), imports_of).union(entries)
         if len(paths) > MAX_FILES:
             return Reached(paths, None)
         others = filter(None, map(self._scan, paths - {source.path}))

@@ -97,8 +97,16 @@ def binding(source: Source, node: Node) -> Binding | None:
     if found:
         found.scope = _owner(source, node)
         if node != target:
-            found.term, found.annotation = assigned_value(source, node) or Plain.UNKNOWN, None
+            found.term, found.annotation = assigned_value(source, node) or _item(node, holder), None
     return found
+
+
+def _item(name: Node, holder: Node) -> Term:
+    """What `a, b = pair()` gives one of its names: the member "0" or "1" of the right side."""
+    targets, given = parts(name.parent), field(holder, "right") if holder.type == "assignment" else None
+    if given is None or name.parent != field(holder, "left") or any("splat" in each.type for each in targets):
+        return Plain.UNKNOWN
+    return Member(given, str(targets.index(name)))
 
 
 def annotation(source: Source, declared: Node | None) -> Term | None:

@@ -134,6 +134,8 @@ def test_a_local_variable_is_not_the_modules():
         ("done: () => void", "options: { id: string }", [FUNCTION], True),
         ("done: () => void", "options: Unknown", [FUNCTION], False),
         ("o: { id: number }", "o: { id: string }", [Shown("object", entries=(("id", NUMBER),))], True),
+        ("ids: string[]", "options: { id?: string }", [Shown("list")], True),
+        ("ids: string[]", "ids: { length: number, id?: 1 }", [Shown("list")], False),
         ("", "id?: string", [], True),
     ],
 )

@@ -74,6 +74,7 @@ def assert_marks(project, name, text):
         "shop.forward<Options>((props) => props.«fast»); shop.forward<{ fast: 1 }>((props) => props.fast);",
         "function f() { const [cart] = shop.useState<Cart | null>(); cart?.«size»(); }",
         "function f() { const all = new Map<string, Cart>(); all.forEach((cart) => cart.«size»()); }",
+        "function f(cart, other = new Cart()) { cart.size(); other.«size»(); }\nf(new Cart());",
         "const cart = new Cart(); (cart as any).size(); const loose: any = cart; loose.size();",
         "«fail»(new Error()); fail(() => new Error()); caught((error) => «fail»(error));",
         "function f(error: Error, make: () => Error, other) { «fail»(error); fail(make); fail(other); }",

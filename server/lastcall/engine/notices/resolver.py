@@ -12,6 +12,7 @@ from lastcall.languages.document import field
 from lastcall.languages.names import Reference
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Call, Instance, Term
+from lastcall.languages.typescript.nodes import parameters
 from lastcall.languages.typescript.written_types import type_arguments, written_type
 
 OWN_FILE = "#"
@@ -82,6 +83,17 @@ class LibraryResolver(Tracer):
         if definition.kind == "shape":
             return self.step(both(bases), f".{name}")
         return self.step(self._instance(bases[0]) if definition.kind == "class" else bases[0], f".{name}")
+
+    def _parameter(self, source: Source, function: Node, position: int | None, name: str) -> Value:
+        if source.language == "python":
+            return super()._parameter(source, function, position, name)
+        # The compiler types a parameter by where its function goes, or by its default, and never by its callers.
+        given = self._given(Definition(source, function, "function"), position, name)
+        declared = None if position is None else parameters(function)[position]
+        default = field(declared, "value") or field(declared, "right")
+        if given.proven:
+            return given
+        return self.value(source, default) if default else UNKNOWN
 
     def _given(self, function: Definition, position: int | None, name: str) -> Value:
         if position is None or function.source.language == "python":

@@ -16,6 +16,7 @@ _PRIMITIVES: dict[str, Kind] = {"string": "string", "number": "number", "boolean
 _GLOBAL_OBJECTS = frozenset({"object", "Function", "Date", "RegExp", "URL", "Error", "Buffer", "Uint8Array"})
 # An object type with no other members may describe a string or a function.
 _MEMBERS_OF_ANYTHING = frozenset({"length", "name", "toString", "valueOf", "[Symbol.iterator]", INDEX})
+_MEMBERS_OF_ARRAYS = frozenset({"length", "[Symbol.iterator]", INDEX, "forEach", "map", "push", "slice"})
 # An argument that is declared to be `any`, as opposed to one that nothing is known of.
 _ANY = Shown(value="any")
 
@@ -106,8 +107,7 @@ def _fit_one(lookup: Lookup, shown: Shown, value: Value) -> _Fit:
     if kind == "unknown":
         return False if is_primitive and _is_some_object(value) else None
     if kind != shown.kind:
-        # Arrays and functions are objects too.
-        return None if {kind, shown.kind} == {"object", "list"} else False
+        return None if _may_be_array(shown, value) else False
     if isinstance(value, Constant):
         return None if shown.value is None else shown.value == value.value
     for name, entry in shown.entries or ():
@@ -115,6 +115,15 @@ def _fit_one(lookup: Lookup, shown: Shown, value: Value) -> _Fit:
         if _fit(lookup, entry, held) is False:
             return False
     return True if is_primitive else None
+
+
+def _may_be_array(shown: Shown, value: Value) -> bool:
+    """Whether an array may fit this object type, or an object that is not written out this array type."""
+    if not isinstance(value, Object):
+        return False
+    if shown.kind == "list":
+        return any(declaration.members.keys() & _MEMBERS_OF_ARRAYS for declaration, _ in value.declarations)
+    return shown.kind == "object" and shown.entries is None
 
 
 def _is_some_object(value: Value) -> bool:

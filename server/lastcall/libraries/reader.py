@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from collections.abc import Set as AbstractSet
 from pathlib import Path
 
+from lastcall.libraries.lookup.mentions import Mentions
 from lastcall.libraries.lookup.modules import Modules
 from lastcall.libraries.lookup.reach import Reach
 from lastcall.libraries.lookup.routes import Lookup
@@ -20,11 +21,14 @@ class Reader:
 
     def __init__(self, modules: Modules) -> None:
         self._lookup = Lookup(modules)
+        self._mentions = Mentions(self._lookup.types)
         self._python = PythonNotices(self._lookup)
         self._typescript = TypeScriptNotices(self._lookup)
 
     def forget_own_files(self) -> None:
         self._lookup.forget_own_files()
+        self._mentions.forget_own_files()
+        self._typescript.forget_own_files()
         self._python = PythonNotices(self._lookup)
 
     def noticed_names(
@@ -36,7 +40,7 @@ class Reader:
         own = roots.pop("", None)
         if importer.suffix in _PYTHON and text:
             words = taken_words(text, words, own.module if own else None)
-        reach = Reach(types, words)
+        reach = Reach(types.names, self._mentions, words)
         reach.explore(filter(None, roots.values()), own)
         if importer.suffix in _PYTHON:
             return self._python.noticed_names(reach, words, text)

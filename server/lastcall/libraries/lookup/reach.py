@@ -4,7 +4,7 @@ It starts at the file's imports and follows only the members whose names the fil
 once, whatever its type arguments, so it may find too much, but never too little.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from collections.abc import Set as AbstractSet
 
 from lastcall.languages.summary import (
@@ -12,25 +12,9 @@ from lastcall.languages.summary import (
     CONSTRUCT,
     INDEX,
     WHOLE_MODULE,
-    Conditional,
-    Constant,
-    Declaration,
-    Function,
-    Indexed,
-    Intersection,
-    KeyOf,
-    Mapped,
-    Named,
-    Returned,
-    Shape,
-    Tuple,
-    Type,
-    TypeParameter,
-    Union,
-    ValueOf,
 )
-from lastcall.libraries.lookup.names import namespace
-from lastcall.libraries.lookup.types import Types
+from lastcall.libraries.lookup.mentions import Members, Mentions
+from lastcall.libraries.lookup.names import Names, namespace
 from lastcall.libraries.lookup.values import Declared, Scope, Symbol
 
 MAX_VISITS = 200_000
@@ -52,14 +36,14 @@ _UNSPELLED = frozenset(
 
 
 class Reach:
-    def __init__(self, types: Types, words: AbstractSet[str]) -> None:
-        self._types = types
+    def __init__(self, names: Names, mentions: Mentions, words: AbstractSet[str]) -> None:
+        self._names = names
+        self._mentions = mentions
         self._words = words
         self._member_names = _UNSPELLED | words
         # By id. The objects are kept so that their ids stay taken.
         self._seen: dict[int, object] = {}
-        self._pending: list[tuple[Type, Scope]] = []
-        self._pending_symbols: list[Symbol] = []
+        self._pending: list[Symbol] = []
         # Each symbol with the word that leads to it.
         self.symbols: list[tuple[str, Symbol]] = []
         self.modules: list[Scope] = []
@@ -67,17 +51,13 @@ class Reach:
 
     def explore(self, roots: Iterable[Scope], own: Scope | None) -> None:
         """`own` is the file itself, which sees its declarations whether they are exported or not."""
-        self._pending_symbols += (Symbol("", module=root) for root in roots)
+        self._pending += (Symbol("", module=root) for root in roots)
         if own and own.body:
             self._members(own.body.declarations, own)
         for _ in range(MAX_VISITS):
-            self._types.renew_budget()
-            if self._pending_symbols:
-                self._visit_symbol(self._pending_symbols.pop())
-            elif self._pending:
-                self._visit_type(*self._pending.pop())
-            else:
+            if not self._pending:
                 return
+            self._visit_symbol(self._pending.pop())
 
     def _is_new(self, thing: object) -> bool:
         is_new = id(thing) not in self._seen
@@ -86,7 +66,7 @@ class Reach:
 
     def _found(self, name: str, symbol: Symbol) -> None:
         self.symbols.append((name, symbol))
-        self._pending_symbols.append(symbol)
+        self._pending.append(symbol)
 
     def _visit_symbol(self, symbol: Symbol) -> None:
         if symbol.module:
@@ -97,7 +77,10 @@ class Reach:
                 continue
             if declaration.body:
                 self._visit_module(namespace(symbol.name, declared))
-            self._follow((declaration.type, *declaration.bases, *_bounds(declaration.type_parameters)), scope)
+            mentioned = self._mentions.of(declared)
+            self._pending += mentioned.symbols
+            for members in mentioned.shapes:
+                self._members(members, scope)
             if declaration.members:
                 self.classes.append(symbol)
                 inside = Scope(scope.module, scope, prefix=f"{scope.prefix}{symbol.name}.", owner=declaration)
@@ -109,56 +92,11 @@ class Reach:
         if scope.outer is None:
             self.modules.append(scope)
         unspelled = () if scope.module.is_python else ("default", WHOLE_MODULE)
-        offered = self._types.names.offered(scope) & self._words
+        offered = self._names.offered(scope) & self._words
         for name in (*sorted(offered | scope.module.submodules_among(self._words)), *unspelled):
-            if symbol := self._types.names.exported(scope, name):
+            if symbol := self._names.exported(scope, name):
                 self._found(name, symbol)
 
-    def _members(self, members: dict[str, tuple[Declaration, ...]], scope: Scope) -> None:
+    def _members(self, members: Members, scope: Scope) -> None:
         for name in members.keys() & self._member_names:
             self._found(name, Symbol(name, tuple(Declared(member, scope) for member in members[name])))
-
-    def _follow(self, types: Iterable[Type], scope: Scope) -> None:
-        self._pending += ((type_, scope) for type_ in types if type_ and not isinstance(type_, Constant))
-
-    def _visit_type(self, type_: Type, scope: Scope) -> None:
-        match type_:
-            case Named() | ValueOf():
-                self._pending_symbols += self._types.symbols(type_, scope)
-                self._follow(type_.arguments if isinstance(type_, Named) else (), scope)
-            case Union(inner) | Intersection(inner) | Tuple(inner):
-                self._follow(inner, scope)
-            case Returned(callee, arguments, type_arguments):
-                self._follow((callee, *arguments, *type_arguments), scope)
-            case KeyOf(owner):
-                self._follow((owner,), scope)
-            case Shape(members):
-                self._members(members, scope)
-            case Function(signature):
-                # In Python, only a callback's parameters come from the library.
-                taken = (p.type for p in signature.parameters if not scope.module.is_python or _holds_function(p.type))
-                if scope.module.is_python and self._is_callback(type_):
-                    taken = (p.type for p in signature.parameters)
-                self._follow((signature.returns, *taken, *_bounds(signature.type_parameters)), scope)
-            case Indexed(owner, key):
-                self._follow((owner, key), scope)
-                if isinstance(key, Constant) and isinstance(key.value, str):
-                    self._pending_symbols += self._types.members(self._types.evaluate(owner, scope), key.value)
-            case Mapped(_, keys, value):
-                self._follow((keys, value), scope)
-            case Conditional(checked, _, then, otherwise):
-                self._follow((checked, then, otherwise), scope)
-
-    @staticmethod
-    def _is_callback(function: Function) -> bool:
-        """`Callable[[Cart], None]` names no parameter, unlike a `def`."""
-        return not any(parameter.name for parameter in function.signature.parameters)
-
-
-def _holds_function(type_: Type) -> bool:
-    return any(map(_holds_function, type_.options)) if isinstance(type_, Union) else isinstance(type_, Function)
-
-
-def _bounds(parameters: tuple[TypeParameter, ...]) -> Iterator[Type]:
-    for parameter in parameters:
-        yield from (parameter.bound, parameter.default)

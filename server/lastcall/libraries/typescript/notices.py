@@ -27,8 +27,11 @@ class Tag(NamedTuple):
 class TypeScriptNotices:
     def __init__(self, lookup: Lookup) -> None:
         self._lookup = lookup
-        # By the id of a declaration or a module, which is kept so that the id stays taken.
-        self._has_tagged_call: dict[int, tuple[object, bool]] = {}
+        # By the id of a declaration or a module. The symbol is kept so that the id stays taken.
+        self._has_tagged_call: dict[int, tuple[Symbol, bool]] = {}
+
+    def forget_own_files(self) -> None:
+        self._has_tagged_call = {key: entry for key, entry in self._has_tagged_call.items() if not _is_own(entry[0])}
 
     def noticed_names(self, reach: Reach, words: AbstractSet[str]) -> frozenset[str]:
         """Those of the words that may carry a tag, of all that a file reaches, and `default` if it may."""
@@ -40,14 +43,12 @@ class TypeScriptNotices:
         return frozenset(found)
 
     def _may_be_tagged_call(self, symbol: Symbol) -> bool:
-        key, scope = symbol.declarations[0] if symbol.declarations else (symbol.module, symbol.module)
-        if id(key) in self._has_tagged_call:
-            return self._has_tagged_call[id(key)][1]
-        self._lookup.types.renew_budget()
-        found = any(map(_tag_of, self._overloads(self._lookup.types.held(symbol))))
-        if scope and not scope.module.is_own:
-            self._has_tagged_call[id(key)] = (key, found)
-        return found
+        key = id(symbol.declarations[0].declaration if symbol.declarations else symbol.module)
+        if key not in self._has_tagged_call:
+            self._lookup.types.renew_budget()
+            overloads = self._overloads(self._lookup.types.held(symbol))
+            self._has_tagged_call[key] = (symbol, any(map(_tag_of, overloads)))
+        return self._has_tagged_call[key][1]
 
     def notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
         reached = self._lookup.follow(importer, use.route)
@@ -101,6 +102,11 @@ def _public_name(symbol: Symbol) -> str:
     exported = next((hop.name for hop in symbol.hops if hop.name not in ("default", "=")), symbol.name)
     name = _NOT_OF_THE_NAME.sub("", symbol._replace(name=exported).dotted_name)
     return "default" if name == "=" else name
+
+
+def _is_own(symbol: Symbol) -> bool:
+    scope = symbol.declarations[0].scope if symbol.declarations else symbol.module
+    return scope is not None and scope.module.is_own
 
 
 def _tag_of(declared: Declared) -> Tag | None:

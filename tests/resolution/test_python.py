@@ -1,8 +1,13 @@
 """Python imports lead where the interpreter and type checkers send them."""
 
+from base64 import urlsafe_b64encode
+from hashlib import sha256
+
 import pytest
 
 from lastcall.engine.project import Unread
+from lastcall.languages import open_document
+from lastcall.text import Text
 from lastcall.workspace.environment import Environment
 from lastcall.workspace.files import Files
 
@@ -112,3 +117,35 @@ def test_an_install_and_an_upgrade_are_noticed(tree):
     (tree.root / SITE / "shop-1.0.dist-info").rename(tree.root / SITE / "shop-2.0.dist-info")
     tree.refresh()
     assert tree.owner(f"{SITE}/shop.py")[:2] == ("shop", "2.0")
+
+
+@pytest.mark.parametrize("prefix", [".conda", ".pixi/envs/default"])
+def test_a_conda_environment_in_the_project(tree, prefix):
+    tree.write([f"{prefix}/lib/python3.12/site-packages/acme.py", f"{prefix}/conda-meta/python-3.12.4-h1_0.json"])
+    assert tree.environment.python(tree.root / "src").version == "3.12.4"
+
+
+@pytest.mark.parametrize(
+    ("marker", "variable", "hashed", "ending"),
+    [("poetry.lock", "POETRY_VIRTUALENVS_PATH", "", "-py3.12"), ("Pipfile", "WORKON_HOME", "Pipfile", "")],
+)
+def test_an_environment_that_a_tool_keeps_elsewhere(tree, monkeypatch, marker, variable, hashed, ending):
+    monkeypatch.setenv(variable, str(tree.root / "store"))
+    digest = urlsafe_b64encode(sha256(bytes(tree.root / "app" / hashed)).digest()).decode()[:8]
+    names = [
+        "app-AAAAAAAA-py3.12",
+        f"app-{digest}{ending}",
+        f"app-{digest}{ending or '-py3.12'}".replace("3.12", "3.10"),
+    ]
+    tree.write([f"app/{marker}", *(f"store/{name}/pyvenv.cfg" for name in names)])
+    tree.write({"store/envs.toml": f'["app-{digest}"]\nminor = "3.12"'})
+    assert tree.environment.location(tree.root / "app/src", "python").name == names[1]
+
+
+def test_an_unsaved_file_is_a_module_while_it_is_open(tree):
+    tree.write(["main.py"])
+    path = tree.root / "new.py"
+    assert tree.module("main.py", "new") is Unread.PACKAGE
+    tree.environment.files.buffers[path] = open_document(path, Text.of(""))
+    tree.environment.note_change(path)
+    assert tree.module("main.py", "new") == "new.py"

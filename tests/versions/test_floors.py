@@ -46,6 +46,14 @@ def test_each_kind_of_manifest(acme, name, old, new):
     assert acme.project.read(name) == (new or old.replace("1.9", "1.10"))
 
 
+def test_a_comment_in_setup_cfg_is_no_part_of_the_range(acme):
+    acme.with_rule(
+        'needs = "3.10"', {"setup.cfg": "[options]\nPython_Requires = >=3.9  # note\n"}, header='package = "python"'
+    )
+    acme.fix("--review")
+    assert ">=3.10  # note" in acme.project.read("setup.cfg")
+
+
 def test_every_floor_rises_in_one_fix(acme):
     files = dependencies("acme>=1.9") | {"requirements-dev.txt": "-r deps/all.txt\n", "deps/all.txt": "acme>1.2\n"}
     acme.with_rule(NEEDS, files).fix("--review")
@@ -105,3 +113,42 @@ def test_the_summary_says_when_the_new_floor_is_past_what_the_project_has(acme, 
     summary = acme.with_rule(NEEDS, dependencies("acme>=1.0"), header=header).installed(installed).fix("--review")
     assert acme.is_fixed
     assert note in summary if note else "--target" not in summary
+
+
+@pytest.mark.parametrize(
+    ("asked", "name", "old"),
+    [
+        ("catalog:", "pnpm-workspace.yaml", "\ufeff# 注\r\ncatalog:\r\n  other: ^1.0.0\r\n  acme: ^1.9.0 # note\r\n"),
+        ("catalog:web", "pnpm-workspace.yaml", "catalogs:\n  web:\n    'acme': '>=1.9.0 <3'\n"),
+        ("catalog:default", ".yarnrc.yml", "catalog: { acme: 1.9.0 }\n"),
+        ("catalog:", "package.json", '{"workspaces": {"packages": ["web"], "catalog": {"acme": "^1.9.0"}}}'),
+    ],
+)
+def test_a_catalog_holds_the_floor(acme, asked, name, old):
+    member = {"web/package.json": f'{{"dependencies": {{"acme": "{asked}"}}}}'}
+    acme.with_rule(NEEDS, {name: old, **member}, "typescript").installed("1.12.0")
+    (acme.project.root / "main.ts").rename(acme.project.root / "web/main.ts")
+    assert acme.finding()["fix"] == "review"
+    acme.fix("--review")
+    assert acme.project.read(name) == old.replace("1.9", "1.10")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("environment.yml", "dependencies:\n  - python=3.11\n  - conda-forge::acme >=1.9\n"),
+        ("environment.yml", "dependencies:\n  - acme=1=py_0\n"),
+        ("environment.yaml", "dependencies:\n  - pip\n  - pip:\n      - acme>=1.9\n"),
+    ],
+)
+def test_a_conda_environment_gives_a_floor_and_is_left_to_the_user(acme, name, text):
+    acme.with_rule(NEEDS, {name: text}).installed("1.12")
+    assert f"Then update {name}" in acme.project.run("check").out
+    acme.fix("--review")
+    assert acme.is_fixed
+    assert acme.project.read(name) == text
+
+
+def test_a_requirements_file_that_cannot_be_read_is_named(acme):
+    outcome = acme.with_rule(NEEDS, {"requirements.txt": "acme>=1.9\n".encode("utf-16")}).project.run("check")
+    assert "requirements.txt: Its requirements are not used. The file is not valid UTF-8" in outcome.err

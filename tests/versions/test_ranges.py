@@ -1,5 +1,7 @@
 """The order of versions, the ends of ranges, and raising a floor."""
 
+from itertools import pairwise
+
 import pytest
 import semantic_version
 from hypothesis import given
@@ -20,7 +22,8 @@ from lastcall.versions import is_older, is_version, sort_key
 )
 def test_the_order(language, order):
     versions = order.split()
-    assert sorted(versions[::-1], key=lambda each: sort_key(each, language)) == versions
+    keys = [sort_key(each, language) for each in versions]
+    assert all(older < newer for older, newer in pairwise(keys))
 
 
 @pytest.mark.parametrize(

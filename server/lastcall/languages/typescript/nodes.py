@@ -91,7 +91,10 @@ def unescaped(content: str) -> str:
             return chr(int(code, 16))
         return _ESCAPED.get(escape[4], escape[4].strip("\r\n"))
 
-    return _ESCAPE.sub(character, content)
+    if "\\" not in content:
+        return content
+    # Two escapes may be the halves of one character.
+    return _ESCAPE.sub(character, content).encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
 
 
 def literal_text(source: Document, node: Node) -> str | None:

@@ -1,11 +1,15 @@
 """What a project declares and locks, looked up from one of its folders."""
 
+import re
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 from lastcall.engine.project import Requirement
 from lastcall.model import Language, LastcallError, Problem
 from lastcall.versions import is_version, sort_key
+from lastcall.workspace.environment.catalogs import from_catalog
 from lastcall.workspace.environment.locks import PYTHON_VERSION_FILE, Locked, lock_names, read_lock, versions_for
+from lastcall.workspace.environment.reading import text_of
 from lastcall.workspace.environment.requirements import (
     PACKAGE_MANIFESTS,
     PYTHON,
@@ -21,14 +25,19 @@ class Dependencies:
         self._files = files
         self._declared: dict[tuple[Path, Language], dict[str, list[Requirement]]] = {}
         self._locks: dict[Path, dict[str, list[Locked]]] = {}
-        # The lock files that were needed and could not be read.
+        self._mentions = cache(self._has_word)
+        # The lock files and requirements files that were needed and could not be read.
         self.warnings: list[Problem] = []
 
     def declared_in(self, folder: Path, language: Language) -> dict[str, list[Requirement]]:
         """What this very folder's manifests declare, by package."""
         if (folder, language) not in self._declared:
             found: dict[str, list[Requirement]] = {}
-            for each in (python_requirements if language == "python" else npm_requirements)(self._files, folder):
+            if language == "python":
+                declared = python_requirements(self._files, folder, self.warnings)
+            else:
+                declared = (from_catalog(self._files, each) for each in npm_requirements(self._files, folder))
+            for each in declared:
                 found.setdefault(each.name, []).append(each)
             self._declared[folder, language] = found
         return self._declared[folder, language]
@@ -58,6 +67,19 @@ class Dependencies:
                 if found := _in_order(versions_for(entries, member, [each.range for each in requirements]), language):
                     return found
         return _in_order(pins, language)
+
+    def is_locked(self, folder: Path, name: str, language: Language) -> bool:
+        """No lock file is parsed unless one has the name somewhere in its text."""
+        word = re.split(r"[-_.]", name.lower())[0]
+        locks = (
+            above / lock
+            for above in self._files.folders(folder)
+            for lock in lock_names(self._files.disk.names(above), language)
+        )
+        return any(self._mentions(lock, word) for lock in locks) and bool(self.locked(folder, name, language))
+
+    def _has_word(self, lock: Path, word: str) -> bool:
+        return word in text_of(self._files, lock).lower()
 
     def _lock(self, path: Path) -> dict[str, list[Locked]]:
         if path not in self._locks:

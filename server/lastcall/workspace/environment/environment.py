@@ -50,7 +50,7 @@ class Environment:
 
     @property
     def warnings(self) -> list[Problem]:
-        """The lock files that were needed and could not be read. They do not make a run fail."""
+        """The lock files and requirements files that were needed and could not be read. They do not make a run fail."""
         return self.dependencies.warnings
 
     def fork(self, files: Files) -> "Environment":
@@ -148,7 +148,7 @@ class Environment:
         # What is installed stands for the lock file, which takes longer to read.
         if self.location(folder, language) and name not in _PREINSTALLED:
             return self.installed(folder, name, language) is not None
-        return bool(self.dependencies.locked(folder, name, language))
+        return self.dependencies.is_locked(folder, name, language)
 
     def python(self, folder: Path) -> PythonEnvironment | None:
         if folder not in self._pythons:

@@ -46,7 +46,7 @@ def read_lock(name: str, text: str) -> dict[str, list[Locked]]:
     read = (_READERS["python"] | _READERS["typescript"] | {PYTHON_VERSION_FILE: _python_version}).get(name, _toml)
     found: dict[str, list[Locked]] = {}
     try:
-        for entry in read(text.removeprefix("\ufeff").replace("\r\n", "\n")):
+        for entry in read(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))):
             found.setdefault(entry.name, []).append(entry)
     except (ValueError, RecursionError) as error:
         cause = " ".join(str(error).split())[:200].rstrip(".")

@@ -3,9 +3,11 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from lastcall.engine.project import Unread
+from lastcall.workspace.environment.locations import python_locations
 from lastcall.workspace.environment.packages import LibraryModule
 from lastcall.workspace.environment.reading import (
     has_entries,
@@ -17,7 +19,7 @@ from lastcall.workspace.environment.reading import (
     table,
     tables,
 )
-from lastcall.workspace.environment.site_packages import SITE_NAMES, PythonEnvironment
+from lastcall.workspace.environment.site_packages import PythonEnvironment
 from lastcall.workspace.files import Files
 
 
@@ -32,14 +34,8 @@ class PythonModules:
         self._own.clear()
 
     def environment(self, folder: Path, chosen: Path | None) -> PythonEnvironment | None:
-        """The first that exists of: `chosen`, a .venv at or above `folder`, the active one, a folder named venv."""
-        above = [folder, *folder.parents] if folder.is_absolute() else []
-        # A library's own file belongs to the environment that it is installed in.
-        candidates = [chosen, chosen and chosen / ".venv", *(each for each in above if each.name in SITE_NAMES)]
-        candidates += [each / ".venv" for each in above]
-        candidates += [Path(value) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if (value := os.environ.get(name))]
-        candidates += [each / "venv" for each in self._files.folders(folder)]
-        for location in filter(None, candidates):
+        """The first that exists of `chosen` and the usual places."""
+        for location in chain([chosen, chosen / ".venv"] if chosen else [], python_locations(self._files, folder)):
             if location == chosen or has_entries(self._files, location):
                 if location not in self._environments:
                     self._environments[location] = PythonEnvironment(self._files, location)

@@ -2,9 +2,14 @@
 
 import json
 import os
+from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import tomli
+
+from lastcall.languages.plain import PlainText
 from lastcall.model import LastcallError
 from lastcall.workspace.files import Files
 
@@ -58,6 +63,20 @@ def json_of(files: Files, path: Path) -> Table:
         return {}
 
 
+def toml_of(files: Files, path: Path) -> Table:
+    try:
+        return tomli.loads(text_of(files, path))
+    except (ValueError, RecursionError):
+        return {}
+
+
+def plain_text(files: Files, path: Path) -> PlainText | None:
+    try:
+        return PlainText(path, files.text(path)) if files.exists(path) else None
+    except LastcallError:
+        return None
+
+
 def manifest_of(files: Files, path: Path) -> Table:
     """A project's own JSON or TOML file, which may have comments or be half typed."""
     manifest = files.manifest(path)
@@ -90,6 +109,27 @@ def yaml_of(files: Files, path: Path) -> Table:
         return table(parse_yaml(text)) if text else {}
     except ValueError:
         return {}
+
+
+def yaml_scalar(text: str, keys: Sequence[str]) -> tuple[str, int] | None:
+    """The string under `keys`, and the index of the character where it is written."""
+    import yaml
+
+    node = _yaml_tree(text)
+    for key in keys:
+        pairs = node.value if isinstance(node, yaml.MappingNode) else []
+        node = next((value for name, value in pairs if name.value == key), None)
+    return (node.value, node.start_mark.index) if isinstance(node, yaml.ScalarNode) and node.value else None
+
+
+@lru_cache(maxsize=4)
+def _yaml_tree(text: str) -> object:
+    import yaml
+
+    try:
+        return yaml.compose(text, yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError):
+        return None
 
 
 def parse_yaml(text: str) -> object:

@@ -1,11 +1,15 @@
 """What a Python expression shows of its value."""
 
+import re
+
 from tree_sitter import Node
 
 from lastcall.languages.document import Document, field, parts
-from lastcall.languages.python.nodes import STRINGS, literal, unwrapped
-from lastcall.languages.terms import Written
+from lastcall.languages.python.nodes import STRINGS, last_name, literal, unwrapped
+from lastcall.languages.source import Source
+from lastcall.languages.terms import Instance, Written
 
+_CLASS_TYPE = re.compile(r"""['"]?(?:(?:\w+\.)?(?:Optional|ClassVar|Final)\[|None *\| *)?(?:\w+\.)?[tT]ype\[""")
 _BY_TYPE = {
     "function_definition": Written("function"),
     "dictionary": Written("object"),
@@ -31,6 +35,17 @@ def class_members(source: Document, base: Node) -> dict[str, Node]:
         ):
             members[source.string(name)] = value
     return members
+
+
+def names_a_class(source: Source, node: Node) -> bool:
+    """Whether the expression is `type(x)`, `x.__class__`, `cls`, or a name that is annotated as `type[...]`."""
+    node = unwrapped(node)
+    if node.type != "identifier":
+        return last_name(source, field(node, "function") or node) == ("type" if node.type == "call" else "__class__")
+    variable = source.variable(node)
+    annotations = (binding.annotation for binding in variable.bindings) if variable else ()
+    stated = (each.of for each in annotations if isinstance(each, Instance) and isinstance(each.of, Node))
+    return source.string(node) == "cls" or any(_CLASS_TYPE.match(source.string(each)) for each in stated)
 
 
 def written(source: Document, node: Node) -> Written | None:

@@ -143,6 +143,10 @@ class PythonNotices:
 
     def _of_verdict(self, subject: Subject, verdict: verdicts.Verdict) -> Notice:
         entry, name = verdict.deprecation.callers[0], subject.dotted_name
+        if subject.module.is_own and not entry.globals.module.is_own:
+            # One of the project's classes has inherited it.
+            name = entry.name.removesuffix(".__init__")
+            subject = subject._replace(module=entry.globals.module)
         line = entry.line if entry.globals.module is subject.module and entry.line else subject.line
         about = verdict.argument
         parameter = fixes.parameter_name(self._program, subject, about) if isinstance(about, int) else about

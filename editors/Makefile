@@ -13,7 +13,7 @@ NOTICES := THIRD-PARTY-NOTICES.txt
 UNUSED := tkinter setuptools readline curses ssl _ssl _hashlib _bz2 _lzma _uuid
 MODULES := vscode/node_modules/.package-lock.json
 
-.PHONY: vsix vsix-universal extension server lint test-editors test-neovim test-vscode test-universal chromium
+.PHONY: vsix vsix-universal extension server lint test-editors test-neovim test-vscode test-universal chromium picture
 
 $(MODULES): vscode/package-lock.json
 	cd vscode && npm ci --ignore-scripts --no-audit --no-fund --loglevel error
@@ -69,6 +69,11 @@ test-vscode: vsix $(TOOLS)/.ready chromium
 
 test-universal: vsix-universal $(TOOLS)/.ready chromium
 	$(IN_VSCODE) VSIX=$(UNIVERSAL) node --test --test-reporter=spec test/universal.test.mjs
+
+# The README's picture. ENVIRONMENT is the full path of a virtual environment with pandas 3 and Pydantic 2.
+picture: vsix $(TOOLS)/.ready chromium
+	$(IN_VSCODE) VSIX=$(VSIX) ENVIRONMENT=$(ENVIRONMENT) node test/picture.mjs
+	cp $(CACHE)/screenshots/vscode.png $(ROOT)/docs/images
 
 # The downloads, the build and Neovim do not depend on each other.
 test-editors:

@@ -64,6 +64,18 @@ async def test_a_refusal_names_the_chain_in_the_hover_and_a_disabled_action(open
     assert (await editor.actions("store.ts", "getSessionEntry"))[0].edit
 
 
+async def test_a_chain_whose_caller_is_excluded_is_refused(openclaw, start_editor):
+    openclaw.write("lastcall.toml", 'exclude = ["index.ts"]\n')
+    openclaw.write("index.ts", INDEX)
+    editor = await start_editor(capabilities=VERSIONED_EDITS | LAZY)
+    editor.open(openclaw.write("store.ts", STORE).name)
+    assert [each for each in await editor.actions("store.ts", "getSessionEntry") if "Await" in each.title] == []
+    offer = (await editor.actions("store.ts", "getSessionEntry", trigger=AUTOMATIC))[0]
+    with pytest.raises(JsonRpcException, match="settings exclude"):
+        await editor.apply(offer)
+    assert await editor.ask("lastcall/fixes", review=True) is None
+
+
 async def test_a_chain_sees_a_caller_that_is_newer_than_the_last_look(openclaw, editor):
     openclaw.write("index.ts", INDEX)
     editor.open(openclaw.write("store.ts", STORE).name)

@@ -56,7 +56,7 @@ export async function fixWorkspace(client: LanguageClient, refactorings: Refacto
   );
   const converter = client.protocol2CodeConverter;
   const edit = await converter.asWorkspaceEdit(fixes);
-  const [lastFile] = edit?.entries().at(-1) ?? [];
+  const lastFile = edit?.entries().map(([uri]) => uri).sort().at(-1);
   if (!edit || !lastFile) {
     void vscode.window.showInformationMessage(`Lastcall has no ${choice.review ? "" : "safe "}fix for this workspace.`);
     return;

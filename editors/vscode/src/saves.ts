@@ -17,13 +17,13 @@ export function fixOnSave(server: Server, refactorings: Refactorings): vscode.Di
   function fixes(saved: Saved, document: vscode.TextDocument | undefined): Promise<vscode.WorkspaceEdit> | undefined {
     if (!document || !vscode.languages.match(DOCUMENTS, document) || refactorings.isSaving(saved)) return undefined;
     if (!vscode.workspace.getConfiguration("lastcall", document).get("fixOnSave")) return undefined;
-    const version = versionOf(saved);
+    const [version, written] = [versionOf(saved), endOfSave(saved)];
     const edit = safeFixes(server, document).catch((error: Error) => {
       server.log.warn(`No fixes on save: ${error.message}`);
       return new vscode.WorkspaceEdit();
     });
     return Promise.race([edit, after(SAVE_MILLISECONDS)]).then((inTime) => {
-      if (!inTime) void edit.then((late) => saveAgain(saved, version, late));
+      if (!inTime) void Promise.all([edit, written]).then(([late]) => saveAgain(saved, version, late));
       return inTime ?? new vscode.WorkspaceEdit();
     });
   }
@@ -54,6 +54,18 @@ async function safeFixes(server: Server, document: vscode.TextDocument): Promise
 
 function versionOf(saved: Saved): string {
   return "getCells" in saved ? saved.getCells().map(({ document }) => document.version).join() : String(saved.version);
+}
+
+/** An edit that is made while the file is being written leaves it unsaved. */
+function endOfSave(saved: Saved): Promise<void> {
+  const event: vscode.Event<Saved> = "getCells" in saved ? vscode.workspace.onDidSaveNotebookDocument : vscode.workspace.onDidSaveTextDocument;
+  return new Promise((resolve) => {
+    const listener = event((each) => {
+      if (each !== saved) return;
+      listener.dispose();
+      resolve();
+    });
+  });
 }
 
 /** For fixes that came too late for their save, as when the server was still starting. */

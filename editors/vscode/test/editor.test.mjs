@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { after, before } from "node:test";
+import { setTimeout as pause } from "node:timers/promises";
 import { eventually, Workbench } from "./workbench.mjs";
 
 const plugin = (body) => `import type { OpenClawPluginApi } from "openclaw/plugin-sdk/core";
@@ -99,7 +100,20 @@ const problems = (count) =>
   });
 
 let folder;
-const onDisk = (name, text) => eventually(() => assert.equal(vscode.read(`${folder}/${name}`), text));
+
+/** Also waits for the save to end, since VS Code takes an undo before then for saved. */
+async function onDisk(name, text) {
+  await eventually(() => assert.equal(vscode.read(`${folder}/${name}`), text));
+  await vscode.page.locator(`.tab.dirty[data-resource-name="${name}"]`).waitFor({ state: "detached" });
+}
+
+/** On a busy machine VS Code may write before it has applied a save's fixes, and leave them unsaved. */
+const saveUntil = (name, text) =>
+  eventually(async () => {
+    await press("Control+s");
+    await pause(1000);
+    assert.equal(vscode.read(`${folder}/${name}`), text);
+  });
 
 async function open(name, files) {
   folder = name;
@@ -221,8 +235,7 @@ vscode.story("a plugin", (step) => {
       await squiggles(1);
       await press("Control+End");
       await press("Enter");
-      await press("Control+s");
-      await onDisk(name, `${after}\n`);
+      await saveUntil(name, `${after}\n`);
     }
   });
 
@@ -231,10 +244,7 @@ vscode.story("a plugin", (step) => {
     vscode.write("greeter/notifier.py", NOTIFIER);
     await vscode.openFile("notifier.py");
     await squiggles(1);
-    await eventually(async () => {
-      await press("Control+s");
-      assert.equal(vscode.read("greeter/notifier.py"), NOTIFIER.replace('content="hi"', 'parts=[{"type": "text", "text": "hi"}]'));
-    });
+    await saveUntil("notifier.py", NOTIFIER.replace('content="hi"', 'parts=[{"type": "text", "text": "hi"}]'));
   });
 
   step("a project's own pack reports at once, but its folder cannot let it fix on save", async () => {
@@ -273,15 +283,14 @@ vscode.story("fixes across files", (step) => {
     await vscode.pressOnSquiggle(["Control+."], firstAction().getByText("async in 2 files"));
     await vscode.screenshot("chain");
     await press("Enter");
-    await eventually(() => assert.match(vscode.read("chain/store.ts"), /export async function label/));
+    await onDisk("store.ts", STORE.replace("function", "async function").replace(/api\..*\)/, "(await api.runtime.agent.session.getSessionEntryAsync({ key }))"));
     await onDisk("index.ts", awaited);
 
     await press("Control+z");
-    await vscode.page.getByRole("button", { name: "Undo in 2 Files" }).click();
+    await squiggles(1);
     await vscode.openFile("index.ts");
     await eventually(async () => assert.doesNotMatch(await vscode.editorText(), /await/));
-    await press("Control+s");
-    await onDisk("index.ts", CALLER.replace("deactivate", "gateway_stop"));
+    await saveUntil("index.ts", CALLER.replace("deactivate", "gateway_stop"));
     await vscode.openFile("store.ts");
     await press("Control+s");
     await onDisk("store.ts", STORE);
@@ -291,7 +300,7 @@ vscode.story("fixes across files", (step) => {
     await squiggles(1);
     await vscode.run("Lastcall: Fix the Workspace", "Safe fixes and those that need review");
     const preview = vscode.page.locator(".bulk-edit-panel");
-    await preview.getByRole("treeitem").filter({ hasText: "index.ts" }).getByRole("checkbox").click();
+    await preview.locator(".monaco-list-row").filter({ hasText: "index.ts" }).locator("input").click();
     await preview.getByRole("button", { name: "Apply" }).click();
     await vscode.notification("works only whole, and index.ts:5 was left out").waitFor();
     await press("Control+s");

@@ -22,6 +22,7 @@ const SETTINGS = {
   "security.workspace.trust.startupPrompt": "never",
   "telemetry.telemetryLevel": "off",
   "typescript.disableAutomaticTypeAcquisition": true,
+  "typescript.tsserver.useSyntaxServer": "always",
   // The SDK is not installed, and the only squiggles should be ours.
   "typescript.validate.enable": false,
   "update.mode": "none",

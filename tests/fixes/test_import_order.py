@@ -47,6 +47,12 @@ def test_the_projects_settings_count(acme, settings, expected):
     assert fix(acme, {"app.py": program})["app.py"] == f"{expected}\ndoze(lookup)\n"
 
 
+def test_names_may_be_in_the_alphabets_order_whatever_their_case(acme):
+    acme.write("ruff.toml", "lint.isort.order-by-type = false")
+    after = fix(acme, {"app.py": "from acme import grab, Thing\n\ngrab(Thing)\n"})
+    assert after["app.py"] == "from acme import take, Thing\n\ntake(Thing)\n"
+
+
 def test_in_an_unsorted_block_a_new_line_goes_to_its_group_and_the_rest_stay(acme):
     program = """
         import sys

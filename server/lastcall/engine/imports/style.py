@@ -30,6 +30,7 @@ def python_style(context: Context, source: Source) -> ImportStyle:
         one_name_each=options.get("force_single_line") is True,
         combines_aliases=options.get("combine_as_imports") is True,
         follows_isort=bool(isort),
+        orders_by_type=options.get("order_by_type") is not False,
     )
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import lru_cache
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, groupby, pairwise, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,6 +37,8 @@ class ImportStyle:
     one_name_each: bool = False
     combines_aliases: bool = False
     follows_isort: bool = False
+    # Whether constants come first, then classes, then the rest.
+    orders_by_type: bool = True
 
     def section(self, module: str) -> int:
         """The future, the standard library, other packages, the project's own, and relative imports."""
@@ -46,6 +48,11 @@ class ImportStyle:
         if package in sys.stdlib_module_names:
             return int(package != "__future__")
         return 3 if self.is_own(package) else 2
+
+    def name_key(self, written: str) -> tuple[object, ...]:
+        name = written.partition(" as ")[0]
+        kinds = [name.isupper() and len(name) > 1, name[:1].isupper(), True] if self.orders_by_type else [True]
+        return name != "*", kinds.index(True), _natural(name), name, written
 
 
 class _Line(NamedTuple):
@@ -159,14 +166,14 @@ def _style_that_sorts(lines: list[_Line], style: ImportStyle) -> ImportStyle | N
         one_name_each=style.one_name_each or (len(set(plain)) < len(plain) and not has_lists),
         combines_aliases=style.combines_aliases or any(len(n.names or ()) > 1 and " as " in n.code for n in listed),
     )
-    if any(list(line.names or ()) != sorted(line.names or (), key=_name_key) for line in listed):
-        return None
     for first, second in pairwise(lines):
         if style.section(first.module) != style.section(second.module) and not second.follows_gap:
             return None
-    for candidate in (style, replace(style, mixes_forms=True)):
+    for orders_by_type, mixes_forms in product([style.orders_by_type, False], [style.mixes_forms, True]):
+        candidate = replace(style, orders_by_type=orders_by_type, mixes_forms=mixes_forms)
         keys = [_line_key(line, candidate) for line in lines]
-        if keys == sorted(keys):
+        names = [list(line.names or ()) for line in listed]
+        if keys == sorted(keys) and all(each == sorted(each, key=candidate.name_key) for each in names):
             return candidate
     return None
 
@@ -181,7 +188,7 @@ def _resorted(lines: list[_Line], changed: set[str], style: ImportStyle, indent:
         if same and not any("#" in line.code for line in same):
             # Ruff takes a final comma as the wish for one name to a line.
             is_stacked = not style.follows_isort and any(re.search(r",\s*\)", line.code) for line in same)
-            names = sorted({name for line in same for name in line.names or ()}, key=_name_key)
+            names = sorted({name for line in same for name in line.names or ()}, key=style.name_key)
             written = [_written(module, group, is_stacked, style, indent, newline) for group in _split(names, style)]
             written[0] = written[0]._replace(above="".join(line.above for line in same))
             lines = [line for line in lines if line not in same] + written
@@ -242,16 +249,9 @@ def _group_around(lines: list[_Line], index: int) -> list[_Line]:
 
 def _line_key(line: _Line, style: ImportStyle) -> tuple[object, ...]:
     is_from, dots = line.names is not None, len(line.module) - len(line.module.lstrip("."))
-    rest = _name_key(line.names[0]) if line.names else _name_key(line.code.strip())
+    rest = style.name_key(line.names[0] if line.names else line.code.strip())
     form = is_from and not style.mixes_forms
     return style.section(line.module), form, -dots, _natural(line.module), is_from, rest
-
-
-def _name_key(written: str) -> tuple[object, ...]:
-    """A star, then constants, classes and the rest."""
-    name = written.partition(" as ")[0]
-    kinds = [name == "*", name.isupper() and len(name) > 1, name[:1].isupper(), True]
-    return kinds.index(True), _natural(name), name, written
 
 
 def _natural(name: str) -> list[str]:

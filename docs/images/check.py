@@ -1,4 +1,4 @@
-"""Draws the README's picture from a real run. From the top of the repository: `.venv/bin/python docs/images/check.py`."""
+"""Draws the README's picture from a real run. Run it from the top of the repository, with the Python in `.venv`."""
 
 import io
 import os

@@ -18,6 +18,6 @@ if __name__ == "__main__":
         os.environ["XDG_CACHE_HOME"] = f"{scratch}/cache"
         # A copy, so that no ignore file or settings above the corpus count. Only Lastcall would skip node_modules.
         copy = shutil.copytree(corpus, Path(scratch, "top/corpus"), ignore=shutil.ignore_patterns("node_modules"))
-        (copy / ".git").mkdir()
+        (copy.parent / ".git").mkdir()
         for name in chosen or measures:
             measures[name](copy, Path(warns).resolve())

@@ -149,3 +149,10 @@ def test_an_unsaved_file_is_a_module_while_it_is_open(tree):
     tree.environment.files.buffers[path] = open_document(path, Text.of(""))
     tree.environment.note_change(path)
     assert tree.module("main.py", "new") == "new.py"
+
+
+def test_the_members_of_a_uv_workspace_need_not_be_installed(tree):
+    tree.write(["libs/core/src/core/__init__.py", "libs/core/redis.py", "apps/web/main.py"])
+    tree.write({"pyproject.toml": '[tool.uv.workspace]\nmembers = ["libs/*", "apps/*"]'})
+    assert tree.module("apps/web/main.py", "core") == "libs/core/src/core/__init__.py"
+    assert tree.module("apps/web/main.py", "redis") is Unread.PACKAGE

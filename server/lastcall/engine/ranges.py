@@ -13,6 +13,7 @@ from lastcall.versions import is_older, sort_key
 Syntax = Literal["pep440", "poetry", "npm"]
 
 _MAX_LENGTH = 512
+_ONLY_FLOOR = re.compile(r">=([1-9][0-9]{0,8}(?:\.(?:0|[1-9][0-9]{0,8})){0,3})")
 _CLAUSE = re.compile(r"(?P<operator>[<>=!~^]*)\s*(?P<version>[\w*][\w.*+!-]*)")
 
 
@@ -117,6 +118,9 @@ def _rewordings(text: str, version: str, separator: str) -> Iterable[str]:
 
 def _bounds(text: str, syntax: Syntax) -> Bounds:
     """Of a range with no alternatives. Raises ValueError."""
+    # The commonest range is read without the libraries below, which are slow to import.
+    if (floor := _ONLY_FLOOR.fullmatch(text)) and (syntax != "npm" or floor[1].count(".") == 2):
+        return Bounds(floor[1], None)
     if syntax == "npm":
         return _npm_bounds(text)
     if syntax == "pep440":

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import chain
 from pathlib import Path
 
@@ -10,8 +11,10 @@ from lastcall.engine.project import Unread
 from lastcall.workspace.environment.locations import python_locations
 from lastcall.workspace.environment.packages import LibraryModule
 from lastcall.workspace.environment.reading import (
+    Table,
     has_entries,
     manifest_of,
+    matching_folders,
     names_in,
     normal,
     string,
@@ -26,7 +29,9 @@ from lastcall.workspace.files import Files
 class PythonModules:
     def __init__(self, files: Files) -> None:
         self._files = files
-        self._source_folders: dict[Path, list[Path]] = {}
+        self._tools = cache(self._read_tools)
+        self._import_path = cache(self._read_import_path)
+        self._member_paths = cache(self._read_member_paths)
         self._environments: dict[Path, PythonEnvironment] = {}
         self._own: dict[tuple[str, str], Path | Unread] = {}
 
@@ -75,6 +80,8 @@ class PythonModules:
             # In a package, `import celery` means the library and not the celery.py beside the importer.
             if not ((is_installed or is_standard) and "__init__.py" in names_in(self._files, above)):
                 bases += [base for base in self._import_path(above) if spellings & names_in(self._files, base)]
+        if not (bases or is_installed or is_standard):
+            bases = self._members_with(importer.parent, names[0])
         for base in bases:
             if (found := python_file(self._files, base, names)) and found != importer:
                 return found
@@ -102,12 +109,22 @@ class PythonModules:
             return None
         return path if folders[-1].name and path.is_relative_to(folders[-1]) else None
 
-    def _import_path(self, folder: Path) -> list[Path]:
-        if folder not in self._source_folders:
-            stated = _source_folders(table(manifest_of(self._files, folder / "pyproject.toml"), "tool"))
-            names = dict.fromkeys([".", "src", *stated])
-            self._source_folders[folder] = [normal(folder / name) for name in names]
-        return self._source_folders[folder]
+    def _members_with(self, folder: Path, package: str) -> list[Path]:
+        """The source folders of a uv workspace's members that hold a package, for when it is not installed."""
+        bases = (base for above in self._files.folders(folder) for base in self._member_paths(above))
+        holders = (base for base in bases if package in names_in(self._files, base))
+        return [base for base in holders if "__init__.py" in names_in(self._files, base / package)]
+
+    def _read_member_paths(self, root: Path) -> list[Path]:
+        patterns = strings(table(self._tools(root), "uv", "workspace").get("members"))
+        members = (member for pattern in patterns for member in matching_folders(self._files, root, pattern))
+        return [base for member in members for base in self._import_path(member)]
+
+    def _read_import_path(self, folder: Path) -> list[Path]:
+        return [normal(folder / name) for name in dict.fromkeys([".", "src", *_source_folders(self._tools(folder))])]
+
+    def _read_tools(self, folder: Path) -> Table:
+        return table(manifest_of(self._files, folder / "pyproject.toml"), "tool")
 
 
 def python_file(files: Files, folder: Path, names: Sequence[str]) -> Path | None:
@@ -115,13 +132,16 @@ def python_file(files: Files, folder: Path, names: Sequence[str]) -> Path | None
     names = [name for name in names if name]
     if not all(name.isidentifier() for name in names):
         return None
-    candidates = [(folder.joinpath(*names), "__init__")]
-    if names:
-        candidates.append((folder.joinpath(*names[:-1]), names[-1]))
-    for holder, stem in candidates:
-        if found := {f"{stem}.py", f"{stem}.pyi"} & names_in(files, holder):
-            return holder / min(found)
-    return None
+    if not names:
+        return _module_file(files, folder, "__init__")
+    holder, name = folder.joinpath(*names[:-1]), names[-1]
+    package = _module_file(files, holder / name, "__init__") if name in names_in(files, holder) else None
+    return package or _module_file(files, holder, name)
+
+
+def _module_file(files: Files, folder: Path, stem: str) -> Path | None:
+    found = {f"{stem}.py", f"{stem}.pyi"} & names_in(files, folder)
+    return folder / min(found) if found else None
 
 
 def _split(specifier: str) -> tuple[int, list[str]]:

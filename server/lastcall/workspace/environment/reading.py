@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ from lastcall.model import LastcallError
 from lastcall.workspace.files import Files
 
 Table = dict[str, Any]
+
+_MAX_WORKSPACE_DEPTH = 4
 
 
 def normal(path: Path) -> Path:
@@ -33,19 +36,36 @@ def is_file(files: Files, path: Path) -> bool:
 
 
 def names_in(files: Files, folder: Path) -> frozenset[str]:
-    """A folder's listing, with the open documents that are not saved yet."""
+    """A folder's listing, with the open documents that are not saved yet, and their folders."""
     names = files.disk.names(folder)
     if not files.buffers:
         return names
     prefix = f"{folder}{os.sep}"
-    unsaved = [path.name for path in files.buffers if str(path) == prefix + path.name and path.name not in names]
-    return names.union(unsaved) if unsaved else names
+    inside = (path.removeprefix(prefix) for path in map(str, files.buffers) if path.startswith(prefix))
+    unsaved = {path.partition(os.sep)[0] for path in inside} - names
+    return names | unsaved if unsaved else names
 
 
 def has_entries(files: Files, folder: Path) -> bool:
     """Whether a folder exists and is not empty. Its parent is not listed, so changes there cause no refresh."""
     prefix = f"{folder}{os.sep}"
     return bool(files.disk.names(folder)) or any(str(path).startswith(prefix) for path in files.buffers)
+
+
+def matching_folders(files: Files, folder: Path, pattern: str, depth: int = 0) -> Iterator[Path]:
+    """Expands a workspace's glob through the remembered listings, so that a new member is noticed."""
+    first, *rest = [part for part in pattern.split("/") if part not in ("", ".")] or [""]
+    if not first:
+        yield folder
+    elif depth < _MAX_WORKSPACE_DEPTH:
+        if first == "**":
+            yield from matching_folders(files, folder, "/".join(rest), depth)
+        for name in sorted(files.disk.names(folder)):
+            is_wanted = name != "node_modules" and not name.startswith(".") and fnmatchcase(name, first)
+            if is_wanted and (folder / name).is_dir():
+                yield from matching_folders(
+                    files, folder / name, pattern if first == "**" else "/".join(rest), depth + 1
+                )
 
 
 def text_of(files: Files, path: Path) -> str:

@@ -16,8 +16,6 @@ from lastcall.packs.rules import Pack, Rule
 from lastcall.text import Edit
 from lastcall.versions import is_older, is_version, sort_key
 
-__all__ = ["host_reason", "is_older", "is_version", "raise_floor", "require_version", "target_reason", "upgrade_notes"]
-
 
 def host_reason(context: Context, rule: Rule) -> str | None:
     """Why the replacement may be missing in a version that the project supports."""
@@ -69,10 +67,6 @@ def require_version(match: Match, needs: str | None, draft: Draft) -> Withheld |
         reason += f" Then update {', '.join(names)}, which the fix cannot edit."
     draft.review(reason)
     return None
-
-
-def raise_floor(context: Context, version: str, draft: Draft) -> Document | None:
-    return next(iter(raise_floors(context, version, draft)), None)
 
 
 def raise_floors(context: Context, version: str, draft: Draft) -> list[Document]:

@@ -11,11 +11,11 @@ from lastcall.versions import is_older, is_version, sort_key
 
 def is_removed(rule: Rule, versions: Versions | None = None) -> bool:
     """Whether the API is gone in the current version. With none known, that is the newest release."""
-    if not (rule.removed_in or _last_works_in(rule)):
+    if not (rule.removed_in or rule.last_works_in):
         return rule.removed
     current, language = versions.current if versions else None, rule.pack.language
     if rule.removed_in is None:
-        return current is None or is_older(_last_works_in(rule) or "0", current.cap.version, language)
+        return current is None or is_older(rule.last_works_in or "0", current.cap.version, language)
     if current and (current.origin != "declared" or not current.cap.admits(rule.removed_in, language)):
         return current.cap.admits(rule.removed_in, language)
     return _is_released(rule)
@@ -57,7 +57,7 @@ def deadline(rule: Rule, today: date, versions: Versions | None = None) -> str:
     elif last_day:
         dated = f"Supported until {last_day} ({days_left(last_day, today)})"
     if rule.is_gone:
-        goes = f"Goes in {title} {rule.removed_in}" if rule.removed_in else f"Goes after {title} {_last_works_in(rule)}"
+        goes = f"Goes in {title} {rule.removed_in}" if rule.removed_in else f"Goes after {title} {rule.last_works_in}"
         if versions and versions.current:
             goes += f" ({_what_you_have(versions.current)})"
         return f"{goes}, {dated[0].lower()}{dated[1:]}" if dated else goes
@@ -78,7 +78,7 @@ def release_of(rule: Rule) -> Release | None:
 def release_title(rule: Rule) -> str | None:
     """A timeline's name for the removal, such as "Python 3.16, planned for 2027-10". None if it has no version."""
     if rule.removed_in is None:
-        return f"After {rule.pack.title} {_last_works_in(rule)}" if _last_works_in(rule) else None
+        return f"After {rule.pack.title} {rule.last_works_in}" if rule.last_works_in else None
     title, release = f"{rule.pack.title} {rule.removed_in}", release_of(rule)
     if release is None:
         return title
@@ -96,8 +96,8 @@ def _is_released(rule: Rule) -> bool:
 def _removal(rule: Rule) -> str:
     if rule.removed_in:
         return f"Removed in {rule.pack.title} {rule.removed_in}"
-    if _last_works_in(rule):
-        return f"Removed in {rule.pack.title}'s source, last known to work in {_last_works_in(rule)}"
+    if rule.last_works_in:
+        return f"Removed in {rule.pack.title}'s source, last known to work in {rule.last_works_in}"
     return f"Removed from {rule.pack.title}"
 
 
@@ -105,7 +105,3 @@ def _what_you_have(current: Current) -> str:
     if current.origin == "target":
         return f"your target is {current.cap.version}"
     return f"you have {current.cap.version if current.cap.is_included else current.cap}"
-
-
-def _last_works_in(rule: Rule) -> str | None:
-    return getattr(rule, "last_works_in", None)

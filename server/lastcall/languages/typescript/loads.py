@@ -1,6 +1,7 @@
 """Calls that load a module: `import()`, `require` under any name, and a test runner's own loaders."""
 
 from collections.abc import Iterator
+from weakref import WeakKeyDictionary
 
 from tree_sitter import Node
 
@@ -12,10 +13,13 @@ _LOADERS = frozenset(
     {"import", "require", "module.require"}
     | {"vi.importActual", "vi.importMock", "jest.requireActual", "jest.requireMock"}
 )
-_LOADER_FACTORY = "createRequire"
+# The callee at the end of a chain of calls can be most of a file.
+_LONGEST_LOADER = 200
 # A name directly inside one of these is read there. Anywhere else it may be declared or assigned again.
 _READERS = CASTS | {"arguments", "array", "binary_expression", "export_specifier", "pair", "template_substitution"}
 _NO_VARIABLES = ("property_identifier", "shorthand_property_identifier", "string_fragment")
+
+_loaders_by_source: WeakKeyDictionary[Source, frozenset[str]] = WeakKeyDictionary()
 
 
 def loading_call(source: Source, node: Node | None) -> Node | None:
@@ -51,19 +55,19 @@ def _is_loader(source: Source, callee: Node) -> bool:
     if callee.type == "await_expression":
         # The grammar reads `await f<T>(x)` as a call of `await f`.
         callee = parts(callee)[0]
-    if callee.type in ("identifier", "import", "member_expression") and source.string(callee) in _LOADERS:
-        return True
-    if not source.has_word(_LOADER_FACTORY):
-        return False
-    for name in source.occurrences(_LOADER_FACTORY):
-        made = source.call(name.parent if name.type == "property_identifier" and name.parent else name)
-        if made is None:
-            continue
-        holder = wrapped(made.node).parent
-        variable = field(holder, "name") or field(holder, "left")
-        if made.node == callee or (variable and source.string(variable) == source.string(callee)):
-            return True
-    return False
+    if source not in _loaders_by_source:
+        _loaders_by_source[source] = _LOADERS.union(_created_loaders(source))
+    return callee.end_byte - callee.start_byte < _LONGEST_LOADER and source.string(callee) in _loaders_by_source[source]
+
+
+def _created_loaders(source: Source) -> Iterator[str]:
+    """How the file spells each result of `createRequire`: as that call, and as the variable which takes it."""
+    for name in source.occurrences("createRequire") if source.has_word("createRequire") else ():
+        if made := source.call(name.parent if name.type == "property_identifier" and name.parent else name):
+            holder = wrapped(made.node).parent
+            yield source.string(made.node)
+            if variable := field(holder, "name") or field(holder, "left"):
+                yield source.string(variable)
 
 
 def _constant(source: Source, use: Node) -> Node | None:

@@ -44,6 +44,7 @@ _PURE_PARTS = frozenset(
 )
 _PURE_LEAVES = (_LITERALS | VARIABLE_NAMES | FUNCTIONS) | {
     "escape_sequence",
+    "jsx_attribute",
     "optional_chain",
     "private_property_identifier",
     "property_identifier",

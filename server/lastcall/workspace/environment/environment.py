@@ -53,10 +53,6 @@ class Environment:
         """The lock files and requirements files that were needed and could not be read. They do not make a run fail."""
         return self.dependencies.warnings
 
-    def fork(self, files: Files) -> "Environment":
-        """The same environment, seen through a fork of its files."""
-        return Environment(files, self._chosen)
-
     def note_change(self, path: Path) -> None:
         """A document was opened, edited or closed."""
         if describes_project(path):

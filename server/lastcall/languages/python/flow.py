@@ -140,7 +140,7 @@ def tried_before(source: Source, node: Node) -> list[tuple[Node, bool]]:
     for outer in source.ancestors(node):
         if outer.type in FUNCTIONS:
             break
-        inside = parts(outer)
+        inside = parts(outer) if outer.type in ("conditional_expression", "boolean_operator") else []
         if outer.type == "if_statement":
             for branch in (outer, *outer.children_by_field_name("alternative")):
                 condition = field(branch, "condition")
@@ -153,12 +153,18 @@ def tried_before(source: Source, node: Node) -> list[tuple[Node, bool]]:
         elif outer.type == "except_clause" and (attempt := field(outer.parent, "body")):
             found.append((attempt, True))
         elif outer.type == "block":
-            for statement in inside:
-                guard = field(statement, "condition") if statement.type == "if_statement" else None
-                last = parts(field(statement, "consequence"))[-1:] if guard else []
-                if guard and last and last[0].type in _EXITS and statement.end_byte <= node.start_byte:
-                    found += _tests(guard, True)
+            passed = (guard for guard in _guards(source, outer) if guard.end_byte <= node.start_byte)
+            found += [test for guard in passed for test in _tests(field(guard, "condition") or guard, True)]
     return found
+
+
+def _guards(source: Source, block: Node) -> list[Node]:
+    """The `if` statements that leave the block."""
+    if block not in source.guards:
+        tests = (statement for statement in block.children if statement.type == "if_statement")
+        endings = ((test, parts(field(test, "consequence"))[-1:]) for test in tests)
+        source.guards[block] = [test for test, last in endings if last and last[0].type in _EXITS]
+    return source.guards[block]
 
 
 def _tests(condition: Node, failed: bool) -> list[tuple[Node, bool]]:

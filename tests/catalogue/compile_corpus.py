@@ -1,6 +1,9 @@
 """Counts tsc's errors in the corpus against the newest release, before and after `fix --review --target`.
 
-Takes the folder of the unpacked corpus and works on copies. Fails if the fixes add an error.
+A dead import has the type `any`, which hides the plugin's own type errors. So the imports are mended first, and what
+shows then is counted apart. Fails if that step adds an error about an import, or the other fixes add any.
+
+Takes the folder of the unpacked corpus and works on copies.
 """
 
 import json
@@ -10,7 +13,6 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,20 +53,24 @@ def errors_in(folder):
     return [error for error in errors if not MISSING_DEPENDENCY.match(error.message)]
 
 
-def added(original, fixed, before, after):
-    """The errors that no error of the same code stood for, on the same line or in the lines that a fix replaced."""
-    for path in sorted({error.path for error in after}):
-        old, new = ((folder / path).read_text(encoding="utf-8").split("\n") for folder in (original, fixed))
-        for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new, False).get_opcodes():
-            known = Counter(
-                (error.code, error.line - old_start if kind == "equal" else 0)
-                for error in before
-                if error.path == path and old_start < error.line <= old_end
-            )
-            for error in (each for each in after if each.path == path and new_start < each.line <= new_end):
-                known[key := (error.code, error.line - new_start if kind == "equal" else 0)] -= 1
-                if known[key] < 0:
-                    yield error
+def added(before, after):
+    """Lines move, so errors are compared by file, code and text."""
+    known = Counter(error._replace(line=0) for error in before)
+    for error in after:
+        known[error._replace(line=0)] -= 1
+        if known[error._replace(line=0)] < 0:
+            yield error
+
+
+def errors_after_fix(copies, plugins, *options):
+    fix = ["fix", "--review", "--exit-zero", "--target", f"openclaw={node.NEWEST}", *options]
+    for name in plugins:
+        subprocess.run([sys.executable, "-m", "lastcall", *fix], cwd=copies / name, capture_output=True, check=True)
+    return errors_in(copies)
+
+
+def is_about_import(error):
+    return error.code in ("TS2305", "TS2307", "TS2459", "TS2614", "TS2724", "TS7016")
 
 
 def is_typescript(plugin):
@@ -81,15 +87,21 @@ def main(corpus, scratch):
     (scratch / "node_modules/openclaw").symlink_to(node.release())
     (scratch / "node_modules/zod").symlink_to(node.TOOLS / "node_modules/zod")
     before = errors_in(copies)
-    fix = ["fix", "--review", "--exit-zero", "--target", f"openclaw={node.NEWEST}"]
+    imported = errors_after_fix(copies, plugins, "--select=openclaw/removed-import")
+    after = errors_after_fix(copies, plugins)
+    new = [*(error for error in added(before, imported) if is_about_import(error)), *added(imported, after)]
+    columns = {
+        "before": before,
+        "of imports": [*filter(is_about_import, before)],
+        "imports mended": imported,
+        "after": after,
+        "of imports after": [*filter(is_about_import, after)],
+        "added": new,
+    }
+    print("plugin", *columns, sep="\t")
     for name in plugins:
-        subprocess.run([sys.executable, "-m", "lastcall", *fix], cwd=copies / name, capture_output=True, check=True)
-    after = errors_in(copies)
-    new = list(added(corpus, copies, before, after))
-    print("plugin	before	after	added")
-    for name in plugins:
-        counts = (sum(error.path.startswith(f"{name}/") for error in errors) for errors in (before, after, new))
-        print(name, *counts, sep="	")
+        counts = (sum(error.path.startswith(f"{name}/") for error in errors) for errors in columns.values())
+        print(name, *counts, sep="\t")
     for error in new:
         print(f"{error.path}:{error.line}: {error.code} {error.message}")
     return bool(new)

@@ -62,11 +62,17 @@ def test_a_loaded_config_that_is_changed_is_not_renamed(openclaw, change):
 
 
 @pytest.mark.parametrize(
-    "use", ["log(cfg.gateway?.port);", "const next = structuredClone(cfg);\nnext.gateway = {};", "other.cfg = cfg;"]
+    ("use", "cast"),
+    [
+        ("log(cfg.gateway?.port);", ""),
+        ("log(cfg as Settings);", ""),
+        ("const next = structuredClone(cfg);\nnext.gateway = {};", " as OpenClawConfig"),
+        ("resolveRoute({ cfg });", " as OpenClawConfig"),
+    ],
 )
-def test_a_loaded_config_that_is_only_read_is_renamed(openclaw, use):
+def test_a_loaded_config_that_is_only_read_is_renamed_and_keeps_its_type(openclaw, use, cast):
     body = f"const cfg = api.runtime.config.loadConfig();\n{use}"
-    assert rewritten(openclaw, body) == body.replace("loadConfig", "current")
+    assert rewritten(openclaw, body) == body.replace("loadConfig()", f"current(){cast}")
 
 
 @pytest.mark.parametrize(

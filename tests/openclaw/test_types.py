@@ -24,10 +24,23 @@ FIXED = {
     and example_path(rule, example).suffix == ".ts"
     and rule.id not in UNPUBLISHED
 }
-DRAFTED_RULES = ("removed-member", "removed-config-key")
-DRAFTED = [symbol for rule in PACK.rules if rule.id in DRAFTED_RULES for symbol in listed(rule.symbol)]
-ROOTS = {"@api": "api", "@runtime": "api.runtime", "@channel": "api.runtime.channel", "@config": "api.config"}
-DECLARE_API = 'declare const api: import("openclaw/plugin-sdk/core").OpenClawPluginApi;\n'
+DRAFTED_RULES = ("removed-member", "removed-config-key", "removed-plugin-member", "removed-setup-field")
+DRAFTED = [symbol for rule in PACK.rules if rule.id in DRAFTED_RULES for symbol in listed(rule.symbol or rule.defines)]
+ROOTS = {
+    "@api": "api",
+    "@runtime": "api.runtime",
+    "@channel": "api.runtime.channel",
+    "@config": "api.config",
+    "@channelPlugin": "channel",
+    "@provider": "provider",
+    "@setupInput": "input",
+}
+DECLARATIONS = """
+declare const api: import("openclaw/plugin-sdk/core").OpenClawPluginApi;
+declare const channel: import("openclaw/plugin-sdk/core").ChannelPlugin;
+declare const provider: Parameters<typeof api.registerProvider>[0];
+declare const input: import("openclaw/plugin-sdk/channel-setup").ChannelSetupInput;
+"""
 OPTIONS = {
     "module": "nodenext",
     "moduleDetection": "force",
@@ -58,7 +71,7 @@ def errors(tmp_path_factory):
         (folder / f"{name}.after.ts").write_text(example.after)
     for symbol in DRAFTED:
         root, *names = symbol.split(".")
-        (folder / f"{symbol}.ts").write_text(f"{DECLARE_API}{'?.'.join([ROOTS[root], *names])};")
+        (folder / f"{symbol}.ts").write_text(f"{DECLARATIONS}{'?.'.join([ROOTS[root], *names])};")
     output = subprocess.run([node.tool("tsc")], cwd=folder, capture_output=True, text=True).stdout
     found = defaultdict(list)
     for file, code, message in re.findall(r"^(\S+)\.ts\(\d+,\d+\): error (TS\d+): (.*)", output, re.MULTILINE):

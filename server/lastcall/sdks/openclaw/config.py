@@ -3,17 +3,21 @@
 from tree_sitter import Node
 
 from lastcall.engine.changes import declared_change
+from lastcall.engine.changes.renames import bring_in
 from lastcall.engine.context import Context, Match
 from lastcall.engine.drafts import Draft
 from lastcall.languages.document import descendants, field, parts, replacement
 from lastcall.languages.source import Source
-from lastcall.languages.terms import Passed, Stored
+from lastcall.languages.terms import Held, Passed, Stored, Typed
 from lastcall.languages.typescript.nodes import CASTS, operator, parameters, unwrapped, wrapped
 from lastcall.languages.typescript.source import JavaScriptSource
 from lastcall.model import Withheld
+from lastcall.text import insertion
 
 _MUTATORS = frozenset({"copyWithin", "fill", "pop", "push", "reverse", "shift", "sort", "splice", "unshift"})
 _MAX_HOPS = 6
+_CONFIG_TYPE = ("openclaw/plugin-sdk/core", "OpenClawConfig")
+_TAKE_ANY_EXPRESSION = ("arguments", "assignment_expression", "pair", "variable_declarator")
 
 
 def list_from_entries(match: Match) -> Draft | Withheld:
@@ -31,8 +35,7 @@ def list_from_entries(match: Match) -> Draft | Withheld:
     if whole.type == "call_expression":
         return Withheld("This tests for the list. Test for `agents.entries` instead.")
     is_script = isinstance(source, JavaScriptSource)
-    has_types = match.evidence == "proven" and not _is_cast(source, agents, _MAX_HOPS)
-    entry = "[id, agent]" if is_script or has_types else "[id, agent]: [string, any]"
+    entry = "[id, agent]" if is_script or _has_types(match, agents) else "[id, agent]: [string, any]"
     read = _tested_read(source, whole) or reference.expression
     entries = source.text[read.start_byte, (field(read, "property") or reference.node).start_byte] + "entries"
     text = f"Object.entries({entries} ?? {{}}).map(({entry}) => ({{ ...agent, id }}))"
@@ -42,9 +45,38 @@ def list_from_entries(match: Match) -> Draft | Withheld:
 def read_only_config(match: Match) -> Draft | Withheld:
     """The snapshot is shared with the host, so a result that is changed gets no rename."""
     call = match.call
-    if call is None or not _is_changed(match.context, call.node, _MAX_HOPS):
-        return declared_change(match)
-    return Withheld("The result is changed, and `current()` gives a read-only snapshot. Use `mutateConfigFile`.")
+    if call and _is_changed(match.context, call.node, _MAX_HOPS):
+        return Withheld("The result is changed, and `current()` gives a read-only snapshot. Use `mutateConfigFile`.")
+    source, draft = match.source, declared_change(match)
+    if call and isinstance(draft, Draft) and _has_types(match, call.node) and _is_handed_on(source, call.node):
+        # The SDK's own functions do not take the read-only type, so the result keeps the old one.
+        cast = f" as {bring_in(source, *_CONFIG_TYPE, call.node, draft, None, is_type=True)}"
+        is_whole = call.node.parent is not None and call.node.parent.type in _TAKE_ANY_EXPRESSION
+        opening, closing = ("", cast) if is_whole else ("(", f"{cast})")
+        draft.edit(source, insertion(call.node.start_byte, opening), insertion(call.node.end_byte, closing))
+    return draft
+
+
+def _has_types(match: Match, value: Node) -> bool:
+    source = match.source
+    return (
+        not isinstance(source, JavaScriptSource)
+        and match.evidence == "proven"
+        and not _is_cast(source, value, _MAX_HOPS)
+    )
+
+
+def _is_handed_on(source: Source, value: Node, hops: int = _MAX_HOPS) -> bool:
+    """Whether the value, or a variable that holds it, becomes an argument or a member without a cast."""
+    outer = value.parent
+    if outer is None or outer.type in CASTS or hops == 0:
+        return False
+    if outer.type in ("await_expression", "parenthesized_expression") or operator(outer) in ("??", "||"):
+        return _is_handed_on(source, outer, hops)
+    flows = source.flows(value)
+    uses = (use for flow in flows if isinstance(flow, Stored) for use in source.uses_of(flow.name))
+    is_direct = any(isinstance(flow, Passed | Held | Typed) for flow in flows)
+    return is_direct or any(_is_handed_on(source, use, hops - 1) for use in uses)
 
 
 def _writes_list(context: Context, symbol: str) -> bool:

@@ -10,7 +10,7 @@ from lastcall.model import Withheld
 
 def floor_too_old(match: Match) -> Iterator[Match]:
     project, pack, source = match.context.project, match.context.pack, match.source
-    has_say = project.floor(pack) is not None or (project.standing(pack) == "plugin" and _may_declare(match))
+    has_say = project.floor(pack) is not None or (project.kind(pack) == "plugin" and _may_declare(match))
     if not has_say or host_reason(match.context, match.rule) is None:
         return
     # A missing named import fails as the module loads. Anything else may be tested for first.

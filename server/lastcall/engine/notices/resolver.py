@@ -10,6 +10,7 @@ from lastcall.engine.tracer import Tracer
 from lastcall.engine.values import UNKNOWN, Definition, Value, both
 from lastcall.languages.document import field
 from lastcall.languages.names import Reference
+from lastcall.languages.python.literals import names_a_class
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Call, Instance, Term
 from lastcall.languages.typescript.nodes import parameters
@@ -28,6 +29,22 @@ class LibraryResolver(Tracer):
 
     def routes(self, reference: Reference) -> tuple[str, ...]:
         """Several only if a name comes from one of several star imports, or an object is handed to several places."""
+        routes = self._routes(reference)
+        if not routes or self._source.language != "python" or not self._is_on_class(reference):
+            return routes
+        # The tracer takes a class for its instances. A member may be deprecated on those alone.
+        member = f".{reference.name}"
+        ending = _INSTANCE + member
+        return tuple(route.removesuffix(ending) + member if route.endswith(ending) else route for route in routes)
+
+    def _is_on_class(self, reference: Reference) -> bool:
+        if reference.role != "member" or reference.receiver is None:
+            return False
+        owner = self.value(self._source, reference.receiver)
+        is_own_class = any(each.kind == "class" for each in owner.definitions) and not owner.instance
+        return is_own_class or names_a_class(self._source, reference.receiver)
+
+    def _routes(self, reference: Reference) -> tuple[str, ...]:
         source = self._source
         if reference.role == "definition":
             holder = self.holder(source, reference.receiver) if reference.receiver else UNKNOWN
@@ -60,7 +77,11 @@ class LibraryResolver(Tracer):
         return Value((f"{module}#",))
 
     def _instance(self, value: Value) -> Value:
-        return replace(value, proven=tuple(route + _INSTANCE for route in value.proven))
+        return replace(value, proven=tuple(route + _INSTANCE for route in value.proven), instance=True)
+
+    def _returned(self, found: Definition, step: str) -> Value:
+        value = super()._returned(found, step)
+        return replace(value, instance=True) if found.kind == "class" else value
 
     def _prefer(self, source: Source, options: Iterable[Term]) -> Value:
         # To the compiler a stated type is final, so that `as any` hides a tag.

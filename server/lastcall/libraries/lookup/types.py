@@ -56,6 +56,7 @@ MAX_DEPTH = 60
 MAX_ANCESTORS = 100
 # How often one type may be evaluated inside itself. Helpers such as `Omit` nest without being recursive.
 _MAX_REENTRIES = 3
+_KEPT_OBJECTS = 1000
 _PYTHON_BUILTINS = ("builtins", "typing", "typing_extensions", "collections", "collections.abc", "contextlib")
 _ITERATORS = ("[Symbol.iterator]", "[Symbol.asyncIterator]", "__iter__", "__aiter__")
 _ITEM_GETTERS = ("__getitem__", "__next__", "__anext__")
@@ -68,6 +69,8 @@ class Types:
         self._depth = 0
         self._active: Counter[int] = Counter()
         self._cuts = 0
+        # By the id of an object. A scope remembers what was evaluated in it, so using it again saves the work.
+        self._base_scopes: dict[int, tuple[Object, list[Scope]]] = {}
 
     def renew_budget(self) -> None:
         self._steps_left = MAX_STEPS
@@ -273,11 +276,13 @@ class Types:
         yield from found.values()
 
     def bases(self, value: Object) -> Values:
-        return joined(
-            self.evaluate(base, scope.applied(declaration.type_parameters, value.arguments))
-            for declaration, scope in value.declarations
-            for base in declaration.bases
-        )
+        if id(value) not in self._base_scopes:
+            if len(self._base_scopes) > _KEPT_OBJECTS:
+                self._base_scopes.clear()
+            scopes = [scope.applied(each.type_parameters, value.arguments) for each, scope in value.declarations]
+            self._base_scopes[id(value)] = (value, scopes)
+        declared = zip(value.declarations, self._base_scopes[id(value)][1], strict=True)
+        return joined(self.evaluate(base, scope) for (declaration, _), scope in declared for base in declaration.bases)
 
     def _bases(self, value: Object, member: str) -> list[Object]:
         """Those that can pass `member` on, last first."""

@@ -1,6 +1,7 @@
 """Two small libraries with their packs, and a way to run a Python program against the first."""
 
 import io
+import re
 import sys
 from contextlib import redirect_stdout
 from importlib import import_module, invalidate_caches
@@ -23,6 +24,7 @@ ACME = {
         def shout(s): return s.upper()
         __version__ = "2.0"
         """,
+    f"{SITE}/acme-2.0.dist-info/METADATA": "Metadata-Version: 2.1\nName: acme\nVersion: 2.0\n",
     f"{SITE}/acme/helpers.py": "def slug(s): return s.lower()\ndef loud(s): return s.upper()\n",
     f"{SITE}/acme/utils.py": "from acme.helpers import slug\n",
     f"{SITE}/legacy.py": "from acme.helpers import slug\n",
@@ -58,6 +60,15 @@ KIT = {
         { id = "now", symbol = "globalThis#escape", rename = "kit#encode" },
     ]""",
 }
+
+
+def filled(template, **values):
+    """A value of several lines is indented as its placeholder is."""
+    return re.sub(
+        rf"( *)\b({'|'.join(values)})\b",
+        lambda found: found[1] + values[found[2]].replace("\n", f"\n{found[1]}"),
+        template,
+    )
 
 
 def printed(root):

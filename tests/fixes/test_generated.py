@@ -1,13 +1,12 @@
 """Generated programs of several modules print the same after a fix. Their names clash on purpose."""
 
-import re
 from contextlib import suppress
 from random import Random
 
 import pytest
 from hypothesis import settings
 
-from fixes.libraries import fix, printed
+from fixes.libraries import filled, fix, printed
 
 MODULES = ["pkg/__init__", "pkg/inner", "tools", "main"]
 # Each way to a function of the library: the import, and how code then spells the function.
@@ -55,15 +54,6 @@ TAKINGS = [
     "from MODULE import *\nprint(F('Ab'))",
     "import MODULE\nfrom unittest import mock\nwith mock.patch('MODULE.F', str):\n    print(MODULE.probe())",
 ]
-
-
-def filled(template, **values):
-    """A value of several lines is indented as its placeholder is."""
-    return re.sub(
-        rf"( *)\b({'|'.join(values)})\b",
-        lambda found: found[1] + values[found[2]].replace("\n", f"\n{found[1]}"),
-        template,
-    )
 
 
 def program(random):

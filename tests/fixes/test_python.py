@@ -55,6 +55,18 @@ REWRITES = {
         "import legacy\nprint(legacy.slug('A'))\ndel legacy\n",
         "import acme.helpers as legacy\nprint(legacy.slug('A'))\ndel legacy\n",
     ),
+    "an import that is unused on purpose": (
+        "from acme import grab  # noqa: F401\n",
+        "from acme import take as grab  # noqa: F401\n",
+    ),
+    "an import in a class": (
+        "class T:\n    from acme import grab\nprint(T.grab(1))\n",
+        "class T:\n    from acme import take as grab\nprint(T.grab(1))\n",
+    ),
+    "an import of a global": (
+        "def f():\n    global grab\n    from acme import grab\nf()\nprint(grab(1))\n",
+        "def f():\n    global grab\n    from acme import take as grab\nf()\nprint(grab(1))\n",
+    ),
     "an explicit re-export": ("from acme import grab as grab\n", "from acme import take as grab\n"),
     "a function that is passed": (
         "from acme import nap\nprint(nap(5), *map(nap, [1]))\n",
@@ -97,6 +109,7 @@ def test_what_cannot_be_made_safe_says_why(acme, program, reason):
         "from tools import *\nprint(grab(1))",
         "from relay import grab\nprint(grab(1))",
         "import tools\nprint(getattr(tools, 'grab')(1))",
+        "import tools, types\nprint(types.SimpleNamespace(grab=tools.grab).grab(1))",
         "import importlib\nprint(importlib.import_module('tools').grab(1))",
         "import pkgutil\nprint(pkgutil.resolve_name('tools:grab')(1))",
     ],
@@ -105,6 +118,17 @@ def test_a_name_that_another_file_takes_stays(acme, taker):
     files = {"tools.py": "from acme import grab\nfirst = grab(0)\n", "relay.py": "", "main.py": taker}
     files["relay.py"] = "from tools import *\n" if "relay" in taker else ""
     assert fix(acme, files, "tools.py")["tools.py"] == "from acme import take as grab\nfirst = grab(0)\n"
+
+
+@pytest.mark.parametrize(
+    ("tools", "main"),
+    [
+        ("take = str", "from acme import grab\nfrom tools import *\nprint(grab(1))"),
+        ("from acme import grab\ngrab(0)", "take = str\nfrom tools import *\nprint(take(1))"),
+    ],
+)
+def test_a_star_import_does_not_mix_up_the_new_name(acme, tools, main):
+    assert "take as grab" in "".join(fix(acme, {"tools.py": tools, "main.py": main}).values())
 
 
 def test_a_name_of_the_same_spelling_elsewhere_holds_nothing_back(acme):

@@ -41,6 +41,12 @@ REWRITES = {
         'import { wrap } from "kit";\nexport const a = () => wrap(1);\n',
         "export const a = () => ({ value: 1 });\n",
     ),
+    "an object as a statement": ("a.js", 'import { wrap } from "kit";\nwrap(1);\n', "({ value: 1 });\n"),
+    "a name in evaluated text": (
+        "a.js",
+        'import { grab } from "kit";\neval("grab(1)");\n',
+        'import { take as grab } from "kit";\neval("grab(1)");\n',
+    ),
     "a line for the same module": (
         "a.ts",
         'import { a } from "kit/new";\nimport { b } from "kit/old";\n',
@@ -70,6 +76,14 @@ def test_a_safe_fix_fits_its_place(kit, name, before, after):
 def test_what_cannot_be_made_safe_says_why(kit, name, program, reason):
     assert fix(kit, {name: program}) == {name: program}
     assert reason in kit.run("check").out
+
+
+def test_a_member_of_the_projects_own_object_keeps_its_name(kit):
+    kit.write("node_modules/kit/package.json", '{"name": "kit", "version": "2.0.0"}')
+    kit.write("node_modules/kit/index.js", "exports.take = exports.grab = (x) => x;")
+    uses = "own.grab(own.grab);\nconst { grab: other } = own;\n"
+    after = fix(kit, {"a.js": f"import {{ grab }} from 'kit';\nconst own = {{ grab }};\n{uses}"})
+    assert after == {"a.js": f"import {{ take }} from 'kit';\nconst own = {{ grab: take }};\n{uses}"}
 
 
 def test_a_transform_cannot_use_a_built_in_that_is_hidden(openclaw):
@@ -115,6 +129,7 @@ def test_a_mock_moves_with_the_code_under_review(kit, imported, mock, moved, pat
         ("vi.mock('kit');\nimport './app';", "review"),
         ("vi.mock('kit');\nimport '@/app';", "review"),
         ("import * as kit from 'kit';\nvi.spyOn(kit, 'shout');\nimport './app';", "review"),
+        ("const kit = require('kit');\nkit.shout = stub;\nrequire('./app');", "review"),
         ("vi.mock('kit', async (real) => ({ ...(await real()), b }));\nimport './app';", "safe"),
         ("vi.mock('kit', () => ({ shout }));", "safe"),
     ],

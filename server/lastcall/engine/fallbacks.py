@@ -29,7 +29,8 @@ def _copes_with_removal(match: Match) -> bool:
     if source.language != "python" or not (match.rule.is_gone and match.rule.pack.spec.package) or match.argument:
         return False
     if match.reference.role not in ("import", "module"):
-        tests = (test for test, has_failed in _conditions(match) if not has_failed)
+        conditions = _conditions(match) if source.has_word("hasattr") else []
+        tests = (test for test, has_failed in conditions if not has_failed)
         return any(re.match(rf"hasattr\(.*['\"]{re.escape(match.name)}['\"]", source.string(test)) for test in tests)
     attempts = (outer for outer in source.ancestors(node) if within(node, field(outer, "body")))
     handlers = (part for attempt in attempts for part in parts(attempt) if part.type == "except_clause")

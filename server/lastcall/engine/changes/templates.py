@@ -15,6 +15,7 @@ from lastcall.engine.fallbacks import tests_of_old_name
 from lastcall.engine.matching import matches_at
 from lastcall.languages import snippets
 from lastcall.languages.document import replacement
+from lastcall.languages.source import Source
 from lastcall.model import Withheld
 from lastcall.packs.schema import Names, listed
 from lastcall.packs.templates import ANY_VALUE, PLACEHOLDER, REST, as_code, imported_names, own_name
@@ -149,10 +150,16 @@ def _rewritten(match: Match, template: str, values: Values) -> Draft | Withheld:
             draft.review("The old code did nothing when the object was missing.")
 
     text = filled(match, template, values, whole, draft)
-    if is_expression and parent not in _STANDS_ALONE and not snippets.is_primary(source.language, text):
+    stands_alone = parent in _STANDS_ALONE and not (parent == "expression_statement" and _is_block(source, text))
+    if is_expression and not stands_alone and not snippets.is_primary(source.language, text):
         text = f"({text})"
     separator = source.expression_writer.separator(whole, whole.start_byte, text)
     return draft.edit(source, replacement(whole, separator + text))
+
+
+def _is_block(source: Source, code: str) -> bool:
+    """Whether JavaScript would read the expression as a block or a declaration, at the start of a statement."""
+    return source.language == "typescript" and re.match(r"\{|(?:async )?function\b|class\b", code) is not None
 
 
 def _drop_old_name(match: Match, draft: Draft) -> None:

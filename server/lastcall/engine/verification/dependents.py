@@ -1,6 +1,7 @@
 """What other code takes from a file by name is still there after a fix."""
 
 import re
+from functools import partial
 
 from tree_sitter import Node
 
@@ -18,6 +19,7 @@ from lastcall.text import Span
 
 # A comment or a string in which a name is code: a type comment, JSDoc or a doctest.
 _CODE_IN_TEXT = re.compile(r"# *type:|>>> |@\w+ *\{|@(?:extends|implements|jsx)\b")
+_EVALUATORS = ("ForwardRef", "TypeVar", "cast", "eval", "exec", "timeit")
 _STAR_IMPORT = re.compile(rb"import\s*\*")
 
 
@@ -46,7 +48,41 @@ def fault(context: Context, comparison: Comparison) -> str | None:
             is_lost = is_needed(context, before, item)
         if is_lost:
             return f"Other code knows `{item.local}` from this import, which the fix would take away."
+    return _star_clash(context, comparison) if after.language == "python" else None
+
+
+def _star_clash(context: Context, comparison: Comparison) -> str | None:
+    """A star import copies names between two files, so a new name in one may replace the other's."""
+    source = comparison.before
+    for new in comparison.file.imports:
+        name = new.item.local
+        if not new.item.name or source.declared(source.root, name):
+            continue
+        givers = (context.project.module(source, module) for module in source.star_imports())
+        for other in (*givers, *context.once(_star_importers, source)):
+            variable = other.declared(other.root, name) if isinstance(other, Source) else None
+            items = [each.item for each in variable.bindings] if variable else []
+            if not all(item and (item.statement.module, item.name) == (new.module, new.item.name) for item in items):
+                return f"A star import would mix up the new `{name}` with another."
     return None
+
+
+def _star_importers(context: Context, source: Source) -> list[Source]:
+    """The files that may get this file's imports by a star import."""
+    if source.has_word("__all__"):
+        return []
+    stars = (other for mark in _marks(source) for other in context.project.sources_with("python", _STAR_IMPORT, mark))
+    return [
+        other
+        for other in dict.fromkeys(stars)
+        if any(may_lead_to(context, other, module, source) for module in other.star_imports())
+    ]
+
+
+def _marks(source: Source) -> list[str]:
+    """How an import of the file ends. A package's own modules reach it as `.` or `..`."""
+    stem = module_name(source.path)
+    return [stem, "from .", "from .."] if source.path.stem == "__init__" else [stem]
 
 
 def _has_twin(source: Source, item: ImportItem, comparison: Comparison) -> bool:
@@ -74,19 +110,28 @@ def _is_needed(context: Context, key: tuple[Source, ImportItem, bool]) -> bool:
     source, item, mocks_move = key
     variable = source.variable(item.local_node) if item.local_node else None
     if variable is None:
-        return False
+        # The name is declared `global`, or there is none.
+        return item.local_node is not None
     # `import a.b` beside `import a.c` is the one way to bind a name twice without replacing its value.
     is_package = all(each.item and each.item.name is None for each in variable.bindings)
     if len(variable.bindings) > 1 and not is_package:
         return True
     if _is_in_text(source, item.local) or source.name_is_public(variable):
         return True
-    if source.has_word("del") and any(source.enclosing(use, ("delete_statement",)) for use in source.uses(variable)):
-        return True
-    if source.language != "python" or variable.scope != source.root:
+    if source.language != "python":
         return False
-    # `import a as a` is how a stub or a typed package says that it exports `a`.
+    keywords = (node for word in ("del", "global", "nonlocal") for node in source.occurrences(word))
+    if any(keyword.parent and source.mentions(keyword.parent, [item.local]) for keyword in keywords):
+        return True
+    if variable.scope != source.root:
+        # An import in the body of a class makes an attribute.
+        return source.enclosing(item.node, ("class_definition", *source.function_types)) != source.function_of(
+            item.node
+        )
+    # `import a as a` is how a stub or a typed package says that it exports `a`. So is `noqa: F401`.
     if item.node.type == "aliased_import" and item.local == (item.name or item.statement.module):
+        return True
+    if not source.uses(variable) and "F401" in source.text[source.text.line_around(item.node.end_byte)]:
         return True
     try:
         return _is_taken(context, source, item.local, mocks_move, set())
@@ -100,41 +145,32 @@ def _is_in_text(source: Source, name: str) -> bool:
         node = source.node_at(Span(offset, offset + 1))
         if node.type in ("comment", "string_content") and _CODE_IN_TEXT.search(source.string(node)):
             return True
-        if node.type == "string_content" and _is_type_argument(source, node):
+        if node.type in ("string_content", "string_fragment") and _is_evaluated(source, node):
             return True
     return False
 
 
-def _is_type_argument(source: Source, content: Node) -> bool:
-    """As in `cast("list[A]", x)`, `TypeVar("T", bound="a.A")` and `Alias = Optional["a.A"]`."""
-    outer = source.enclosing(content, ("call", "subscript", "type"))
+def _is_evaluated(source: Source, content: Node) -> bool:
+    """As in `eval("A()")`, `cast("list[A]", x)` and `Alias = Optional["a.A"]`."""
+    outer = source.enclosing(content, ("call", "call_expression", "subscript", "type"))
     name = source.string(outer.named_children[0]).rpartition(".")[2] if outer else ""
-    return outer is not None and (
-        name in ("cast", "TypeVar", "ForwardRef") or (outer.type != "call" and name.istitle())
-    )
+    return outer is not None and (name in _EVALUATORS or (not outer.type.startswith("call") and name.istitle()))
 
 
 def _is_taken(context: Context, source: Source, name: str, mocks_move: bool, seen: set[Source]) -> bool:
     seen.add(source)
-    project, stem = context.project, module_name(source.path)
-    # A package's own modules reach it as `.` or `..`.
-    marks = [stem, "from .", "from .."] if source.path.stem == "__init__" else [stem]
-    takers = (other for mark in marks for other in project.sources_with("python", name, member_pattern(mark, name)))
-    for other in dict.fromkeys(takers):
+    search = partial(context.project.sources_with, "python", name)
+    for other in dict.fromkeys(other for mark in _marks(source) for other in search(member_pattern(mark, name))):
         checkpoint()
         if other.path != source.path and _names(context, other, source, name, mocks_move):
             return True
-    if source.has_word("__all__") or name.startswith("_"):
-        return False
-    stars = (other for mark in marks for other in project.sources_with("python", _STAR_IMPORT, mark))
-    for other in dict.fromkeys(stars):
-        if other not in seen and any(may_lead_to(context, other, module, source) for module in other.star_imports()):
-            reads = (node for node in other.occurrences(name) if other.reads_variable(node))
-            is_read = any(other.variable(node) is None for node in reads)
-            is_passed_on = other.path.stem == "__init__" and not other.has_word("__all__")
-            is_listed = any(node.type == "string_content" for node in other.occurrences(name))
-            if is_read or is_passed_on or is_listed or _is_taken(context, other, name, False, seen):
-                return True
+    for other in () if name.startswith("_") else context.once(_star_importers, source):
+        reads = (node for node in other.occurrences(name) if other.reads_variable(node))
+        is_read = any(other.variable(node) is None for node in reads)
+        is_passed_on = other.path.stem == "__init__" and not other.has_word("__all__")
+        is_listed = any(node.type == "string_content" for node in other.occurrences(name))
+        if is_read or is_passed_on or is_listed or (other not in seen and _is_taken(context, other, name, False, seen)):
+            return True
     return False
 
 

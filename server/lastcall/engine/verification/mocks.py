@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 
 from lastcall.engine.changes.mocks import Moves, keys_of, mock_of, move_mock, plain_move, retarget_mock
 from lastcall.engine.changes.renames import import_at_head
@@ -32,7 +34,7 @@ def follow_mocks(match: Match, draft: Draft) -> None:
             _follow(context.about(test), mock, moves, draft)
         for name in moves:
             if spy := context.once(_spy_on, (module, name)):
-                draft.review(f"{spy.path.name} spies on `{name}`, which would no longer reach this code.")
+                draft.review(f"{spy.path.name} replaces `{name}`, which would no longer reach this code.")
     new = next((edit.text for edit in file.edits if statement and edit.span == statement.module_span), None)
     if statement and statement.module and new and not statement.type_only:
         for test, mock in context.once(_mocks_of, statement.module):
@@ -87,11 +89,21 @@ def _mocks_of(context: Context, module: str) -> list[tuple[Source, Mock]]:
 
 
 def _spy_on(context: Context, export: tuple[str, str]) -> Source | None:
-    """A test with a call such as `vi.spyOn(module, "name")`."""
+    """A file with `vi.spyOn(module, "name")` or `module.name = stub`."""
     module, name = export
-    call = re.compile(rb"""(?:%b)\s*[\w$]+\s*,\s*["'`]%b["'`]""" % (_SPYING.pattern, re.escape(encode(name))))
-    tests = context.project.sources_with("typescript", _SPYING, module, call)
+    word, search = re.escape(encode(name)), partial(context.project.sources_with, "typescript")
+    call = re.compile(rb"""(?:%b)\s*[\w$]+\s*,\s*["'`]%b["'`]""" % (_SPYING.pattern, word))
+    assigning = search(module, re.compile(rb"\.%b\s*=[^=]" % word))
+    tests = chain(search(_SPYING, module, call), (each for each in assigning if _assigns(each, module, name)))
     return next((test for test in tests if context.once(_may_load_file, test)), None)
+
+
+def _assigns(source: Source, module: str, name: str) -> bool:
+    members = (
+        each for each in source.references(name) if each.role == "member" and source.is_assigned(each.expression)
+    )
+    heads = (import_at_head(source, member.expression) for member in members)
+    return any(head and head.statement.module == module for head in heads)
 
 
 def _may_load_file(context: Context, test: Source) -> bool:

@@ -96,8 +96,6 @@ class Project(Protocol):
     def kind(self, pack: Pack) -> ProjectKind:
         """Whether the document is in a plugin of the pack's SDK."""
 
-    def standing(self, pack: Pack) -> ProjectKind: ...
-
     def is_entry(self, pack: Pack, source: Source) -> Evidence | None:
         """Whether the host loads this file itself."""
 

@@ -73,9 +73,6 @@ class Surroundings:
         settings_file = self._settings.path
         return settings_file is not None and path.is_relative_to(settings_file.parent) and self._settings.excludes(path)
 
-    def standing(self, pack: Pack) -> ProjectKind:
-        return self.kind(pack)
-
     def kind(self, pack: Pack) -> ProjectKind:
         if not pack.spec.marker or self._root_of(pack):
             return "plugin"

@@ -101,7 +101,10 @@ def test_a_python_librarys_notices_are_drafted(project):
             warnings.warn("deprecated", DeprecationWarning)
     """
     old = "import warnings\nwarnings.warn('shop.old is deprecated', DeprecationWarning)\ndef f(): ..."
-    install_python(project, {"__init__.py": "from .carts import Cart, open_cart", "carts.py": carts, "old.py": old})
+    install_python(
+        project,
+        {"__init__.py": "from .carts import Cart, open_cart", "carts.py": carts, "old.py": old, "data/sample.py": old},
+    )
     _, rules = drafted(project)
     assert sorted(rules) == ["cart-size", "open-cart-fast", "shop-old"]
     assert rules["cart-size"]["removed_in"] == "3.0"
@@ -142,10 +145,10 @@ def test_drafting_again_keeps_what_was_edited(project):
     drafted(install(project, SHOP))
     edited = project.read(".lastcall/shop/notices.toml").replace("Use Cart.count.", "Count instead.")
     project.write(".lastcall/shop/notices.toml", edited.encode())
-    out, rules = drafted(install(project, SHOP + "/** @deprecated */\nexport const limit: 1;"))
+    out, rules = drafted(install(project, SHOP + "/** @deprecated To be removed in v2. */\nexport const limit: 1;"))
     assert "1 new rule, from 3 notices in shop 2.1.0" in out
     assert project.read(".lastcall/shop/notices.toml").startswith(edited)
-    assert rules["limit"]["symbol"] == "shop#limit"
+    assert (rules["limit"]["symbol"], rules["limit"]["planned"]) == ("shop#limit", "2")
 
 
 @pytest.mark.parametrize(

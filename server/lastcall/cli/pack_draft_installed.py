@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lastcall.cli.run import counted
 from lastcall.drafting.notices import LibraryNotices
-from lastcall.drafting.notices_file import NOTICES_FILE, write_pack
+from lastcall.drafting.notices_file import NOTICES_FILE, Library, write_pack
 from lastcall.drafting.releases import Release
 from lastcall.model import LastcallError
 from lastcall.report.markdown import printable
@@ -29,13 +29,15 @@ def run(args: Namespace) -> int:
         importer, specifiers = here / "draft.ts", _subpaths(package)
         modules = [_imported_as(package), f"{_imported_as(package)}/*"]
     installed = ProjectModules(environment, Summaries(None), package.language, here, {})
-    library = LibraryNotices(installed, importer, package.name)
-    entries = library.entries(specifiers)
-    added = write_pack(args.out, package.name, package.language, modules, entries)
+    notices = LibraryNotices(installed, importer, package.name)
+    entries = notices.entries(specifiers)
+    if not entries and not notices.overloaded:
+        raise LastcallError(f"No notice was found among the public names of {package.name}.")
+    added = write_pack(args.out, Library(package.name, package.version, package.language, modules), entries)
     found = f"{counted(len(entries), 'notice')} in {package.name} {package.version or ''}".rstrip()
     print(printable(f"Wrote {args.out / NOTICES_FILE}: {counted(added, 'new rule')}, from {found}."))
-    if library.overloaded:
-        print(printable(f"Left out, since only some overloads are tagged: {', '.join(library.overloaded)}."))
+    if notices.overloaded:
+        print(printable(f"Left out, since only some overloads are tagged: {', '.join(notices.overloaded)}."))
     return 0
 
 
@@ -45,7 +47,11 @@ def _python_modules(environment: Environment, folder: Path, package: Package) ->
         return []
     files = [package.root / name for name in python.recorded(package.name)]
     files += (file for source in python.editable_folders(package.name) for file in source.rglob("*.py"))
-    names = {python.module_name(file) or "_" for file in files if file.suffix in (".py", ".pyi")}
+    files = [file for file in files if file.suffix in (".py", ".pyi")]
+    packages = {file.parent for file in files if file.stem == "__init__"}
+    # Inside a package, a folder that is none holds data.
+    code = (file for file in files if not any(up.parent in packages and up not in packages for up in file.parents))
+    names = {python.module_name(file) or "_" for file in code}
     return sorted(name for name in names if all(map(_is_public, name.split("."))))
 
 

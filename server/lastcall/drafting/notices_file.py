@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from lastcall.drafting.notices import Entry
 from lastcall.model import Language, LastcallError
@@ -15,15 +16,28 @@ _HEADER = "# Drafted from the library's own notices, and yours to edit. Drafting
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Za-z][a-z]*\d*|\d+")
 
 
-def write_pack(folder: Path, package: str, language: Language, modules: Sequence[str], entries: Sequence[Entry]) -> int:
+class Library(NamedTuple):
+    name: str
+    version: str | None
+    language: Language
+    # The patterns of a pack's `modules` key.
+    modules: list[str]
+
+
+def write_pack(folder: Path, library: Library, entries: Sequence[Entry]) -> int:
     """Adds the rules that the pack in `folder` lacks, and returns how many those are."""
     try:
         known = _rule_ids(folder)
-        rules = ["\n" + "".join(_lines(name, entry)) for name, entry in _with_ids(entries) if name not in known]
+        rules = [
+            "\n" + "".join(_lines(name, entry, library)) for name, entry in _with_ids(entries) if name not in known
+        ]
         folder.mkdir(parents=True, exist_ok=True)
         if not (folder / PACK_FILE).exists():
-            keys = {"format": 1, "name": _slug(package), "title": package, "package": package, "language": language}
-            lines = (_line(key, value) for key, value in (keys | {"modules": list(modules)}).items())
+            keys = {"format": 1, "name": _slug(library.name), "title": library.name, "package": library.name}
+            lines = (
+                _line(key, value)
+                for key, value in (keys | {"language": library.language, "modules": library.modules}).items()
+            )
             (folder / PACK_FILE).write_bytes("".join(lines).encode())
         with (folder / NOTICES_FILE).open("ab") as file:
             file.write("".join(rules if file.tell() else [_HEADER, *rules]).encode())
@@ -56,14 +70,14 @@ def _with_ids(entries: Sequence[Entry]) -> Iterator[tuple[str, Entry]]:
         yield name, entry
 
 
-def _lines(name: str, entry: Entry) -> Iterator[str]:
+def _lines(name: str, entry: Entry, library: Library) -> Iterator[str]:
     notice, spellings = entry.notice, entry.spellings or entry.inherited
     keys = {
         "id": name,
         entry.key: spellings[0] if len(spellings) == 1 else spellings,
         "arg": notice.argument,
         "rename": notice.rename,
-        "removed_in": notice.removed_in,
+        "removed_in" if notice.is_removal_ahead(library.version, library.language) else "planned": notice.removed_in,
         "message": notice.text.replace("$", "$$") or "$name is deprecated.",
     }
     yield "[[rule]]\n"

@@ -8,6 +8,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from lastcall.model import Language
+from lastcall.versions import is_older, is_version
+
 Kind = Literal[
     "unknown", "none", "boolean", "number", "string", "bytes", "list", "tuple", "set", "object", "function", "class"
 ]
@@ -66,3 +69,8 @@ class Notice(Struct, frozen=True, kw_only=True):
     rename: str | None = None
     template: str | None = None
     imports: tuple[str, ...] = ()
+
+    def is_removal_ahead(self, installed: str | None, language: Language) -> bool:
+        """The code is still there, so a removal that should have happened by this version has only been put off."""
+        present, removal = installed or "", self.removed_in or ""
+        return is_version(present, language) and is_version(removal, language) and is_older(present, removal, language)

@@ -17,7 +17,6 @@ from lastcall.model import Evidence, Language
 from lastcall.packs.routes import last_name
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.schema import PackFile
-from lastcall.versions import is_older, is_version
 
 _RISK = "The fix is worked out from the library's own code and words, which promise nothing."
 
@@ -63,15 +62,8 @@ def notice_rule(notice: Notice, pack: Pack) -> Rule:
 
 def _rule(notice: Notice, context: Context, use: LibraryUse) -> Rule:
     rule = notice_rule(notice, context.pack)
-    versions = context.project.versions(context.pack)
-    # The code is still there, so a removal that should have happened by this version has only been put off.
-    present = versions.installed
-    is_comparable = present and all(
-        is_version(each or "", context.pack.language) for each in (present, rule.removed_in)
-    )
-    if rule.removed_in and not (
-        present and is_comparable and is_older(present, rule.removed_in, context.pack.language)
-    ):
+    installed = context.project.versions(context.pack).installed
+    if notice.removed_in and not notice.is_removal_ahead(installed, context.pack.language):
         rule.planned, rule.removed_in = rule.removed_in, None
     # A fix imports the replacement, and a file cannot import from itself.
     if use.symbol.startswith(OWN_FILE) and (use.role == "name" or rule.imports):

@@ -79,11 +79,9 @@ def libraries(corpus, warns):
             clients.append(stack.enter_context(Client(command, file.path.parent)))
             clients[-1].open(file.path, file.text)
         clients[0].until(lambda message: "sqlalchemy/" in str(message))
-        row(
-            "Edit with pandas, Django and SQLAlchemy, against `libraries = false`",
-            *in_turns(clients, file.line, "\n"),
-            1.2,
-        )
+        for key, what in KEYS.items():
+            times = in_turns(clients, file.line, key)
+            row(f"{what} with pandas, Django and SQLAlchemy, against `libraries = false`", *times, 1.2)
         row("Memory with those three, against 150 MB", clients[0].megabytes()[0], 150, 1, "MB")
 
 

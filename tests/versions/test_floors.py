@@ -152,3 +152,15 @@ def test_a_conda_environment_gives_a_floor_and_is_left_to_the_user(acme, name, t
 def test_a_requirements_file_that_cannot_be_read_is_named(acme):
     outcome = acme.with_rule(NEEDS, {"requirements.txt": "acme>=1.9\n".encode("utf-16")}).project.run("check")
     assert "requirements.txt: Its requirements are not used. The file is not valid UTF-8" in outcome.err
+
+
+def test_a_package_that_comes_through_a_sibling_has_the_siblings_versions(acme):
+    files = {
+        "package.json": '{"workspaces": ["kit", "web"]}',
+        "kit/package.json": '{"name": "kit", "dependencies": {"acme": "^1.9.0", "web": "*"}}',
+        "kit/index.ts": 'export * as acme from "acme";',
+        "web/package.json": '{"name": "web", "dependencies": {"kit": "*"}}',
+        "web/use.ts": 'import { acme } from "kit";\nacme.old();',
+    }
+    found = acme.with_rule(f'{NEEDS}\nremoved_in = "3.0.0"', files, "typescript").finding("web")
+    assert (found["status"], found["fix"]) == ("deprecated", "review")

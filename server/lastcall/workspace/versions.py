@@ -40,6 +40,12 @@ class PackVersions:
         return spec.name
 
     @cached_property
+    def _dependent(self) -> Path:
+        """The folder whose manifests and installed packages count."""
+        is_host = self._pack.spec.host is not None
+        return self._folder if is_host else self._environment.dependent(self._folder, self.package, self._language)
+
+    @cached_property
     def is_used(self) -> bool:
         """Whether the folder is in a plugin of the pack's SDK, or in a project that depends on its package."""
         if plugin_root(self._environment.files, self._folder, self._pack):
@@ -81,7 +87,7 @@ class PackVersions:
             python = self._environment.python(self._folder)
             version = python.version if python else None
         else:
-            package = self._environment.installed(self._folder, self.package, self._language)
+            package = self._environment.installed(self._dependent, self.package, self._language)
             version = package.version if package else None
         return version if version and is_version(version, self._language) else None
 
@@ -93,7 +99,7 @@ class PackVersions:
     def requirements(self) -> list[Requirement]:
         host, files = self._pack.spec.host, self._environment.files
         if host is None:
-            found = self._environment.dependencies.requirements(self._folder, self.package, self._language)
+            found = self._environment.dependencies.requirements(self._dependent, self.package, self._language)
             return [each for each in found if each.role != "build"]
         root = plugin_root(files, self._folder, self._pack)
         path = root / host.file if root else files.nearest(self._folder, host.file)
@@ -116,7 +122,7 @@ class PackVersions:
 
     @cached_property
     def _locked(self) -> list[str]:
-        return self._environment.dependencies.locked(self._folder, self.package, self._language)
+        return self._environment.dependencies.locked(self._dependent, self.package, self._language)
 
     def _chosen(self, layers: Iterable[Mapping[str, str]]) -> str | None:
         names = {normalised(self._pack.name), normalised(self.package)}

@@ -137,6 +137,20 @@ class Environment:
         root = self._npm.installed(folder, name)
         return self._npm.package(root) if root else None
 
+    def dependent(self, folder: Path, name: str, language: Language) -> Path:
+        """`folder`, unless its package only gets `name` through a member of its npm workspace: then that member's."""
+        scope = self._npm.scope(folder) if language == "typescript" else None
+        if scope is None or self.dependencies.requirements(folder, name, language):
+            return folder
+        packages = [scope]
+        for package in packages:
+            declared = self.dependencies.declared_in(package, language)
+            if name in declared:
+                return package
+            members = (self._npm.member(package, each) for each in declared)
+            packages += [member for member in members if member and member not in packages]
+        return folder
+
     def depends_on(self, folder: Path, name: str, language: Language) -> bool:
         """Whether the project's code can count on a package: it is declared, installed or locked."""
         if any(each.role != "build" for each in self.dependencies.requirements(folder, name, language)):

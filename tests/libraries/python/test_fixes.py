@@ -39,6 +39,8 @@ def gross(items, vat):
     _warn("Use total instead.")
     result = sum(items) + vat
     return result
+def add(label):
+    _warn("Use total instead.")
 def lost(items):
     _warn("Use missing instead.")
 
@@ -87,6 +89,7 @@ def test_the_fixed_program_does_the_same(project, use, fixed):
         "shop.hidden(1)",
         "shop.gross([1], 2)",
         "shop.lost([1])",
+        "shop.add('a')",
     ],
 )
 def test_no_fix_reorders_repeats_or_writes_what_is_private_or_does_not_fit(project, use):

@@ -18,8 +18,8 @@ def expects_deprecation(source: Document, node: Node) -> bool:
 
 def _excuses(source: Document, outer: Node, node: Node) -> bool:
     match outer.type:
-        case "with_statement" if within(node, field(outer, "body")):
-            managers = (field(item, "value") for item in parts(parts(outer)[0]))
+        case "with_statement":
+            managers = (field(item, "value") for item in parts(parts(outer)[0]) if item.end_byte <= node.start_byte)
             return any(_is_about_warnings(source, manager) for manager in managers if manager)
         case "call" if within(node, field(outer, "arguments")):
             return _is_about_warnings(source, outer) and last_name(source, field(outer, "function")) != "warning"

@@ -48,6 +48,27 @@ def names_a_class(source: Source, node: Node) -> bool:
     return source.string(node) == "cls" or any(_CLASS_TYPE.match(source.string(each)) for each in stated)
 
 
+def may_be_none(source: Source, node: Node) -> bool:
+    """Whether the code shows that the value may be None: `options.get(key)`, or a variable that may be given None."""
+    node = unwrapped(node)
+    variable = source.variable(node) if node.type == "identifier" else None
+    if variable is None:
+        return _shows_none(source, node)
+    holders = (binding.node.parent for binding in source.reaching(variable, node))
+    sides = (field(holder, side) for holder in holders for side in ("value", "right", "type"))
+    return any(_shows_none(source, side) for side in sides if side)
+
+
+def _shows_none(source: Source, node: Node) -> bool:
+    if node.type == "type":
+        return re.search(r"\b(?:None|Optional)\b", source.string(node)) is not None
+    if node.type == "call" and (name := last_name(source, field(node, "function"))) in ("get", "getattr", "pop"):
+        given = parts(field(node, "arguments"))
+        return (name == "get" and len(given) == 1) or (bool(given) and given[-1].type == "none")
+    options = parts(node) if node.type in ("conditional_expression", "boolean_operator") else [node]
+    return any(each.type == "none" for each in options)
+
+
 def written(source: Document, node: Node) -> Written | None:
     node = unwrapped(node)
     if node.type in _BY_TYPE:

@@ -257,7 +257,8 @@ class _Module(_Body):
     def _import(self, node: Node, when: When) -> None:
         module = "".join(self.source.string(field(node, "module_name")).split())
         if any(child.type == "wildcard_import" for child in node.named_children):
-            self.stars.append(module)
+            # The last is searched first, so a fallback goes before what it stands in for.
+            self.stars.insert(len(self.stars) if when == "always" else 0, module)
         for item in node.children_by_field_name("name"):
             name, alias = self.source.string(field(item, "name") or item), self.source.string(field(item, "alias"))
             local = alias or name.partition(".")[0]

@@ -27,6 +27,7 @@ SELF = Named("Self")
 
 _DOTTED = re.compile(r"[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 _RESULT = re.compile(rb"\b(?:return|yield)\b")
+_MAY_BE_BOUND = re.compile(rb"(?<![\w.])[\w\x80-\xff]++(?![.(\[]\w)")
 _QUALIFIERS = frozenset({"Annotated", "ClassVar", "Final", "InitVar", "NotRequired", "ReadOnly", "Required"})
 _LITERAL_TYPES = {"string": "str", "concatenated_string": "str", "list": "list", "dictionary": "dict", "set": "set"}
 _MAX_PLACES = 12
@@ -174,7 +175,7 @@ class Inference:
     def _bound(self, name: str, depth: int) -> list[Type]:
         """The types that the function gives a local name."""
         found: list[Type] = []
-        for node in self._own_nodes(re.compile(rb"(?<![\w.])%b\b(?![.(\[]\w)" % re.escape(name.encode()))):
+        for node in self._own_nodes(_MAY_BE_BOUND, name.encode()):
             parent = node.parent
             if parent is None:
                 continue
@@ -195,15 +196,25 @@ class Inference:
         body = field(self._function, "body")
         return self._source.text.data[body.start_byte : body.end_byte] if body else b""
 
-    def _own_nodes(self, word: re.Pattern[bytes]) -> Iterator[Node]:
+    def _own_nodes(self, word: re.Pattern[bytes], only: bytes = b"") -> Iterator[Node]:
         """The tokens that match in the function's body, outside the functions and classes that it defines."""
         body = field(self._function, "body")
         if body is None:
             return
-        for found in word.finditer(self._source.text.data, body.start_byte, body.end_byte):
+        for found in _matches(word, only, self._source.text.data, *body.byte_range):
             node = body.descendant_for_byte_range(*found.span())
             if node is not None and node.byte_range == found.span() and _is_own(body, node):
                 yield node
+
+
+def _matches(word: re.Pattern[bytes], only: bytes, data: bytes, start: int, end: int) -> Iterator[re.Match[bytes]]:
+    """With `only`, the matches of that text. A pattern for each name would take longer to compile than to run."""
+    if not only:
+        yield from word.finditer(data, start, end)
+    while only and (start := data.find(only, start, end)) >= 0:
+        if (found := word.match(data, start, end)) and found[0] == only:
+            yield found
+        start += len(only)
 
 
 def _is_own(body: Node, node: Node) -> bool:

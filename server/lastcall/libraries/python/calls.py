@@ -5,6 +5,7 @@ import math
 from functools import reduce
 
 from lastcall.libraries.python import classes, operations, signatures, standard, warning
+from lastcall.libraries.python.bindings import ABOUT_WARNING
 from lastcall.libraries.python.run import MISSING, AbandonedError, Jumped, OutOfStepsError, Raised, Run, Warned
 from lastcall.libraries.python.values import (
     GUESS,
@@ -98,11 +99,13 @@ def _function(run: Run, function: Function, arguments: Arguments) -> Value:
     if is_in_branch and (_is_long(function) or not run.names.mentions_deprecation(function)):
         # A branch that may not run matters only if the others warn too, and those that do say so plainly.
         return _unseen(run, arguments)
+    if run.stack and not run.is_muted and _is_long(function) and not _serves_the_use(run, function, arguments):
+        return _unseen(run, arguments)
     variables = parameters(run, function, arguments)
     if variables is None:
         # A decorator that was passed over may supply the difference.
         return _unseen(run, arguments)
-    frame = Frame(function.frame.globals, variables, function.frame, function, given=arguments.values, doubt=run.doubt)
+    frame = Frame(function.frame.globals, variables, function.frame, function, given=arguments, doubt=run.doubt)
     may_warn = not run.is_muted and run.names.may_warn(function)
     if not run.stack:
         return _body(run, frame, function, arguments) if may_warn or run.is_muted else _unseen(run, arguments)
@@ -119,6 +122,19 @@ def _function(run: Run, function: Function, arguments: Arguments) -> Value:
         return _unseen(run, arguments)
     finally:
         run.steps_left += reserve
+
+
+def _serves_the_use(run: Run, function: Function, arguments: Arguments) -> bool:
+    """Whether an inner call carries on the user's: by its name, or by taking a literal or an option of the user's."""
+    entry = run.stack[0]
+    called = signatures.unwrapped(entry.function)
+    if not isinstance(called, Function) or called.name.rpartition(".")[2] == function.name.rpartition(".")[2]:
+        return True
+    if called.frame.function or ABOUT_WARNING.search(function.name):
+        return True
+    literals = (each for each in entry.given.positional if not isinstance(each, Unknown | Instance))
+    shown = {id(each) for each in (*literals, *entry.given.keywords.values())}
+    return any(id(each) in shown or isinstance(each, dict) for each in arguments.values)
 
 
 def _tells_anything(value: Value) -> bool:

@@ -117,12 +117,11 @@ def _is_like(program: Program, old: Subject, new: Subject, arguments: Arguments 
         return _parameter_names(*old_function) == _parameter_names(*new_function)
     count = len(arguments.positional)
     old_names, new_names = (_parameter_names(*each)[:count] for each in (old_function, new_function))
-    # A parameter may have a new name, but not another place.
-    is_moved = any(name in old_names and old_names.index(name) != index for index, name in enumerate(new_names))
+    # A parameter of another name may well take another kind of value.
+    if any(old.strip("_") != new.strip("_") for old, new in zip(old_names, new_names, strict=False)):
+        return False
     given = arguments.after(Arguments((None,) * new_function[1]))
-    return not is_moved and isinstance(
-        value_of(program, lambda run: calls.parameters(run, new_function[0], given)), dict
-    )
+    return isinstance(value_of(program, lambda run: calls.parameters(run, new_function[0], given)), dict)
 
 
 def function_of(program: Program, callee: Value) -> tuple[Function, int] | None:

@@ -272,6 +272,10 @@ class _Inliner(ast.NodeTransformer):
         home = home or public_home(program, module, [module.name, found.namespace.name], name, value)
         if home is None or not isinstance(value, Function | Class | Wrapper):
             raise _UnfitError
+        is_offered = home.module.path.stem == "__init__" or home.module.summary.star_names is not None
+        if not (is_offered or home.module.is_own or home in (holder, self._function.frame.globals)):
+            # Many a module is internal without an underscore to say so.
+            raise _UnfitError
         self._imports[name] = home
         return ast.Name(name)
 

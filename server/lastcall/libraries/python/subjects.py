@@ -110,6 +110,8 @@ class Subjects:
         if shown.kind == "none" or shown.value is not None:
             is_bytes = shown.kind == "bytes" and isinstance(shown.value, str)
             return str(shown.value).encode(errors="replace") if is_bytes else shown.value
+        if getattr(shown, "may_be_none", False):
+            return Unknown(is_given=True, may_be_none=True)
         if _is_data(shown):
             return Unknown(_KINDS[shown.kind], truth=True, is_given=True)
         if shown.entries is not None:

@@ -42,6 +42,8 @@ class Unknown:
     truth: bool | None = None
     # It is an argument of the checked call, so it is neither None nor a marker for "not given".
     is_given: bool = False
+    # It is such an argument, but the checked code shows that it may be None.
+    may_be_none: bool = False
     # The dotted name of something whose source is not read, such as `warnings.warn`.
     name: str = ""
     # The name is of another package, or of the standard library.
@@ -175,7 +177,7 @@ def fingerprint(value: Value) -> Hashable:
     if isinstance(value, Arguments):
         return fingerprint(value.positional), fingerprint(value.keywords), value.is_open
     if isinstance(value, Unknown):
-        return value.kind, value.truth, value.name
+        return value.kind, value.truth, value.name, value.may_be_none
     if isinstance(value, Instance):
         return id(value) if value.is_new else (Instance, value.of)
     if isinstance(value, dict):
@@ -207,7 +209,7 @@ class Frame:
     # Whether it is of the function that the user calls, whose result nobody asks for.
     is_entry: bool = False
     # What the call was given, whatever has become of its parameters since.
-    given: tuple[Value, ...] = ()
+    given: Arguments = field(default_factory=Arguments)
     # The run's doubt when the call began.
     doubt: int = 0
 
@@ -247,6 +249,8 @@ def is_same(left: Value, right: Value) -> bool | None:
             return True
         is_plain = any(each.is_given or each.kind for each in (left, right))
         return False if is_plain and (is_marker(left) or is_marker(right)) else None
+    if right is None and left.may_be_none:
+        return None
     if is_marker(left) or (left.is_given and (right is None or is_marker(right) or _is_marker_word(right))):
         return False
     return False if left.kind and not isinstance(right, left.kind) else None

@@ -42,6 +42,9 @@ class Verdict(NamedTuple):
 
 
 def verdicts(program: Program, subject: Subject, action: Action, arguments: Arguments) -> list[Verdict]:
+    if subject.module.is_own and re.match(r"_(?!_.*__$)", subject.name):
+        # The project's private code warns on behalf of its callers.
+        return []
     if action == "assign":
         value = arguments.get(0, default=UNKNOWN)
         found = warning_of(program, lambda run: run.set_attribute(subject.holder, subject.name, value))

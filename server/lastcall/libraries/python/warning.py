@@ -42,7 +42,7 @@ def warn(run: Run, given: Arguments) -> None:
 
 def _handed_over(run: Run, message: Value) -> tuple[Value, Value]:
     """The warning, or its class, that the running helper was given. It has lost track of it, as in a loop."""
-    for value in run.stack[-1].given:
+    for value in run.stack[-1].given.values:
         category = value.of if isinstance(value, Instance) else value
         if isinstance(category, Class | type) and classes.is_subclass(run, category, Warning):
             return value if isinstance(value, Instance) else message, category

@@ -57,6 +57,10 @@ class Difference(NamedTuple):
     old: Span
     growth: int
 
+    @property
+    def new(self) -> Span:
+        return Span(self.old.start, self.old.end + self.growth)
+
     def moved(self, span: Span) -> Span | None:
         """Where a span of the old text is in the new one. None if the difference touches it."""
         if span.touches(self.old):

@@ -50,20 +50,15 @@ class Client:
         self.notify("textDocument/didOpen", {"textDocument": document})
         return self._diagnostics()
 
-    def keystroke(self, line, key="x"):
-        """Seconds from one key at the end of `line` to the diagnostics. Five are typed, then deleted, and so on."""
-        typed = min((self.version - 1) % 10, 10 - (self.version - 1) % 10)
-        is_deleted = (self.version - 1) % 10 >= 5
+    def keystroke(self, line, keys="x"):
+        """Seconds from one key at the end of `line` to the diagnostics. The keys are typed, deleted, and so on."""
+        turn = (self.version - 1) % (2 * len(keys))
+        before, after = (min(each, 2 * len(keys) - each) for each in (turn, turn + 1))
         self.version += 1
-        plain, now = self.lines[line].removesuffix(key * typed), typed - 1 if is_deleted else typed + 1
-        self.lines[line] = plain + key * now
-
-        def after(keys):
-            if key == "\n" and keys:
-                return {"line": line + keys, "character": 0}
-            return {"line": line, "character": len(plain) + keys}
-
-        change = {"range": {"start": after(min(typed, now)), "end": after(typed)}, "text": "" if is_deleted else key}
+        plain = self.lines[line].removesuffix(keys[:before])
+        self.lines[line] = plain + keys[:after]
+        start, end = ({"line": line, "character": len(plain) + count} for count in (min(before, after), before))
+        change = {"range": {"start": start, "end": end}, "text": keys[before:after]}
         changes = [{"text": "\n".join(self.lines)} if self.wants_whole_text else change]
         document = {"uri": self.uri, "version": self.version}
         started = time.perf_counter()

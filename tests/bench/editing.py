@@ -13,12 +13,13 @@ from samples import sample
 from table import median_and_worst, row, side_by_side
 
 EDITS = 60
-# Lastcall may skip the analysis after a letter, but never after a new line. The rows on its own costs use the latter.
-KEYS = {"x": "A letter", "\n": "A new line"}
+# Lastcall can skip the analysis after a letter, but not after a key that breaks or mends the syntax.
+LETTERS, BRACKET = "xyzzy", ")"
+KEYS = {LETTERS: "A letter", BRACKET: "A stray bracket"}
 MANY_RULES = 5000
 
 
-def typing(client, line, edits, key="x"):
+def typing(client, line, edits, key):
     """With a pause between keys, as a person leaves, for whatever a server does after it answers."""
     return [time.sleep(0.02) or client.keystroke(line, key) for _ in range(edits)]
 
@@ -53,7 +54,7 @@ def compared(first, second):
         for client, file in ((one, first), (other, second)):
             client.open(file.path, file.text)
         time.sleep(1)
-        return in_turns([one, other], first.line, "\n")
+        return in_turns([one, other], first.line, BRACKET)
 
 
 def rules(corpus, _):
@@ -93,8 +94,8 @@ def scan(corpus, _):
             if not client.scanning:
                 client.until(lambda _: client.scanning)
             while client.scanning:
-                times += typing(client, file.line, 1, "\n")
-    [idle] = edit_medians([peers.LASTCALL], corpus, file, "\n")
+                times += typing(client, file.line, 1, BRACKET)
+    [idle] = edit_medians([peers.LASTCALL], corpus, file, BRACKET)
     row("Edit during a scan, 95th percentile, against the idle median", quantiles(times, n=20)[-1], idle, 3)
 
 

@@ -28,7 +28,16 @@ PYTHON = code("""
             sender = self
             sender.push_message(content=text)
 """)
-PIECES = [*'x_.( )",#/=\n终', "//", "await ", "return ", "lastcall: ignore[openclaw]"]
+PIECES = [
+    *'x_.( )",#/=\n终',
+    "\n    ",
+    "\nsender = 1\n",
+    "\nother = api;",
+    "//",
+    "await ",
+    "return ",
+    "lastcall: ignore[openclaw]",
+]
 
 
 def opened(project, name, text):
@@ -44,6 +53,10 @@ def opened(project, name, text):
         ("the end", "the very end", True),
         ("closing down", "closing 终", True),
         ('down")', 'down", 2)', True),
+        ("+ 1;", "+ 1;\n\n", True),
+        ("+ 1;", "+ 1;\n// More.\nwarm(up);", True),
+        ("+ 1;", "+ 1;\nreturn;", False),
+        ("+ 1;", "+ 1;\nevent = 2;", False),
         ('"deactivate"', '"deactivated"', False),
         ("= host", "= api", False),
         ("const total", "const event", False),

@@ -142,14 +142,19 @@ class Environment:
         scope = self._npm.scope(folder) if language == "typescript" else None
         if scope is None or self.dependencies.requirements(folder, name, language):
             return folder
+        if (scope, name) not in self._dependents:
+            self._dependents[scope, name] = self._member_declaring(scope, name)
+        return self._dependents[scope, name] or folder
+
+    def _member_declaring(self, scope: Path, name: str) -> Path | None:
         packages = [scope]
         for package in packages:
-            declared = self.dependencies.declared_in(package, language)
+            declared = self.dependencies.declared_in(package, "typescript")
             if name in declared:
                 return package
             members = (self._npm.member(package, each) for each in declared)
             packages += [member for member in members if member and member not in packages]
-        return folder
+        return None
 
     def depends_on(self, folder: Path, name: str, language: Language) -> bool:
         """Whether the project's code can count on a package: it is declared, installed or locked."""
@@ -190,6 +195,7 @@ class Environment:
         self._scripts = ScriptModules(self.files, self._npm)
         self._python = PythonModules(self.files)
         self.dependencies = Dependencies(self.files)
+        self._dependents: dict[tuple[Path, str], Path | None] = {}
         self._pythons: dict[Path, PythonEnvironment | None] = {}
         self._libraries: dict[tuple[Path, str, Path | None], LibraryModule | None] = {}
         self._importers: dict[tuple[Path, Language], Importers] = {}

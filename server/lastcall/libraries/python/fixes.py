@@ -74,8 +74,10 @@ def _holder(program: Program, subject: Subject, path: list[str], name: str) -> V
     declaring = program.bindings.running(subject.module)
     prefix = ".".join(path)
     starts = [each for each in (subject.holder, declaring) if f".{each.name}".endswith(f".{prefix}") or not path]
-    if path and path[0] == subject.module.name.partition(".")[0]:
-        starts.append(program.module(declaring, prefix))
+    package = subject.module.name.partition(".")[0]
+    # The package's name, or its customary short form, as `np` is of `numpy`.
+    if path and (path[0] == package or (len(path[0]) == 2 and path[0][0] == package[:1] and path[0][1] in package)):
+        starts.append(program.module(declaring, ".".join([package, *path[1:]])))
     for start in starts:
         value = program.exported(start, name) if isinstance(start, Globals) else MISSING
         if value is MISSING:

@@ -23,7 +23,7 @@ from lastcall.libraries.python.program import Program
 from lastcall.libraries.python.run import Deprecation
 from lastcall.libraries.python.spelling import taken_from
 from lastcall.libraries.python.subjects import Subject, Subjects
-from lastcall.libraries.python.values import GUESS, HOLE, Arguments, Class, Globals, fingerprint
+from lastcall.libraries.python.values import ANY_ARGUMENTS, GUESS, HOLE, Arguments, Class, Globals, fingerprint
 
 # Typing in a call asks about new arguments without end.
 _MAX_VERDICTS = 10_000
@@ -117,6 +117,9 @@ class PythonNotices:
             is_whole = found[0][0].is_whole
         else:
             notices, is_whole = self._of_tags(importer, use)
+            # The warning of a call may say more than the tag does, and one name should have one deadline.
+            if notices and is_whole and subjects and (said := self._verdicts(subjects[0], "call", ANY_ARGUMENTS)):
+                notices = [self._of_verdict(subjects[0], said[0])]
         if notices and is_whole and len(subjects) == 1:
             notices[0] = self._with_fix(notices[0], subjects[0], use, arguments)
         return tuple(notices)

@@ -152,3 +152,8 @@ def test_a_missing_baseline_is_an_error(openclaw, arguments, cause):
     outcome = openclaw.run("check", *arguments)
     assert outcome.status == 2
     assert cause in outcome.err
+
+
+def test_a_setting_that_names_no_baseline_is_pointed_at(openclaw):
+    openclaw.write("lastcall.toml", 'ignore = []\nbaseline = "typo.jsonl"')
+    assert 'lastcall.toml:2: "typo.jsonl": There is no such baseline' in openclaw.run("check").err

@@ -142,7 +142,7 @@ def test_timeline_orders_by_deadline(openclaw):
         "No removal date ████████ 1 0 0 1",
     ]
     checklist = openclaw.run("timeline", "--format", "markdown").out
-    assert "## 2026-12-31 (6 days left)\n\n- `openclaw/sync-get-session-entry`, 2 uses\n" in checklist
+    assert "## 2026-12-31 (6 days left)\n\n- `openclaw/sync-get-session-entry`, 2 warnings\n" in checklist
     assert "  - [ ] `index.ts:5` `getSessionEntry` (safe fix)\n" in checklist
 
 

@@ -64,7 +64,14 @@ class Baselines:
                 is_new = may_be_new and (not path.exists() or path.stat().st_size == 0)
                 yield Baseline(path, {}) if is_new else read_baseline(self._job.workspace.files, path)
             except InvalidKeyError as error:
-                self._job.problems.append(Problem(path, str(error), line=error.line))
+                self._job.problems.append(self._problem(path, error))
+
+    def _problem(self, path: Path, error: InvalidKeyError) -> Problem:
+        """At the damaged line. A file that cannot be read at all is a mistake of the setting that names it."""
+        for settings in (each.settings for each in self._job.configurations):
+            if error.line is None and settings.path and settings.baseline_path == path:
+                return Problem(settings.path, f'"{shown_path(path)}": {error}', (*settings.prefix, "baseline"))
+        return Problem(path, str(error), line=error.line)
 
     def _reports_for(self, baseline: Baseline, reports: Sequence[Report]) -> dict[Path, Report]:
         def applies(file: Path) -> bool:

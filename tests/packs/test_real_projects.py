@@ -15,12 +15,24 @@ PROJECTS = [
     ("PyJWT==1.7.1", "3.12", None, [], ["tests"]),
     ("croniter==0.3.30", "3.12", None, ["python-dateutil==2.9.0", "pytz"], ["src"]),
     ("oauthlib==2.1.0", "3.11", None, ["blinker", "mock", "pyjwt==1.7.1"], ["tests"]),
-    ("django-filter==2.2.0", "3.8", "3.0", ["djangorestframework==3.12.4", "mock"], _SETTINGS),
+    (
+        "Flask-Login==0.6.2",
+        "3.12",
+        None,
+        ["flask==2.2.5", "werkzeug==2.2.3", "asgiref", "blinker", "semantic-version"],
+        ["tests"],
+    ),
+    ("django-filter==2.3.0", "3.8", "3.2", ["djangorestframework==3.12.4", "mock"], _SETTINGS),
     ("django-taggit==3.0.0", "3.10", "4.2", ["djangorestframework==3.14.0"], _SETTINGS),
     ("django-contrib-comments==1.9.2", "3.8", "3.2", ["six"], ["-p", "runtests", "tests/testapp/tests"]),
 ]
-# The fix to index_together says to run makemigrations, which nobody does here.
-NEED_MIGRATION = {"tests/tests.py::PendingMigrationsTests::test_taggit_has_no_pending_migrations"}
+# Tests that fail until someone does what the fix's reason for review says.
+NEED_A_HAND = {
+    # Run makemigrations.
+    "tests/tests.py::PendingMigrationsTests::test_taggit_has_no_pending_migrations",
+    # Mock `now` instead of `utcnow`.
+    "tests/test_login.py::LoginTestCase::test_remember_me_refresh_every_request",
+}
 
 
 def statement_lines(path, line):
@@ -63,5 +75,5 @@ def test_fixing_keeps_the_tests_passing_and_ends_warnings(
     record_property("warned", (len(before["warned"]), len(after["warned"])))
     record_property("missed", missed)
     assert before["passed"]
-    assert set(before["passed"]) - set(after["passed"]) <= NEED_MIGRATION
+    assert set(before["passed"]) - set(after["passed"]) <= NEED_A_HAND
     assert len(after["warned"]) < len(before["warned"])

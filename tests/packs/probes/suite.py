@@ -13,15 +13,16 @@ folder, arguments = json.load(sys.stdin)
 passed, warned = [], {}
 
 
-def record(message, category, *_):
+def record(message, category, filename, *_):
     """Blames the innermost line of the project, unless the warning is the project's own or another library's."""
     frames, frame = [], sys._getframe(1)
     while frame:
         if Path(frame.f_code.co_filename).stem not in ("warnings", "_py_warnings", "suite"):
             frames.append((frame.f_code.co_filename, frame.f_lineno))
         frame = frame.f_back
-    source = frames[0][0]
-    is_library = source.startswith(os.environ["PYTHONPATH"]) and "/django/" not in source
+    source, site = frames[0][0], os.environ["PYTHONPATH"]
+    # Django often names one of its own files for what the project did.
+    is_library = (source.startswith(site) or filename.startswith(site)) and not source.startswith(f"{site}/django/")
     is_own = source.startswith(folder) and "warn(" in linecache.getline(*frames[0])
     if issubclass(category, (DeprecationWarning, PendingDeprecationWarning)) and not (is_library or is_own):
         path, line = next((each for each in frames if each[0].startswith(folder)), ("", 0))

@@ -3,7 +3,7 @@
 import pytest
 
 from fixes.libraries import fix
-from support.project import in_register
+from support.project import SDK, in_register
 
 REWRITES = {
     "both tags of an element": (
@@ -84,6 +84,13 @@ def test_a_member_of_the_projects_own_object_keeps_its_name(kit):
     uses = "own.grab(own.grab);\nconst { grab: other } = own;\n"
     after = fix(kit, {"a.js": f"import {{ grab }} from 'kit';\nconst own = {{ grab }};\n{uses}"})
     assert after == {"a.js": f"import {{ take }} from 'kit';\nconst own = {{ grab: take }};\n{uses}"}
+
+
+@pytest.mark.parametrize("subpath", ["core", "plugin-entry"])
+def test_a_name_goes_where_the_project_takes_it_from_already(openclaw, subpath):
+    usual = f'import type {{ OpenClawConfig }} from "{SDK}/{subpath}";\n'
+    files = {"a.ts": f'import type {{ OpenClawConfig }} from "{SDK}";\n', "b.ts": usual}
+    assert fix(openclaw, files) == {"a.ts": usual, "b.ts": usual}
 
 
 def test_a_transform_cannot_use_a_built_in_that_is_hidden(openclaw):

@@ -2,6 +2,7 @@
 
 from lastcall.engine.changes.arguments import change_arguments
 from lastcall.engine.changes.awaits import awaited_rename
+from lastcall.engine.changes.homes import usual_home
 from lastcall.engine.changes.modules import move_module
 from lastcall.engine.changes.renames import rename, respell, title_of
 from lastcall.engine.changes.splits import split_import
@@ -35,7 +36,7 @@ def declared_change(match: Match) -> Draft | Withheld:
         return replace_by_builtin(match, new.removeprefix(_BUILT_IN))
     if match.reference.statement and new.endswith("*"):
         return split_import(match, match.reference.statement, new[:-1])
-    return awaited_rename(match, new) if rule.awaited else rename(match, new)
+    return awaited_rename(match, new) if rule.awaited else rename(match, usual_home(match, new))
 
 
 def _changes_value(match: Match) -> bool:

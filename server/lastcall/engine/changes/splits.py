@@ -5,6 +5,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from lastcall.engine.catalogue import home_of, hosts_of, private_home
+from lastcall.engine.changes.homes import usual_home
 from lastcall.engine.changes.renames import move_import
 from lastcall.engine.context import Match
 from lastcall.engine.drafts import Draft
@@ -12,13 +13,14 @@ from lastcall.engine.hosts import host_reason, require_version, target_reason
 from lastcall.engine.matching import matches_at
 from lastcall.languages.names import ImportItem, ImportStatement
 from lastcall.model import Withheld
-from lastcall.packs.catalogue import Catalogue, Export
+from lastcall.packs.catalogue import Catalogue
 from lastcall.versions import sort_key
 
 
 class _Move(NamedTuple):
     draft: Draft
-    new: Export
+    symbol: str
+    since: str | None
     # Why the plugin's oldest host may lack the new home.
     too_new: str | None
 
@@ -33,10 +35,10 @@ def split_import(match: Match, statement: ImportStatement, prefix: str) -> Draft
         return Withheld(" ".join(refusal.reason for refusal in outcomes if isinstance(refusal, Withheld)))
     if match.rule.fix == "safe":
         moves = [move for move in moves if not (move.draft.reasons or move.too_new)] or moves
-    together = Draft(_title([move.new for move in moves]))
+    together = Draft(_title([move.symbol for move in moves]))
     for move in moves:
         together.absorb(move.draft)
-    needs = max((move.new.history.since or "0" for move in moves if move.too_new), key=sort_key, default=None)
+    needs = max((move.since or "0" for move in moves if move.too_new), key=sort_key, default=None)
     return require_version(match, needs, together) or together
 
 
@@ -52,7 +54,8 @@ def _move(match: Match, item: ImportItem, prefix: str) -> _Move | Withheld:
         return Withheld(out_of_reach)
     draft = Draft("", reasons=[home.doubt] if home.doubt else [])
     too_new = host_reason(context, replace(rule, needs=home.export.history.since))
-    return move_import(own, item, home.export.symbol, draft) or _Move(draft, home.export, too_new)
+    symbol = usual_home(own, home.export.symbol)
+    return move_import(own, item, symbol, draft) or _Move(draft, symbol, home.export.history.since, too_new)
 
 
 def _no_home(catalogue: Catalogue | None, name: str) -> Withheld:
@@ -61,7 +64,7 @@ def _no_home(catalogue: Catalogue | None, name: str) -> Withheld:
     return Withheld(f"`{name}` has no new home.")
 
 
-def _title(exports: list[Export]) -> str:
-    modules = sorted({export.module for export in exports})
-    what = exports[0].name if len(exports) == 1 else f"{len(exports)} names"
+def _title(symbols: list[str]) -> str:
+    modules = sorted({symbol.partition("#")[0] for symbol in symbols})
+    what = symbols[0].partition("#")[2] if len(symbols) == 1 else f"{len(symbols)} names"
     return f"Import {what} from {modules[0] if len(modules) == 1 else f'{len(modules)} other subpaths'}"

@@ -21,8 +21,12 @@ def record(message, category, filename, *_):
             frames.append((frame.f_code.co_filename, frame.f_lineno))
         frame = frame.f_back
     source, site = frames[0][0], os.environ["PYTHONPATH"]
-    # Django often names one of its own files for what the project did.
-    is_library = (source.startswith(site) or filename.startswith(site)) and not source.startswith(f"{site}/django/")
+    if source.startswith(site):
+        is_library = not source.startswith(f"{site}/django/")
+    else:
+        # The standard library warns its caller. The compiler warns of a file, whoever imports it.
+        caller = next((path for path, _ in frames if path.startswith((site, folder))), "")
+        is_library = caller.startswith(site) and not filename.startswith(folder)
     is_own = source.startswith(folder) and "warn(" in linecache.getline(*frames[0])
     if issubclass(category, (DeprecationWarning, PendingDeprecationWarning)) and not (is_library or is_own):
         path, line = next((each for each in frames if each[0].startswith(folder)), ("", 0))

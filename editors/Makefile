@@ -70,7 +70,7 @@ test-vscode: vsix $(TOOLS)/.ready chromium
 test-universal: vsix-universal $(TOOLS)/.ready chromium
 	$(IN_VSCODE) VSIX=$(UNIVERSAL) node --test --test-reporter=spec test/universal.test.mjs
 
-# The README's picture. ENVIRONMENT is the full path of a virtual environment with pandas 3 and Pydantic 2.
+# The README's picture. ENVIRONMENT is the full path of a virtual environment with Django 5.2, pandas 3 and pyparsing.
 picture: vsix $(TOOLS)/.ready chromium
 	$(IN_VSCODE) VSIX=$(VSIX) ENVIRONMENT=$(ENVIRONMENT) node test/picture.mjs
 	cp $(CACHE)/screenshots/vscode.png $(ROOT)/docs/images

@@ -23,7 +23,7 @@ def main() -> None:
             data = pickle.dumps(result)
             results.write(len(data).to_bytes(HEADER_BYTES) + data)
             results.flush()
-    except (BrokenPipeError, EOFError, KeyboardInterrupt):
+    except (BrokenPipeError, EOFError, KeyboardInterrupt, pickle.UnpicklingError):
         os._exit(1)
 
 

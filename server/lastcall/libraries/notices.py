@@ -29,6 +29,7 @@ class Shown(Struct, frozen=True):
     items: tuple[Shown, ...] | None = None
     entries: tuple[tuple[str, Shown], ...] | None = None
     route: str | None = None
+    may_be_none: bool = False
 
 
 class Use(Struct, frozen=True):

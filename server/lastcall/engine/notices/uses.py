@@ -5,7 +5,7 @@ from tree_sitter import Node
 from lastcall.engine.notices.resolver import LibraryResolver
 from lastcall.languages.document import field
 from lastcall.languages.names import Reference
-from lastcall.languages.python.literals import class_members
+from lastcall.languages.python.literals import class_members, may_be_none
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Inherits, Instance
 from lastcall.libraries.notices import Action, Shown, Use
@@ -59,7 +59,8 @@ def _class_body(source: Source, resolver: LibraryResolver, base: Node) -> Shown:
 def _shown(source: Source, resolver: LibraryResolver, node: Node, depth: int) -> Shown:
     written = source.written(node)
     if written is None:
-        return _held(source, node) or Shown(route=resolver.route(node))
+        is_optional = source.language == "python" and may_be_none(source, node)
+        return _held(source, node) or (Shown(may_be_none=True) if is_optional else Shown(route=resolver.route(node)))
     if not depth:
         return Shown(written.kind, written.scalar)
     if written.items is not None and len(written.items) <= _MAX_ITEMS:

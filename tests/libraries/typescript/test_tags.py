@@ -117,6 +117,11 @@ def test_ways_to_export(files, steps):
     assert notices({f"shop/{name}": text for name, text in files.items()}, steps)
 
 
+def test_a_minified_export_is_called_by_its_declared_name():
+    [notice] = notices({"shop/index.js": f"{OLD}\nfunction total() {{}}\nexport {{ total as t }};"}, ".t")
+    assert notice.name == "total"
+
+
 def test_a_local_variable_is_not_the_modules():
     library = f"const a = {{\n{OLD}\nold: 1 }};\nexport function f() {{ const a = g(); return a; }}"
     assert not notices({"shop/index.js": library}, ".f().old")
@@ -152,9 +157,13 @@ def test_a_constructor_and_a_call_signature():
     assert notices(library, ".f", "call")
 
 
-def test_the_text_gives_the_deadline():
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_the_text_gives_the_deadline(line_end):
     [notice] = notices(
-        "/** @deprecated - Will be removed in v3.\n * Works until 2027-01-31. */\nexport const a: 1;", ".a"
+        "/** @deprecated - Will be removed in v3.\n * Works until 2027-01-31. */\nexport const a: 1;".replace(
+            "\n", line_end
+        ),
+        ".a",
     )
     assert notice.text == "Will be removed in v3. Works until 2027-01-31."
     assert (notice.removed_in, notice.removed_after) == ("3", date(2027, 1, 31))

@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.editor import codes
 from support.npm import install
 
 SHOP = """
@@ -100,6 +101,15 @@ def test_the_projects_own_tags_spare_its_exports(project):
     assert_marks(project, "main.ts", 'import { «LIMIT» } from "./index";')
 
 
+def test_a_tag_on_a_typedef_is_not_about_the_next_statement(project):
+    assert_marks(project, "main.js", "/**\n * @deprecated\n * @typedef {Object} Maps\n */\nlet id = 1;\nuse(id);")
+
+
+def test_the_project_goes_on_filling_its_own_old_member(project):
+    own = "class A {\n/** @deprecated Use `count`. */\nsize: 1; count: 1;\nf() { this.size = 1; return this.%s; } }"
+    assert project.fixed("main.ts", own % "size", "--review") == own % "count"
+
+
 def test_an_own_tag_is_filed_under_the_nearest_package(project):
     project.write("package.json", '{"name": "all"}')
     project.write("apps/web/package.json", '{"name": "web"}')
@@ -124,3 +134,15 @@ def test_renames(shop, before, after):
 def test_both_tags_of_an_element_are_renamed(shop):
     code = 'import { Pane } from "shop";\nimport * as s from "shop";\n<Pane><s.Pane>a</s.Pane></Pane>;'
     assert shop.fixed("main.tsx", code, "--review") == code.replace("Pane", "Panel")
+
+
+async def test_an_unsaved_edit_to_a_type_reaches_the_files_that_use_it(shop, editor):
+    shop.write("types.ts", IMPORT + "export type Mine = Options;")
+    shop.write("main.ts", 'import type { Mine } from "./types";\nconst mine: Mine = { fast: true };')
+    editor.open("types.ts")
+    editor.open("main.ts")
+    assert codes(await editor.diagnostics("main.ts", bool)) == ["shop/Options.fast"]
+    editor.replace("types.ts", "= Options", "= { fast: true }")
+    await editor.diagnostics("main.ts", lambda found: not found)
+    editor.replace("types.ts", "= { fast: true }", "= Partial<Options>")
+    assert codes(await editor.diagnostics("main.ts", bool)) == ["shop/Options.fast"]

@@ -27,7 +27,7 @@ def match_of(use: LibraryUse, source: Source, context_for: Callable[[Pack], Cont
         return None
     cause = use.cause
     context = context_for(cause.pack if isinstance(cause, Rule) else library_pack(cause.package, source.language))
-    rule = cause if isinstance(cause, Rule) else _rule(cause, context, use)
+    rule = cause if isinstance(cause, Rule) else _rule(cause, context, use, reference)
     name = use.symbol if use.role == "module" else last_name(use.symbol)
     item, is_alias = origin_of(source, reference)
     # A pack's fix may run on save, which a stale use must not.
@@ -60,7 +60,7 @@ def notice_rule(notice: Notice, pack: Pack) -> Rule:
     )
 
 
-def _rule(notice: Notice, context: Context, use: LibraryUse) -> Rule:
+def _rule(notice: Notice, context: Context, use: LibraryUse, reference: Reference) -> Rule:
     rule = notice_rule(notice, context.pack)
     installed = context.project.versions(context.pack).installed
     if notice.removed_in and not notice.is_removal_ahead(installed, context.pack.language):
@@ -68,6 +68,9 @@ def _rule(notice: Notice, context: Context, use: LibraryUse) -> Rule:
     # A fix imports the replacement, and a file cannot import from itself.
     if use.symbol.startswith(OWN_FILE) and (use.role == "name" or rule.imports):
         rule.rename = rule.template = None
+    # A project fills its own old member for the sake of those who still read it.
+    if notice.is_own and use.role == "member" and context.source.is_assigned(reference.expression):
+        rule.rename = None
     return rule
 
 

@@ -3,6 +3,7 @@
 from tree_sitter import Node
 
 from lastcall.languages.document import Document
+from lastcall.languages.typescript.summary_comments import deprecation, documents_code
 
 
 def expects_deprecation(source: Document, node: Node) -> bool:
@@ -10,4 +11,4 @@ def expects_deprecation(source: Document, node: Node) -> bool:
         return False
     comments = (outer.prev_sibling for outer in (node, *source.ancestors(node)))
     texts = (source.string(comment) for comment in comments if comment is not None and comment.type == "comment")
-    return any(text.startswith("/**") and "@deprecated" in text for text in texts)
+    return any(documents_code(text) and deprecation(text) is not None for text in texts)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_MARGIN = re.compile(r"(?m)^[ \t]*\* ?")
+_MARGIN = re.compile(r"(?:^|(?<=[\r\n]))[ \t]*\* ?")
 _DEPRECATED = re.compile(r"(?:^|\s)@deprecated\b(.*?)(?=\s@\w|$)", re.DOTALL)
 _LINK = re.compile(r"\{@link(?:code|plain)?\s+([^}]*)\}")
 _TYPED_TAG = re.compile(r"(?:^|\s)@(param|returns?|type|typedef|prop|property)\s*\{")
@@ -19,6 +19,11 @@ class TypedTag(NamedTuple):
     type: str
     name: str
     is_optional: bool
+
+
+def documents_code(comment: str) -> bool:
+    """Whether it is JSDoc about the code after it, and not about a type that it defines itself."""
+    return comment.startswith("/**") and "@typedef" not in comment and "@callback" not in comment
 
 
 def deprecation(comment: str) -> str | None:

@@ -33,7 +33,7 @@ from lastcall.languages.summary import (
 )
 from lastcall.languages.typescript import nodes
 from lastcall.languages.typescript.source import TypeScriptSource
-from lastcall.languages.typescript.summary_comments import deprecation, typed_tags
+from lastcall.languages.typescript.summary_comments import deprecation, documents_code, typed_tags
 
 Members = dict[str, tuple[Declaration, ...]]
 
@@ -94,7 +94,7 @@ class TypeReader:
         comment = ""
         for node in parent.named_children if parent else ():
             if node.type == "comment":
-                comment = self.text(node) if self.data.startswith(b"/**", node.start_byte) else comment
+                comment = text if documents_code(text := self.text(node)) else comment
             elif node.type != "decorator":
                 yield node, comment
                 comment = ""

@@ -16,6 +16,7 @@ from lastcall.libraries.typescript.renames import new_name
 
 # A bundler's `Cart$1`, and the stand-in names of a summary.
 _NOT_OF_THE_NAME = re.compile(r"\$\d+\b|<=>\.|[<>]")
+_MINIFIED_LENGTH = 2
 
 
 class Tag(NamedTuple):
@@ -98,8 +99,9 @@ def notice_of(tag: Tag, symbol: Symbol, rename: str | None = None) -> Notice:
 
 
 def _public_name(symbol: Symbol) -> str:
-    """The dotted name, ending in the exported name and not the one that a bundler chose."""
-    exported = next((hop.name for hop in symbol.hops if hop.name not in ("default", "=")), symbol.name)
+    """The dotted name, ending in the exported name and not in one that a bundler chose, such as `a` or `Cart$1`."""
+    names = (hop.name for hop in symbol.hops if hop.name != "default" and len(hop.name) > _MINIFIED_LENGTH)
+    exported = next(names, symbol.name)
     name = _NOT_OF_THE_NAME.sub("", symbol._replace(name=exported).dotted_name)
     return "default" if name == "=" else name
 

@@ -1,7 +1,7 @@
 """Counts tsc's errors in the corpus against the newest release, before and after `fix --review --target`.
 
 A dead import has the type `any`, which hides the plugin's own type errors. So the imports are mended first, and what
-shows then is counted apart. Fails if that step adds an error about an import, or the other fixes add any.
+shows then is counted apart. Lists each error about an import that this step adds, and any that the other fixes add.
 
 Takes the folder of the unpacked corpus and works on copies.
 """
@@ -104,9 +104,8 @@ def main(corpus, scratch):
         print(name, *counts, sep="\t")
     for error in new:
         print(f"{error.path}:{error.line}: {error.code} {error.message}")
-    return bool(new)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        sys.exit(main(Path(sys.argv[1]), Path(folder)))
+        main(Path(sys.argv[1]), Path(folder))

@@ -38,7 +38,7 @@ def replace_child(monkeypatch, program):
 def test_a_holder_is_proven_only_thanks_to_jedi(speaker, monkeypatch):
     assert verdicts(speaker.findings()) == PROVEN
     replace_child(monkeypatch, "raise SystemExit(1)")
-    assert verdicts(speaker.findings()) == LIKELY
+    assert verdicts(speaker.findings("--no-cache")) == LIKELY
 
 
 def test_a_child_that_hangs_is_ended(speaker, monkeypatch):

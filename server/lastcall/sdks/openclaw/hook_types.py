@@ -42,7 +42,7 @@ def derive_hook_types(match: Match) -> Draft | Withheld:
     for item in items:
         keyword = "export type" if item.statement.form == "export" else "type"
         lines.append(f"{keyword} {item.local} = {_derived(source, item.name or '')}")
-        draft.of(source).released.append((item, None))
+        draft.of(source).dropped_uses.append((item, None))
     text = source.text
     at = text.after_line(text.line_of(source.top_imports[-1].node.end_byte))
     lead = "" if text.starts_line(at) else text.newline

@@ -41,7 +41,7 @@ def await_prompt_hint(match: Match) -> Draft | Withheld:
         return Withheld("There is no place here for an `await` and a test of the host. Make the call beforehand.")
     draft = Draft(f"Await {_NEW}").edit(source, *guard, *awaiting, replacement(match.reference.expression, method))
     if match.item:
-        draft.of(source).released.append((match.item, match.reference.node))
+        draft.of(source).dropped_uses.append((match.item, match.reference.node))
     return allow_await(match, draft) or draft
 
 

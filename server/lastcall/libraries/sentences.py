@@ -24,7 +24,7 @@ _NOT_A_NAME = r"(?!(?:favou?r|place|since|python|node|node\.js|about|issue|pr|pe
 # "shop 3.0", "version 3", "the next major release (v3)", "shop>=3.0".
 _RELEASE = (
     rf"(?:{_NOT_A_NAME}[A-Za-z][\w-]{{0,30}},? ){{0,4}}?"
-    rf"[(`'\"]?(?:[A-Za-z][\w-]{{0,30}}(?:>=|==|@|-))?v?{_NUMBER}"
+    rf"[(`'\"]?(?:[A-Za-z][\w-]{{0,30}}(?:>=|==|@|-(?=v?\d+\.\d)))?v?{_NUMBER}"
 )
 _GOES = (
     r"(?:remov(?:ed|al|e)|deleted|dropped|go(?:es|ing)? away|(?:stop|cease) (?:working|to work)|unsupported"

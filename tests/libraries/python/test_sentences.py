@@ -159,5 +159,10 @@ def test_a_version_without_a_preposition():
     assert removal_in("Support will be removed 1.5 years from now.").version is None
 
 
+def test_the_number_of_a_proposal_is_no_version():
+    assert removal_in("It will be removed in a future version (PDEP-8).").version is None
+    assert removal_in("It will be removed in shop-3.0.").version == "3.0"
+
+
 def test_a_class_that_is_named_after_its_package_and_a_major_version():
     assert [version_in_class_name(name, "shop") for name in ("Shop4Warning", "Base4Warning")] == ["4", None]

@@ -182,7 +182,8 @@ def fingerprint(value: Value) -> Hashable:
         return id(value) if value.is_new else (Instance, value.of)
     if isinstance(value, dict):
         return dict, *((key, fingerprint(each)) for key, each in value.items())
-    return (type(value), *map(fingerprint, value)) if isinstance(value, CONTAINERS) else (type(value), value)
+    parts: list[Value] = list(map(fingerprint, value)) if isinstance(value, CONTAINERS) else [value]
+    return (type(value), *parts)
 
 
 ANY_ARGUMENTS = Arguments(more_positional=True, more_keywords=True)

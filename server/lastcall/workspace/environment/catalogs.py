@@ -21,7 +21,7 @@ def from_catalog(files: Files, asked: Requirement) -> Requirement:
     if not asked.range.startswith(_PREFIX):
         return asked
     catalog = asked.range.removeprefix(_PREFIX).strip() or "default"
-    keys = [("catalogs", catalog, asked.name)]
+    keys: list[tuple[str, ...]] = [("catalogs", catalog, asked.name)]
     if catalog == "default":
         keys.append(("catalog", asked.name))
     folders = files.folders(asked.document.path.parent)

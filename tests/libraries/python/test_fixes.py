@@ -48,6 +48,9 @@ class Cart:
     def count(self, kind=None): return 2
     @property
     def weight(self): return 5
+    def doubled(self):
+        _warn()
+        return minus(self.count(), -2)
     def size(self):
         _warn()
         return self.count("all")
@@ -68,6 +71,7 @@ PROGRAM = "import shop\ndef say(x):\n    print(x)\n    return x\nprint({})\n"
         ("shop.take_from(3, say(5))", "minus(say(5), 3)"),
         ("shop.add_up([1])", "shop.total([1])"),
         ("shop.Cart().size()", 'shop.Cart().count("all")'),
+        ("shop.Cart().doubled()", "minus(shop.Cart().count(), -2)"),
         ("shop.Cart().mass", "shop.Cart().weight"),
     ],
 )

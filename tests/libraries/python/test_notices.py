@@ -291,6 +291,65 @@ def test_a_member_that_the_stub_leaves_out(project):
     check_and_run(project, library, "import shop\nshop.Cart().size()  # warns\n")
 
 
+def test_a_member_that_is_deprecated_on_instances_alone(project):
+    library = """
+        class OnInstance:
+            def __get__(self, instance, owner):
+                if instance is not None: old()
+        class Model:
+            fields = OnInstance()
+            def save(self, force=None):
+                if force is not None: old()
+    """
+    program = """
+        from shop import Model
+        class Cart(Model):
+            @classmethod
+            def of_class(cls): cls.fields
+            def of_instance(self):
+                self.fields  # warns
+                type(self).fields
+                self.__class__.fields
+        def stated(model: type[Model]): model.fields
+        def passed(model): model.fields
+        def made():
+            class Inner(Model): ...
+            Inner.fields
+            Inner().fields  # warns
+        Cart.fields
+        Cart().fields  # warns
+        Cart.save(Cart())
+        Cart.of_class(), Cart().of_instance(), stated(Cart), passed(Cart), made()
+    """
+    check_and_run(project, library, program)
+
+
+def test_an_argument_that_may_be_none(project):
+    program = """
+        from shop import order
+        def forward(fast=None, **options):
+            order(fast=fast)
+            order(fast=options.get("fast"))
+            chosen = options.pop("fast", None)
+            order(fast=chosen)
+        forward()
+    """
+    check_and_run(project, "def order(fast=None):\n    if fast is not None: old()", program)
+
+
+def test_a_fallback_import_does_not_win(project):
+    library = {
+        "__init__.py": "try:\n    from .new import *\nexcept ImportError:\n    from .legacy import *",
+        "new.py": "def total(): ...",
+        "legacy.py": "def total(): old()",
+    }
+    check_and_run(project, library, "import shop\nshop.total()\n")
+
+
+def test_the_projects_private_functions_are_no_api(project):
+    assert project.check("main.py", OLD.replace("old", "_old") + "_old()\n") == []
+
+
 def test_a_stub_does_not_hide_the_source(project):
     library = {
         "__init__.py": "def total(): old()\ndef count(): ...",
@@ -320,7 +379,7 @@ def test_a_use_on_purpose_is_left_alone(project):
         import pytest, shop, warnings
         with pytest.warns(DeprecationWarning):
             shop.total()
-        pytest.deprecated_call(shop.total)
+        with pytest.deprecated_call(), shop.total(): pytest.deprecated_call(shop.total)
         def mine():
             warnings.warn("Mine is old too.", DeprecationWarning)
             shop.total()

@@ -273,7 +273,7 @@ class _Inliner(ast.NodeTransformer):
         if home is None or not isinstance(value, Function | Class | Wrapper):
             raise _UnfitError
         is_offered = home.module.path.stem == "__init__" or home.module.summary.star_names is not None
-        if not (is_offered or home.module.is_own or home in (holder, self._function.frame.globals)):
+        if not (is_offered or home.module.is_own or home is holder or home is self._function.frame.globals):
             # Many a module is internal without an underscore to say so.
             raise _UnfitError
         self._imports[name] = home

@@ -23,7 +23,16 @@ from lastcall.libraries.python.program import Program
 from lastcall.libraries.python.run import Deprecation
 from lastcall.libraries.python.spelling import taken_from
 from lastcall.libraries.python.subjects import Subject, Subjects
-from lastcall.libraries.python.values import ANY_ARGUMENTS, GUESS, HOLE, Arguments, Class, Globals, fingerprint
+from lastcall.libraries.python.values import (
+    ANY_ARGUMENTS,
+    GUESS,
+    HOLE,
+    Arguments,
+    Class,
+    Globals,
+    UndecidedError,
+    fingerprint,
+)
 
 # Typing in a call asks about new arguments without end.
 _MAX_VERDICTS = 10_000
@@ -105,6 +114,12 @@ class PythonNotices:
         return self._served[module, name]
 
     def notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
+        try:
+            return self._notices(importer, use)
+        except UndecidedError:
+            return ()
+
+    def _notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
         if use.action == "import" and (notice := next(self._of_modules(importer, use), None)):
             return (notice,)
         subjects = self._subjects.of_route(importer, use.route)

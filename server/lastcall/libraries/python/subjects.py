@@ -110,7 +110,7 @@ class Subjects:
         if shown.kind == "none" or shown.value is not None:
             is_bytes = shown.kind == "bytes" and isinstance(shown.value, str)
             return str(shown.value).encode(errors="replace") if is_bytes else shown.value
-        if getattr(shown, "may_be_none", False):
+        if shown.may_be_none:
             return Unknown(is_given=True, may_be_none=True)
         if _is_data(shown):
             return Unknown(_KINDS[shown.kind], truth=True, is_given=True)

@@ -66,7 +66,8 @@ def assert_marks(project, name, text):
         "interface Mine extends Unknown, Options {}\nfunction f(mine: Mine) { mine.«fast»; }",
         "function f<T extends Cart>(all: Map<string, T>) { all.get('a')!.«size»(); }",
         "type Mine = Omit<Options, 'parts'> & { id: 1 };\nconst mine: Mine = { «fast»: true, id: 1 };",
-        "function f(mine: Omit<Options, «'fast'»> & { fast: 1 }) { mine.fast; }",
+        "function f(mine: Omit<Options, 'fast'> & { fast: 1 }, b: Pick<Options, «'fast'»>) { mine.fast; }",
+        "const once = { «fast»: true }; open(once); const shared = { fast: true }; open(shared); use(shared.fast);",
         "function f() { type Options = { fast: 1 }; const all: Options[] = [{ fast: 1 }]; }",
         "function f(props: shop.PropsOf<typeof Panel>) { props.«fast»; }",
         "const Mine: Shop.Component<Options> = (props) => props.«fast»;",
@@ -106,8 +107,9 @@ def test_a_tag_on_a_typedef_is_not_about_the_next_statement(project):
 
 
 def test_the_project_goes_on_filling_its_own_old_member(project):
-    own = "class A {\n/** @deprecated Use `count`. */\nsize: 1; count: 1;\nf() { this.size = 1; return this.%s; } }"
-    assert project.fixed("main.ts", own % "size", "--review") == own % "count"
+    project.write("cart.ts", "export class Cart {\n/** @deprecated Use `count`. */\nsize: 1; count: 1 }")
+    code = 'import { Cart } from "./cart";\nconst cart = new Cart();\ncart.size = 1;\nuse(cart.%s);'
+    assert project.fixed("main.ts", code % "size", "--review") == code % "count"
 
 
 def test_an_own_tag_is_filed_under_the_nearest_package(project):
@@ -124,6 +126,7 @@ def test_an_own_tag_is_filed_under_the_nearest_package(project):
         ("<Panel fast={1} />; open({ fast: true });", "<Panel quick={1} />; open({ quick: true });"),
         ("const fast = true; open({ fast });", "const fast = true; open({ quick: fast });"),
         ("const f = ({ fast }: Partial<Options>) => fast;", "const f = ({ quick }: Partial<Options>) => quick;"),
+        ("const own = { Pane: shop.Pane }; own.Pane();", "const own = { Pane: shop.Panel }; own.Pane();"),
         ("<Panel fast quick />;", "<Panel fast quick />;"),
     ],
 )

@@ -15,6 +15,8 @@ class LibraryUse(NamedTuple):
     role: str
     symbol: str
     cause: Notice | Rule
+    # The name is a key of the project's own object, as in `const own = { old }; own.old()`.
+    is_own_key: bool = False
     # The text has changed since, and may now mean something else.
     is_stale: bool = False
 

@@ -12,7 +12,7 @@ from lastcall.languages.document import field
 from lastcall.languages.names import Reference
 from lastcall.languages.python.literals import names_a_class
 from lastcall.languages.source import Source
-from lastcall.languages.terms import Call, Instance, Term
+from lastcall.languages.terms import Call, Flow, Instance, Stored, Term
 from lastcall.languages.typescript.nodes import parameters
 from lastcall.languages.typescript.written_types import type_arguments, written_type
 
@@ -115,6 +115,14 @@ class LibraryResolver(Tracer):
         if given.proven:
             return given
         return self.value(source, default) if default else UNKNOWN
+
+    def _follow(self, source: Source, flow: Flow) -> Value:
+        if isinstance(flow, Stored) and source.language != "python":
+            # The compiler does not type a variable by its uses. With only one use, there is no doubt what it is for.
+            variable = source.variable(flow.name)
+            if variable is None or len(source.uses(variable)) != 1 or source.name_is_public(variable):
+                return Value()
+        return super()._follow(source, flow)
 
     def _given(self, function: Definition, position: int | None, name: str) -> Value:
         if position is None or function.source.language == "python":

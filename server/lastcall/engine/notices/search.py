@@ -11,6 +11,7 @@ from lastcall.languages.document import span_of
 from lastcall.languages.names import Reference
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Exported, Held
+from lastcall.languages.typescript.written_types import is_omitted_key
 from lastcall.libraries.notices import Notice, Use
 from lastcall.libraries.reader import Reader
 from lastcall.packs.rules import Rule
@@ -62,6 +63,8 @@ class LibrarySearch:
 
     def _noticed(self, reference: Reference) -> Iterator[LibraryUse]:
         source = self._source
+        if is_omitted_key(source, reference.node):
+            return
         # A shorthand property both reads a variable and sets an option.
         defined = source.definition(reference) if source.language != "python" else None
         for each in [reference, defined] if defined and reference.role != "definition" else [defined or reference]:
@@ -121,9 +124,11 @@ class LibrarySearch:
     def _use(self, reference: Reference, symbol: str, cause: Rule | Notice) -> LibraryUse:
         call = self._source.call(reference.expression) if reference.role in ("member", "name") else None
         extent = span_of(call.node if call else reference.node)
-        return LibraryUse(
-            span_of(reference.node), Span(reference.node.start_byte, extent.end), reference.role, symbol, cause
-        )
+        whole = Span(reference.node.start_byte, extent.end)
+        # What the file's own class deprecates is that very member, and not something that it holds.
+        is_declared_here = symbol.startswith(OWN_FILE) and "{}" in symbol
+        is_own_key = not is_declared_here and self._resolver.value(self._source, reference.term).relayed
+        return LibraryUse(span_of(reference.node), whole, reference.role, symbol, cause, is_own_key)
 
 
 def _symbol(route: str, notice: Notice) -> str:

@@ -51,3 +51,9 @@ def _at_top_level(source: Source, node: Node) -> str | None:
         bound = source.string(field(declaration, "constraint")).removeprefix("extends")
         edits.append(Edit(name.start_byte - node.start_byte, name.end_byte - node.start_byte, f"({bound or '_'})"))
     return str(Text.of(source.string(node)).edited(edits))
+
+
+def is_omitted_key(source: Source, node: Node) -> bool:
+    """Whether this is the `"id"` of `Omit<Props, "id">`, which leaves the member out and so does not use it."""
+    generic = source.enclosing(node, ("generic_type", "lookup_type")) if node.type == "string" else None
+    return source.string(field(generic, "name")) == "Omit"

@@ -80,9 +80,6 @@ class TextSearch:
                 found.append(path)
         return sorted(found)
 
-    def refresh(self) -> None:
-        expire_searches(self._files.disk)
-
 
 def expire_searches(disk: Disk) -> None:
     """Catch up with the disk before the next search. Only files that changed are read again."""

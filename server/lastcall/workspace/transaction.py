@@ -96,11 +96,12 @@ class Transaction:
 
 def _replace(write: _Write) -> None:
     path = write.path.resolve()
+    # The file may have had the same fix already, under another of its names.
+    if path.read_bytes() not in (write.old, write.new):
+        raise FileError(CHANGED)
     if path.stat().st_nlink > 1:
         _overwrite(path, write)
         return
-    if path.read_bytes() != write.old:
-        raise FileError(CHANGED)
     for seconds in _RETRY_SECONDS:
         with suppress(PermissionError):
             write.staged.replace(path)
@@ -111,9 +112,6 @@ def _replace(write: _Write) -> None:
 
 def _overwrite(path: Path, write: _Write) -> None:
     """A rename would part a file from its hard links. Should this be killed, the staged copy is still there."""
-    # Another of its names may have had the same fix already.
-    if path.read_bytes() not in (write.old, write.new):
-        raise FileError(CHANGED)
     try:
         _fill(path, write.new)
     except OSError:

@@ -37,14 +37,6 @@ class FileDraft:
     kept: set[ImportItem] = field(default_factory=set)
     _ordered: list[Edit] = field(default_factory=list)
 
-    @property
-    def released(self) -> list[tuple[ImportItem, Node | None]]:
-        return self.dropped_uses
-
-    @released.setter
-    def released(self, uses: list[tuple[ImportItem, Node | None]]) -> None:
-        self.dropped_uses = uses
-
     def replace_edits(self, edits: list[Edit]) -> None:
         self.edits, self._ordered = edits, []
 

@@ -44,7 +44,8 @@ _CLASS_VERSION = re.compile(r"RemovedIn[A-Za-z]*?(\d+(?:_\d+)*)(?:Deprecation)?(
 _NAME = r"[`'\"]{0,2}((?:[A-Za-z_$][\w$]*[.#])*[A-Za-z_$][\w$]*)(\(\))?([`'\"]{0,2})"
 _ADVICE = re.compile(
     r"\b(?:use|using|call|prefer|try|(?:renamed|moved|switch|migrate) to|(?:replaced|superseded) (?:by|with)"
-    rf"|in favou?r of|alias (?:of|for)|now available as):? (?:the )?(?:new )?(?:(?:function|method|class|property) )?\.?{_NAME}"
+    rf"|in favou?r of|alias (?:of|for)|now available as):? "
+    rf"(?:the )?(?:new )?(?:(?:function|method|class|property) )?\.?{_NAME}"
     r"(?: (?:function|method|class|property|attribute|option|prop))?",
     re.I,
 )

@@ -350,6 +350,19 @@ def test_the_projects_private_functions_are_no_api(project):
     assert project.check("main.py", OLD.replace("old", "_old") + "_old()\n") == []
 
 
+def test_a_decorator_that_asks_what_it_decorates(project):
+    library = """
+        import types
+        def retired(function):
+            mark = type(function) if isinstance(function, (classmethod, types.MethodType)) else lambda plain: plain
+            def wrapper(): old()
+            return mark(wrapper)
+        @retired
+        def total(): ...
+    """
+    check_and_run(project, library, "import shop\nshop.total()  # warns\n")
+
+
 def test_a_stub_does_not_hide_the_source(project):
     library = {
         "__init__.py": "def total(): old()\ndef count(): ...",
@@ -394,11 +407,13 @@ def test_a_use_on_purpose_is_left_alone(project):
         ("old('Deprecated since 1.4, and will be removed in shop 3.0.')", "3.0"),
         ("old('Deprecated since 1.4.')", None),
         ("warnings.warn('Old.', RemovedInShop40Warning)", "4.0"),
+        ("warnings.warn('It will be removed in 5.0.', ShopDeprecationWarning)", "5.0"),
         ("retire('1.4', removal='3.1')", "3.1"),
     ],
 )
 def test_the_removal_version(project, body, version):
     helpers = 'class RemovedInShop40Warning(FutureWarning): ...\ndef retire(since, removal): warnings.warn("Old.", FutureWarning, 3)\n'
+    helpers += "class ShopDeprecationWarning(UserWarning): ...\n"
     install(project, f"{OLD}{helpers}def total(): {body}")
     [finding] = project.check("main.py", "import shop\nshop.total()\n")
     assert (finding["rule"], finding["removed_in"]) == ("shop/total", version)

@@ -37,11 +37,11 @@ _ABSTRACT = ("Callable", "Collection", "Hashable", "Iterable", "Iterator", "Mapp
 _KINDS = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD", "VAR_POSITIONAL", "KEYWORD_ONLY", "VAR_KEYWORD", "empty")
 _CONSTANTS: dict[str, Value] = {
     "math.inf": math.inf,
-    "types.FunctionType": types.FunctionType,
     "typing.TYPE_CHECKING": False,
     "inspect.Signature.empty": inspect.Signature.empty,
     "inspect._empty": inspect.Signature.empty,
     **{f"builtins.{name}": value for name, value in _CLASSES.items() if name != "super"},
+    **{f"types.{name}": value for name, value in vars(types).items() if name.endswith("Type")},
     **{f"inspect.Parameter.{name}": getattr(inspect.Parameter, name) for name in _KINDS},
     **{f"numbers.{name}": getattr(numbers, name) for name in ("Integral", "Number", "Real")},
     **{
@@ -255,6 +255,7 @@ MODELS: dict[str, _Model] = {
     "inspect.isclass": _is_a(type),
     "inspect.iscoroutinefunction": _is_async,
     "inspect.isfunction": _is_a(types.FunctionType),
+    "inspect.ismethod": _is_a(types.MethodType),
     "inspect.isroutine": _is_a(types.FunctionType),
     "inspect.signature": lambda run, given: signatures.signature(run, given.get(0)),
     "inspect.unwrap": lambda _, given: signatures.unwrapped(given.get(0)),

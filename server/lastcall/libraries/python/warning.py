@@ -30,11 +30,12 @@ def warn(run: Run, given: Arguments) -> None:
         return
     if isinstance(category, Unknown) or (category is None and isinstance(message, Unknown) and message.kind is not str):
         message, category = _handed_over(run, message)
-    if not classes.is_subclass(run, category, _CATEGORIES):
+    names = tuple(each.name for each in classes.ancestry(run, category) if isinstance(each, Class))
+    # Python hides a DeprecationWarning by default, so some libraries derive theirs from another class.
+    if not (classes.is_subclass(run, category, _CATEGORIES) or any("Deprecat" in name for name in names)):
         return
     # The checked file's frames are unknown, so this one must be found by a walk.
     is_fixed = isinstance(stacklevel, int) and "skip_file_prefixes" not in given.keywords
-    names = tuple(each.name for each in classes.ancestry(run, category) if isinstance(each, Class))
     text = _text(run, message, category)
     callers = tuple(_caller(frame) for frame in run.stack)
     raise Warned(Deprecation(text, names, callers, stacklevel if is_fixed else None, next(_removals(run), None)))

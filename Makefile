@@ -2,8 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 CORPUS ?= $(or $(TMPDIR),/tmp)/lastcall-corpus
+WARNS ?= $(or $(TMPDIR),/tmp)/lastcall-warns
+SET ?= first
 
-.PHONY: demo test lint test-install test-node test-releases test-editors test-universal vsix vsix-universal soak docs catalogue corpus accuracy bench hardening lock
+.PHONY: demo test lint test-install test-node test-releases test-editors test-universal vsix vsix-universal soak docs catalogue corpus accuracy npm-accuracy warns bench hardening lock
 
 $(READY): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
@@ -50,10 +52,21 @@ corpus: $(READY)
 accuracy: corpus
 	$(BIN)/python tests/corpus/corpus.py score $(CORPUS) --command $(CURDIR)/$(BIN)/lastcall --min-recall 0.98
 
+# Twelve npm packages, beside the TypeScript language service. Needs npm.
+npm-accuracy: $(READY)
+	PYTHONPATH=tests $(BIN)/python tests/libraries/typescript/accuracy.py
+
+# Libraries' own deprecation tests. SET is first, second or third.
+warns: $(READY)
+	$(BIN)/python tests/warns/warns.py prepare $(WARNS)-$(SET) --libraries tests/warns/$(SET).tsv
+	$(BIN)/python tests/warns/warns.py score $(WARNS)-$(SET) --lastcall $(CURDIR)/$(BIN)/lastcall
+	$(BIN)/python tests/warns/run_fixes.py $(WARNS)-$(SET) $(CURDIR)/$(BIN)/lastcall
+
 bench: corpus
-	$(BIN)/pip install --quiet ast-grep-cli==0.51.3
+	$(BIN)/pip install --quiet ast-grep-cli==0.51.3 ty==1.5.0
+	$(BIN)/python tests/warns/warns.py prepare $(WARNS)-first --libraries tests/warns/first.tsv
 	$(BIN)/python -m compileall -q server
-	$(BIN)/python tests/bench/run.py $(CORPUS)
+	$(BIN)/python tests/bench/run.py $(CORPUS) $(WARNS)-first
 
 # Published projects with their dependencies, then libraries and caches past the limits. Needs uv, git and npm.
 hardening: $(READY)

@@ -26,8 +26,6 @@ def drafted(match: Match) -> Draft | Withheld | None:
         return Withheld("This is a deliberate fallback for older hosts, so it is left as it is.")
     if document.is_broken(match.span):
         return Withheld("The code here does not parse yet.")
-    if not rule.transform and _is_held_by_own_object(match):
-        match = match.but(relayed=True)
     change = match.context.functions.transforms[rule.transform] if rule.transform else declared_change
     draft = change_mock(match, mock) if (mock := mock_of(match)) else change(match)
     if isinstance(draft, Withheld):
@@ -41,13 +39,6 @@ def drafted(match: Match) -> Draft | Withheld | None:
         if draft.needs:
             draft.title += f" (needs {rule.pack.title} {draft.needs})"
     return draft
-
-
-def _is_held_by_own_object(match: Match) -> bool:
-    """As in `const own = { old }; own.old()`. A use that was traced through a library's code does not say so."""
-    is_taken_apart = match.item is not None and match.item.statement.module is None
-    is_member = match.code is not None and (match.code.role == "member" or is_taken_apart)
-    return is_member and match.context.value(match.reference.term).relayed
 
 
 def planned(draft: Draft, context: Context) -> Fix:

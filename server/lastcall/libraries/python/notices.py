@@ -163,7 +163,7 @@ class PythonNotices:
         entry, name = verdict.deprecation.callers[0], subject.dotted_name
         if subject.module.is_own and not entry.globals.module.is_own:
             # One of the project's classes has inherited it.
-            name = entry.name.removesuffix(".__init__")
+            name = entry.name.removesuffix(".__init__") if "." in entry.name else name
             subject = subject._replace(module=entry.globals.module)
         line = entry.line if entry.globals.module is subject.module and entry.line else subject.line
         about = verdict.argument

@@ -81,11 +81,15 @@ def working_program(project, random):
         for name, text in files.items():
             project.write(name, text)
         with suppress(AttributeError, NameError, TypeError):
-            printed(project.root)
-            return files
+            # The name and address of a function are meant to change.
+            if "<function" not in printed(project.root):
+                return files
 
 
-@pytest.mark.parametrize("seed", range(settings().max_examples // 2))
+_ONCE_BROKEN = [191, 196, 218]
+
+
+@pytest.mark.parametrize("seed", sorted({*range(settings().max_examples // 2), *_ONCE_BROKEN}))
 def test_a_program_prints_the_same_after_its_safe_fixes(acme, seed):
     files = working_program(acme, Random(seed))
     after = fix(acme, files)

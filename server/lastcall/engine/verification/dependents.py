@@ -6,7 +6,7 @@ from functools import partial
 from tree_sitter import Node
 
 from lastcall.engine.context import Context
-from lastcall.engine.drafts import Draft
+from lastcall.engine.drafts import Draft, FileDraft
 from lastcall.engine.verification.comparison import Comparison
 from lastcall.engine.verification.mends import keep_name
 from lastcall.interruptions import checkpoint
@@ -27,8 +27,18 @@ def keep_taken_names(context: Context, draft: Draft) -> None:
     for file in draft.files.values():
         aliased = file.aliased()
         for item in dict.fromkeys(item for item, _ in file.dropped_uses if item not in aliased):
-            if isinstance(file.document, Source) and is_needed(context, file.document, item):
+            source = file.document
+            if isinstance(source, Source) and (is_needed(context, source, item) or _runs_own_code(context, file, item)):
                 keep_name(file, item)
+
+
+def _runs_own_code(context: Context, file: FileDraft, item: ImportItem) -> bool:
+    """Whether an import that only lost its uses loads a module of the project, which may have side effects."""
+    module, source = item.statement.module, file.document
+    if not module or item.name or (item, None) in file.dropped_uses or not isinstance(source, Source):
+        return False
+    is_library = module.partition(".")[0] in context.index.module_words
+    return not is_library and isinstance(context.project.module(source, module), Source)
 
 
 def fault(context: Context, comparison: Comparison) -> str | None:
@@ -122,6 +132,9 @@ def _is_needed(context: Context, key: tuple[Source, ImportItem, bool]) -> bool:
         return False
     keywords = (node for word in ("del", "global", "nonlocal") for node in source.occurrences(word))
     if any(keyword.parent and source.mentions(keyword.parent, [item.local]) for keyword in keywords):
+        return True
+    # A use above the import has its value from a star import.
+    if source.star_imports() and any(use.start_byte < item.node.start_byte for use in source.uses(variable)):
         return True
     if variable.scope != source.root:
         # An import in the body of a class makes an attribute.

@@ -23,8 +23,8 @@ class Acme(NekoPluginBase):
         Notifier(self).tell()
 """
 STUCK = """
-import pathlib, time, lastcall.workspace.inquiries as inquiries
-inquiries.Inquiries._ask = lambda *_: pathlib.Path(".git/asked").touch() or time.sleep(3600)
+import pathlib, time, lastcall.workspace.jedi_client as jedi_client
+jedi_client.JediClient._ask = lambda *_: pathlib.Path(".git/asked").touch() or time.sleep(3600)
 """
 
 

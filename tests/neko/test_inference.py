@@ -8,7 +8,7 @@ import venv
 
 import pytest
 
-from lastcall.workspace import inquiries
+from lastcall.workspace import jedi_client
 from support.neko import ENTRY, in_plugin, verdicts
 
 SPEAKER = """
@@ -32,7 +32,7 @@ def speaker(neko):
 
 
 def replace_child(monkeypatch, program):
-    monkeypatch.setattr(inquiries, "COMMAND", [sys.executable, "-c", program])
+    monkeypatch.setattr(jedi_client, "COMMAND", [sys.executable, "-c", program])
 
 
 def test_a_holder_is_proven_only_thanks_to_jedi(speaker, monkeypatch):
@@ -43,7 +43,7 @@ def test_a_holder_is_proven_only_thanks_to_jedi(speaker, monkeypatch):
 
 def test_a_child_that_hangs_is_ended(speaker, monkeypatch):
     replace_child(monkeypatch, "import threading; threading.Event().wait()")
-    monkeypatch.setattr(inquiries, "TIME_LIMIT_SECONDS", 0.1)
+    monkeypatch.setattr(jedi_client, "TIME_LIMIT_SECONDS", 0.1)
     assert verdicts(speaker.findings()) == LIKELY
 
 

@@ -11,7 +11,7 @@ from lastcall.packs.ruleset import RuleSet
 from lastcall.text import Span
 from lastcall.workspace.environment import Environment
 from lastcall.workspace.files import Files
-from lastcall.workspace.inquiries import Inquiries
+from lastcall.workspace.jedi_client import JediClient
 from lastcall.workspace.packs import built_in_packs
 from lastcall.workspace.settings import Options, ProjectSettings
 from lastcall.workspace.surroundings import Surroundings
@@ -67,7 +67,7 @@ def test_qualified_names_agree_with_libcst(project, text):
     source = files.document(Path(project.write("sample.py", text)))
     index = next(index for index in RuleSet(built_in_packs()).indexes if index.pack.name == "neko")
     resolver = Resolver(
-        index, Surroundings(Environment(files), source, ProjectSettings(), Options(), lambda pack: None, Inquiries())
+        index, Surroundings(Environment(files), source, ProjectSettings(), Options(), lambda pack: None, JediClient())
     )
     reads = Reads()
     MetadataWrapper(libcst.parse_module(text)).visit(reads)

@@ -109,10 +109,15 @@ def _fix_blocks(analysis: Analysis, rule: Rule, fix: Fix) -> Iterator[str]:
 def _withheld_blocks(withheld: Withheld) -> Iterator[str]:
     yield f"**No fix here.** {markdown.inline(withheld.reason)}"
     if withheld.places:
-        yield "\n".join(f"1. {_place(place)}" for place in withheld.places)
+        yield "\n".join(f"1. {_linked_place(place)}" for place in withheld.places)
 
 
-def _place(place: Place) -> str:
+def _page_name(address: str) -> str:
+    parts = urlsplit(address)
+    return parts.path.rstrip("/").rpartition("/")[2] or parts.netloc or "link"
+
+
+def _linked_place(place: Place) -> str:
     line = place.text.line_of(place.span.start) + 1
     where = f"{place.path.name}:{line}"
     target = markdown.link(where, f"{place.path.as_uri()}#L{line}") if place.path.is_absolute() else f"line {line}"
@@ -143,7 +148,7 @@ def _provenance(rule: Rule) -> list[str]:
         since = f"Replacement since {rule.pack.title} {rule.needs}"
         facts.append(markdown.inline(f"{since}, in no release that could be checked" if is_unchecked else since))
     if rule.source:
-        facts.append(markdown.link(f"Source: {urlsplit(rule.source).path.rpartition('/')[2] or 'link'}", rule.source))
+        facts.append(markdown.link(f"Source: {_page_name(rule.source)}", rule.source))
     if checked := last_check(rule.pack, rule.checked):
         facts.append(markdown.inline(f"Checked {checked}"))
     return [" · ".join(facts)] if facts else []

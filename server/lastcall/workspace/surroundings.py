@@ -16,7 +16,7 @@ from lastcall.packs.rules import Pack
 from lastcall.workspace.environment import PROJECT_MARKS, Environment
 from lastcall.workspace.environment.python_modules import python_file
 from lastcall.workspace.environment.requirements import PYTHON
-from lastcall.workspace.inquiries import Inquiries, Question, question_about
+from lastcall.workspace.jedi_client import JediClient, Question, question_about
 from lastcall.workspace.packs import DeferredPack
 from lastcall.workspace.plugins import plugin_root
 from lastcall.workspace.search import Needle
@@ -37,7 +37,7 @@ class Surroundings:
         settings: ProjectSettings,
         options: Options,
         root_of: Callable[[Pack], Path | None],
-        inquiries: Inquiries,
+        jedi: JediClient,
     ) -> None:
         self._environment = environment
         self._files = environment.files
@@ -47,7 +47,7 @@ class Surroundings:
         self._layers = [settings.settings, options.settings]
         self._versions: dict[Pack, PackVersions] = {}
         self._root_of = root_of
-        self._inquiries = inquiries
+        self._jedi = jedi
         # Once callers have been looked for, any file may gain one.
         self.has_searched = False
         self._packages: dict[Pack, tuple[str, Path | None]] = {}
@@ -143,7 +143,7 @@ class Surroundings:
             return []
         self.questions[question] = None
         found: list[tuple[Source, Term]] = []
-        for kind in self._inquiries.answer(question):
+        for kind in self._jedi.answer(question):
             owner = self._source(Path(kind.path)) if kind.path else None
             if owner:
                 found.append((owner, owner.export(kind.name) or Plain.UNKNOWN))

@@ -23,7 +23,7 @@ from lastcall.workspace.configurations import Configuration as Configuration
 from lastcall.workspace.configurations import Configurations
 from lastcall.workspace.environment import Environment, describes_project
 from lastcall.workspace.files import Files
-from lastcall.workspace.inquiries import Inquiries
+from lastcall.workspace.jedi_client import JediClient
 from lastcall.workspace.libraries import Libraries
 from lastcall.workspace.packs import built_in_packs
 from lastcall.workspace.results import Inputs
@@ -48,7 +48,7 @@ class Workspace:
         self.environment = Environment(self.files, options.environment_for)
         self._built_in = RuleSet(built_in_packs() if packs is None else packs)
         self._configurations = Configurations(self.environment, options, self._built_in)
-        self._inquiries = Inquiries()
+        self._jedi = JediClient()
         self._libraries = Libraries(options, self.files)
         # The last analysis of each open document and of one other, with the files that it looked at.
         self._latest: dict[Path, _Latest] = {}
@@ -65,7 +65,7 @@ class Workspace:
         """A copy whose documents can be changed without effect on this one."""
         copy = Workspace(self.options, self.files.fork())
         copy._built_in, copy._configurations = self._built_in, self._configurations.fork(copy.environment)
-        copy._inquiries = self._inquiries
+        copy._jedi = self._jedi
         copy._libraries = Libraries(self.options, copy.files, self._libraries)
         return copy
 
@@ -105,7 +105,7 @@ class Workspace:
         self.environment.refresh(changed)
         if any(map(describes_project, changed)):
             self._forget()
-        return any([changed, self._libraries.refresh(), self._inquiries.refresh([*self.files.buffers, *changed])])
+        return any([changed, self._libraries.refresh(), self._jedi.refresh([*self.files.buffers, *changed])])
 
     def depends_on(self, path: Path, changed: Path) -> bool:
         """Whether a change to one file can change the findings in another."""
@@ -159,7 +159,7 @@ class Workspace:
         else:
             root_of = partial(self._configurations.plugin_root, path.parent)
             project = Surroundings(
-                self.environment, document, configuration.settings, self.options, root_of, self._inquiries
+                self.environment, document, configuration.settings, self.options, root_of, self._jedi
             )
             tracing = Tracing(path, project, self._vocabulary)
         if path in self.files.buffers:
@@ -232,7 +232,7 @@ class Workspace:
             if match and match.code:
                 Resolver(match.context.index, project, match.source).value(match.source, match.code.term)
         wanted, project.questions = project.questions, met
-        ask = self._inquiries.job([*wanted, *filter(self._inquiries.answer, met)])
+        ask = self._jedi.job([*wanted, *filter(self._jedi.answer, met)])
         return partial(self._ask, ask) if ask else None
 
     def _ask(self, ask: Callable[[], bool]) -> bool:
@@ -243,7 +243,7 @@ class Workspace:
 
     def shut_down(self) -> None:
         """End any child process."""
-        self._inquiries.shut_down()
+        self._jedi.shut_down()
 
     def discover(self, paths: Iterable[Path], problems: list[Problem]) -> list[Path]:
         """The files to check among and under `paths`, in a stable order."""

@@ -26,7 +26,7 @@ TIME_LIMIT_SECONDS = 20.0
 MAX_FAILURES = 2
 STUBS = Path(__file__).parents[1] / "sdks" / "neko" / "stubs"
 # With -P and a working folder of our own, nothing of the user's is on the child's import path.
-COMMAND = [sys.executable, "-P", "-m", "lastcall.workspace.inference"]
+COMMAND = [sys.executable, "-P", "-m", "lastcall.workspace.jedi_child"]
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ def question_about(root: Path, source: Source, definition: Node, parameter: str)
     return Question(str(root), str(source.path), names, parameter)
 
 
-class Inquiries:
+class JediClient:
     """`answer` never waits. Jobs may run on any thread, and take turns."""
 
     def __init__(self) -> None:

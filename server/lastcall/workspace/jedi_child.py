@@ -17,7 +17,7 @@ from lastcall.languages.python.nodes import unwrapped
 from lastcall.languages.python.source import PythonSource
 from lastcall.languages.terms import Parameter
 from lastcall.workspace.disk import read_text
-from lastcall.workspace.inquiries import STUBS, Kind, Question, Request
+from lastcall.workspace.jedi_client import STUBS, Kind, Question, Request
 
 
 class _NoPackages(jedi.InterpreterEnvironment):  # type: ignore[misc]

@@ -5,7 +5,7 @@ CORPUS ?= $(or $(TMPDIR),/tmp)/lastcall-corpus
 WARNS ?= $(or $(TMPDIR),/tmp)/lastcall-warns
 SET ?= first
 
-.PHONY: demo test lint test-install test-node test-releases test-editors test-universal vsix vsix-universal soak docs catalogue corpus accuracy npm-accuracy warns bench hardening lock
+.PHONY: demo test lint test-install test-node test-releases test-editors test-universal vsix vsix-universal soak docs catalogue corpus accuracy npm-accuracy warns safety bench hardening lock
 
 $(READY): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
@@ -61,6 +61,10 @@ warns: $(READY)
 	$(BIN)/python tests/warns/warns.py prepare $(WARNS)-$(SET) --libraries tests/warns/$(SET).tsv
 	$(BIN)/python tests/warns/warns.py score $(WARNS)-$(SET) --lastcall $(CURDIR)/$(BIN)/lastcall
 	$(BIN)/python tests/warns/run_fixes.py $(WARNS)-$(SET) $(CURDIR)/$(BIN)/lastcall
+
+# Published projects' own test suites, before and after safe fixes. Needs npm.
+safety: $(READY)
+	$(BIN)/python tests/safety/run.py $(or $(TMPDIR),/tmp)/lastcall-safety
 
 bench: corpus
 	$(BIN)/pip install --quiet ast-grep-cli==0.51.3 ty==1.5.0

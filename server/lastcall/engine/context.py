@@ -135,7 +135,8 @@ class Match:
     argument: Argument | None = None
     # The import or destructuring that binds the name, at the import itself and at each use.
     item: ImportItem | None = None
-    relayed: bool = False
+    # The code spells a name of the project's own here, such as an alias or a key, and not the library's.
+    via_own_name: bool = False
     fallback: bool = False
     # The fix keeps the old form beside the new one, so the floor need not rise.
     suits_older_hosts: bool = False

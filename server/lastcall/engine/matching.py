@@ -69,7 +69,7 @@ def _generated(context: Context, reference: Reference) -> Iterator[Match]:
             continue
         item, is_alias = origin_of(context.source, reference)
         # What comes through the plugin's own variables and files is reported where it enters.
-        if is_alias or value.relayed:
+        if is_alias or value.via_own_name:
             return
         if rule := rule_for_name(context, module, name, as_value=not (item and item.type_only)):
             span, symbol = span_of(reference.node), f"{module}#{name}"
@@ -96,10 +96,12 @@ def _uses(context: Context, reference: Reference) -> Iterator[Match]:
         if rule.defines or (symbol in listed(rule.module) and reference.role != "import"):
             continue
         item, is_alias = origin_of(context.source, reference)
-        relayed = is_alias or (value.relayed and not (item and item.statement.module))
-        match = Match(rule, context, span, symbol, last_name(symbol), evidence, reference, item=item, relayed=relayed)
+        via_own_name = is_alias or (value.via_own_name and not (item and item.statement.module))
+        match = Match(
+            rule, context, span, symbol, last_name(symbol), evidence, reference, item=item, via_own_name=via_own_name
+        )
         # A member of the project's own that only holds the value is like a plain variable.
-        if relayed and match.call is None:
+        if via_own_name and match.call is None:
             continue
         if evidence == "proven" or not context.source.is_assigned(reference.expression):
             yield match

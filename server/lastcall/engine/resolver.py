@@ -151,10 +151,10 @@ class Resolver(Tracer):
             if submodule := self._submodule(definition.source, name):
                 return submodule
             # Only one `export *` can hold the name, so a rule that matches any of them has found it.
-            return replace(both(inherited), relayed=True) if inherited else named
+            return replace(both(inherited), via_own_name=True) if inherited else named
         found = prefer(inherited) if inherited else named
         if definition.kind == "object":
-            return self._filled_elsewhere(definition, name) or replace(found, relayed=True)
+            return self._filled_elsewhere(definition, name) or replace(found, via_own_name=True)
         if definition.kind != "class":
             return found
         first_root = next((place for place, base in enumerate(bases) if base.is_root), None)
@@ -186,7 +186,7 @@ class Resolver(Tracer):
         entries = [entry for entry in self._neighbours(source)[1:] if entry.has_text("global")]
         declared = (self.declared(Definition(entry, entry.root, "object"), name) for entry in entries)
         found = either(filter(None, declared))
-        return found if found is NOTHING else replace(found, relayed=True)
+        return found if found is NOTHING else replace(found, via_own_name=True)
 
     def _passed_elsewhere(self, function: Definition) -> list[tuple[Source, terms.Call]]:
         return list(users.calls(self.value, self._neighbours(function.source)[1:], function))

@@ -215,7 +215,7 @@ class Tracer(ABC):
         named = self.step(UNKNOWN, f".{name}")
         if declared is NOTHING:
             return self._filled_elsewhere(definition, name) or named
-        return replace(both([declared, named]) if declared.is_guess else declared, relayed=True)
+        return replace(both([declared, named]) if declared.is_guess else declared, via_own_name=True)
 
     def _bases(self, definition: Definition) -> list[Value]:
         source = definition.source

@@ -36,7 +36,7 @@ class Value(Struct, frozen=True):
     # The routes lead to the value's class, not to the value.
     instance: bool = False
     # Taken out of one of the project's own objects or modules, whose key is not the SDK's to rename.
-    relayed: bool = False
+    via_own_name: bool = False
 
     @property
     def is_root(self) -> bool:
@@ -94,7 +94,7 @@ def both(values: Sequence[Value]) -> Value:
         joined(value.shapes for value in values),
         joined(value.elements for value in values),
         any(value.instance for value in values),
-        any(value.relayed for value in values),
+        any(value.via_own_name for value in values),
     )
 
 

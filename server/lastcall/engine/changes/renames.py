@@ -95,7 +95,7 @@ def _keeps_name(context: Context, move: tuple[ImportItem, str | None, str]) -> b
 def respell(match: Match, reference: Reference, new: str, draft: Draft) -> Withheld | None:
     """Make this one use mean `new`. An import that it leaves unused goes too."""
     source = match.source
-    if match.relayed:
+    if match.via_own_name:
         return _INDIRECT
     if match.item:
         imported = _new_import(match, match.item, new)
@@ -201,7 +201,7 @@ def _new_import(match: Match, item: ImportItem, new: str) -> tuple[str | None, s
     if item.default_value:
         return Withheld(f"`{item.local}` has a default value, which may be a fallback.")
     if item.statement.module is None:
-        if match.relayed:
+        if match.via_own_name:
             return _INDIRECT
         if old_steps[:-1] == new_steps[:-1]:
             return None, new_steps[-1], ""

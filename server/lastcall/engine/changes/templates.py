@@ -39,7 +39,7 @@ def from_template(match: Match, templates: Names) -> Draft | Withheld:
     reference, call = match.reference, match.call
     if reference.role == "import":
         return at_every_use(match, lambda use: from_template(use, templates))
-    if reference.role not in ("member", "name") or match.relayed or (call and call.indirect):
+    if reference.role not in ("member", "name") or match.via_own_name or (call and call.indirect):
         return Withheld(f"The fix is offered where `{match.name}` is used directly.")
     for template in listed(templates):
         if (values := _values(match, template)) is not None:
@@ -54,7 +54,7 @@ def replace_by_builtin(match: Match, name: str) -> Draft | Withheld:
     reference = match.reference
     if reference.role == "import":
         return at_every_use(match, lambda use: replace_by_builtin(use, name))
-    if match.relayed or match.source.is_assigned(reference.expression):
+    if match.via_own_name or match.source.is_assigned(reference.expression):
         return Withheld(f"The fix is offered where `{match.name}` is used directly.")
     if match.source.variable(reference.node, name):
         return Withheld(f"The rewrite uses `{name}`, which means something else here.")

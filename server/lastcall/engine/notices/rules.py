@@ -32,8 +32,8 @@ def match_of(use: LibraryUse, source: Source, context_for: Callable[[Pack], Cont
     item, is_alias = origin_of(source, reference)
     # A pack's fix may run on save, which a stale use must not.
     evidence: Evidence = "likely" if use.is_stale and isinstance(cause, Rule) else "proven"
-    relayed = is_alias or use.is_own_key
-    match = Match(rule, context, use.span, use.symbol, name, evidence, reference, item=item, relayed=relayed)
+    via_own_name = is_alias or use.is_own_key
+    match = Match(rule, context, use.span, use.symbol, name, evidence, reference, item=item, via_own_name=via_own_name)
     found = narrowed(match)
     return found.but(name=name) if found and isinstance(cause, Notice) and isinstance(rule.arg, int) else found
 

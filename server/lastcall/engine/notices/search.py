@@ -127,7 +127,7 @@ class LibrarySearch:
         whole = Span(reference.node.start_byte, extent.end)
         # What the file's own class deprecates is that very member, and not something that it holds.
         is_declared_here = symbol.startswith(OWN_FILE) and "{}" in symbol
-        is_own_key = not is_declared_here and self._resolver.value(self._source, reference.term).relayed
+        is_own_key = not is_declared_here and self._resolver.value(self._source, reference.term).via_own_name
         return LibraryUse(span_of(reference.node), whole, reference.role, symbol, cause, is_own_key)
 
 

@@ -183,7 +183,8 @@ def fingerprint(value: Value) -> Hashable:
     if isinstance(value, dict):
         return dict, *((key, fingerprint(each)) for key, each in value.items())
     parts: list[Value] = list(map(fingerprint, value)) if isinstance(value, CONTAINERS) else [value]
-    return (type(value), *parts)
+    kind: object = type(value)
+    return kind, *parts
 
 
 ANY_ARGUMENTS = Arguments(more_positional=True, more_keywords=True)

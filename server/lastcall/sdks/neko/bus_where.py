@@ -42,7 +42,7 @@ def without_where(match: Match) -> Draft | Withheld:
 class _Condition:
     def __init__(self, match: Match) -> None:
         call, source = match.call, match.source
-        if call is None or call.indirect or call.has_unpacked or match.relayed or match.reference.role != "member":
+        if call is None or call.indirect or call.has_unpacked or match.via_own_name or match.reference.role != "member":
             raise LastcallError(f"The fix is offered where `{match.name}` is called directly.")
         self.match, self.call, self.source, self.write = match, call, source, Writer(source, call.node)
         self.test = match.name.removeprefix("where_")

@@ -21,7 +21,7 @@ _STILL_THERE = ("plugin._types", "plugin.sdk")
 
 def from_the_sdk(match: Match) -> Iterator[Match]:
     """A name that comes by way of the plugin's own module is reported, and fixed, in that module."""
-    if not match.context.value(match.reference.term).relayed:
+    if not match.context.value(match.reference.term).via_own_name:
         yield match
 
 

@@ -105,7 +105,7 @@ class _Translation:
             if holder is None or holder.type not in ("argument_list", "keyword_argument", "call"):
                 raise LastcallError("The call is completed elsewhere, perhaps with more v1 fields.")
             self.doubts.review("Whoever completes the call must not add v1 fields.")
-        elif self.match.relayed or self.match.reference.name not in ("push_message", "push_message_async"):
+        elif self.match.via_own_name or self.match.reference.name not in ("push_message", "push_message_async"):
             calls = (source.call(found.expression) for found in source.references("push_message"))
             for call in (call for call in calls if call and is_partial(source, call)):
                 if any(a.keyword not in ("source", "priority", "target_lanlan") for a in call.arguments):

@@ -76,7 +76,7 @@ class _Search:
         """Whether another file takes the name from this one."""
         for source in self.sources:
             for found in source.references(name) if source is not self.context.source else ():
-                if found.role != "name" and self.context.resolver.value(source, found.term).relayed:
+                if found.role != "name" and self.context.resolver.value(source, found.term).via_own_name:
                     return True
         return False
 

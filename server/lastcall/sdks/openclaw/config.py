@@ -23,7 +23,7 @@ _TAKE_ANY_EXPRESSION = ("arguments", "assignment_expression", "pair", "variable_
 def list_from_entries(match: Match) -> Draft | Withheld:
     source, reference = match.source, match.reference
     agents = reference.receiver
-    if reference.role != "member" or agents is None or match.relayed:
+    if reference.role != "member" or agents is None or match.via_own_name:
         return Withheld("The fix is offered where `agents.list` is read as a member.")
     if match.context.once(_writes_list, match.symbol):
         return Withheld("This file changes the list. Write to `agents.entries`, under the agent's id.")

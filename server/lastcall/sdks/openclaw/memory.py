@@ -32,7 +32,7 @@ def merge_memory_calls(match: Match) -> Draft | Withheld:
     if elsewhere := _registrations_elsewhere(match):
         return Withheld("Another file registers memory too. Gather the parts into one call by hand.", elsewhere)
     calls = [each.call for each in old if each.call]
-    if not old or any(each.fallback or each.item or each.relayed for each in old):
+    if not old or any(each.fallback or each.item or each.via_own_name for each in old):
         return Withheld("The fix needs each registration to be a direct call on the plugin API.")
     if len({each.name for each in old}) < len(old):
         return Withheld("One part is registered twice.")

@@ -33,7 +33,7 @@ def await_prompt_hint(match: Match) -> Draft | Withheld:
     if match.reference.role == "import":
         return at_every_use(match, lambda use: Draft(f"Await {_NEW}") if _is_prepared(use) else await_prompt_hint(use))
     runtime = _runtime_in_scope(match)
-    if call is None or match.relayed or runtime is None:
+    if call is None or match.via_own_name or runtime is None:
         return Withheld("The fix needs a direct call, with the plugin's `api` or runtime in scope.")
     method = f"{runtime}.tts.{_NEW}"
     awaiting, guard = source.expression_writer.awaiting(call), _guard(match, method)

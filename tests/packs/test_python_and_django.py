@@ -39,6 +39,15 @@ def test_a_soft_deprecation_is_off_until_it_is_selected(project):
     assert len(project.findings("--select", "python/typing-aliases")) == 1
 
 
+def test_a_comment_that_ignores_a_soft_deprecation_is_not_called_unused(project):
+    assert project.check("main.py", "from typing import List  # lastcall: ignore[python/typing-aliases]\n") == []
+
+
+def test_an_import_with_no_rule_does_not_hide_another_of_the_same_name(project):
+    code = "from os import getenv as getargspec\n\ndef f(g):\n    from inspect import getargspec\n    getargspec(g)\n"
+    assert len(project.check("main.py", code)) == 2
+
+
 def test_a_setting_is_reported_only_in_a_project_that_uses_django(project):
     declare(project)
     assert project.check("settings.py", "USE_L10N = True\n") == []

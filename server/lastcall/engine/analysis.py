@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from string import Template
 
 from lastcall.engine.code_matches import code_matches
@@ -70,7 +70,9 @@ class Analysis:
             packs = packs_about(document, rules, tracing.project)
             if isinstance(document, Manifest):
                 self._note_syntax_fault(document, packs)
-            context_for = cache(lambda pack: Context(document, index_of(pack), tracing, functions))
+            ignores = ignores_in(document)
+            is_wanted = partial(_is_wanted, policy, ignores)
+            context_for = cache(lambda pack: Context(document, index_of(pack), tracing, functions, is_wanted))
             matches = [match for pack in packs for match in self._checked_all(_matches(context_for(pack)))]
             if library_uses and isinstance(document, Source):
                 from_libraries = filter(None, (match_of(use, document, context_for) for use in library_uses))
@@ -78,7 +80,7 @@ class Analysis:
             found = list(map(self._finding, matches))
             # Where several cases of a rule apply, the first wins.
             unique = {(finding.span, finding.rule.code): finding for finding in reversed(found)}
-            shown = self._without_ignored([unique[key] for key in sorted(unique)])
+            shown = self._without_ignored([unique[key] for key in sorted(unique)], ignores)
             self.findings = [finding for finding in shown if policy.is_selected(finding.rule)]
         except LastcallError as error:
             self.problems.append(Problem(document.path, f"Not checked. {error}"))
@@ -163,8 +165,7 @@ class Analysis:
             match,
         )
 
-    def _without_ignored(self, findings: list[Finding]) -> list[Finding]:
-        ignores = ignores_in(self.document)
+    def _without_ignored(self, findings: list[Finding], ignores: list[Ignore]) -> list[Finding]:
         if not ignores:
             return findings
         by_line: dict[int, list[Ignore]] = {}
@@ -205,6 +206,11 @@ class Analysis:
 def packs_about(document: Document, rules: RuleSet, project: Project) -> list[Pack]:
     language = document.language if isinstance(document, Source) else None
     return [pack for pack in rules.packs if language in (None, pack.language) and project.applies(pack)]
+
+
+def _is_wanted(policy: Policy, ignores: list[Ignore], rule: Rule) -> bool:
+    """A rule that is off by default is only worth tracing if it is selected, or if a comment may ignore it."""
+    return not rule.opt_in or policy.is_selected(rule) or bool(ignores)
 
 
 def _matches(context: Context) -> Iterable[Match]:

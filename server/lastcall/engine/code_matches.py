@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lastcall.engine.catalogue import names_to_look_for
 from lastcall.engine.context import Context, Match
-from lastcall.engine.matching import aliases_of, candidates_at, first_cases
+from lastcall.engine.matching import aliases_of, candidates_at, first_cases, rules_for
 from lastcall.engine.module_matches import module_matches, takes_only_names
 from lastcall.engine.narrowing import arguments_may_match
 from lastcall.languages.names import Reference
@@ -28,6 +28,8 @@ def code_matches(context: Context) -> Iterator[Match]:
         references = source.references(name)
         if all(rule.defines for rule in rules):
             references = filter(source.definition, references)
+        elif _imports_something_else(context, name):
+            references = (found for found in references if found.role != "name" or source.definition(found))
         pending += (found for found in references if arguments_may_match(source, found, rules))
     seen = set()
     while pending:
@@ -38,3 +40,12 @@ def code_matches(context: Context) -> Iterator[Match]:
             if any(not match.rule.module for match in candidates):
                 pending += aliases_of(source, reference)
             yield from first_cases(candidates)
+
+
+def _imports_something_else(context: Context, name: str) -> bool:
+    """Whether the name is an import that no rule is about, so that its uses need not be traced one by one."""
+    source = context.source
+    item = source.sole_import(name)
+    if item is None or item.name is None:
+        return False
+    return not rules_for(context, context.value(source.item_reference(item).term))

@@ -49,6 +49,7 @@ class Context:
     index: PackIndex
     tracing: Tracing
     functions: Functions
+    is_wanted: Callable[[Rule], bool]
 
     @property
     def project(self) -> Project:

@@ -31,7 +31,7 @@ def first_cases(candidates: Iterable[Match]) -> list[Match]:
     return list(found.values())
 
 
-def rules_for(context: Context, value: Value) -> Iterable[tuple[Rule, str, Evidence]]:
+def rules_for(context: Context, value: Value) -> list[tuple[Rule, str, Evidence]]:
     """The rules that the value's routes lead to, the proven ones first, each with the symbol that matched."""
     found: dict[Rule, tuple[Rule, str, Evidence]] = {}
     for route in value.proven:
@@ -41,7 +41,7 @@ def rules_for(context: Context, value: Value) -> Iterable[tuple[Rule, str, Evide
         for rule in context.index.rules_for(route):
             if context.reach.admits_guess(rule) and context.allows_guesses:
                 found.setdefault(rule, (rule, rule.targets[route], "likely"))
-    return found.values()
+    return [each for rule, each in found.items() if context.is_wanted(rule)]
 
 
 def candidates_at(context: Context, reference: Reference) -> list[Match]:

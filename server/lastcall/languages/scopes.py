@@ -70,6 +70,11 @@ class Scoped(Searchable):
                 variable.bindings = sorted(own + assigned, key=lambda binding: binding.node.start_byte)
         return self._variables[key]
 
+    def sole_import(self, name: str) -> ImportItem | None:
+        """The import that `name` means everywhere, because nothing else in the file binds it."""
+        bindings = self._bindings_in(self.root, name)
+        return bindings[0].item if len(bindings) == 1 and bindings[0].scope == self.root else None
+
     def uses(self, variable: Variable) -> list[Node]:
         """Every place that reads the variable."""
         if variable not in self._uses:

@@ -28,8 +28,9 @@ from lastcall.lsp.marks import (
 from lastcall.model import Language, LastcallError
 from lastcall.packs.ruleset import RuleSet
 from lastcall.text import Edit, Encoding, Span, Text
+from lastcall.workspace.configurations import Configuration
 from lastcall.workspace.disk import read_text
-from lastcall.workspace.workspace import Configuration, Workspace
+from lastcall.workspace.workspace import Workspace
 
 _SUFFIXES = {
     "python": ".py",

@@ -19,8 +19,7 @@ from lastcall.packs.rules import Pack
 from lastcall.packs.ruleset import PackIndex, RuleSet, index_of
 from lastcall.sdks import FUNCTIONS
 from lastcall.text import Difference
-from lastcall.workspace.configurations import Configuration as Configuration
-from lastcall.workspace.configurations import Configurations
+from lastcall.workspace.configurations import Configuration, Configurations
 from lastcall.workspace.environment import Environment, describes_project
 from lastcall.workspace.files import Files
 from lastcall.workspace.jedi_client import JediClient

@@ -5,7 +5,7 @@ CORPUS ?= $(or $(TMPDIR),/tmp)/lastcall-corpus
 WARNS ?= $(or $(TMPDIR),/tmp)/lastcall-warns
 SET ?= first
 
-.PHONY: demo test lint test-install test-node test-releases test-editors test-universal vsix vsix-universal soak docs catalogue corpus accuracy npm-accuracy warns safety bench hardening lock
+.PHONY: demo test test-stress lint test-install test-node test-releases test-editors test-universal vsix vsix-universal soak docs catalogue corpus accuracy npm-accuracy warns safety bench hardening lock
 
 $(READY): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
@@ -19,7 +19,10 @@ demo: $(READY)
 	$(BIN)/lastcall fix --review --diff --exit-zero examples
 
 test: $(READY)
-	$(BIN)/pytest -q --numprocesses auto
+	$(BIN)/pytest -q --numprocesses auto --dist worksteal
+
+test-stress: $(READY)
+	$(BIN)/pytest -q --numprocesses auto --dist worksteal -m stress
 
 lint: $(READY)
 	$(BIN)/ruff check .

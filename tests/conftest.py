@@ -25,6 +25,7 @@ def project(tmp_path, monkeypatch, capsys):
     """An empty project that is also the working folder."""
     (tmp_path / ".git").mkdir()
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", f"{tmp_path}-cache")
     for name in ("FORCE_COLOR", "TTY_COMPATIBLE", "VIRTUAL_ENV", "CONDA_PREFIX"):
         monkeypatch.delenv(name, raising=False)
     return Project(tmp_path, capsys)

@@ -144,6 +144,7 @@ HOSTILE = {
 }
 
 
+@pytest.mark.stress
 @pytest.mark.parametrize("name", HOSTILE)
 def test_extreme_input_ends_cleanly_under_a_cap(openclaw, name):
     def cap():

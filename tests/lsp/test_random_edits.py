@@ -38,6 +38,7 @@ def mend(editor: Editor, name, wanted):
     editor.edit(name, head, len(text) - tail, wanted[head : len(wanted) - tail])
 
 
+@pytest.mark.stress
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
 async def test_random_edits(openclaw, neko, start_editor, encoding):
     editor = await start_editor(capabilities=speaking(encoding), command=server_after(WITH_TEXT))

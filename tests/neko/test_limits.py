@@ -9,6 +9,8 @@ from lastcall.engine.traces import MAX_STEPS, MIN_STEPS, Traces
 from lastcall.engine.values import both
 from support.neko import ENTRY, in_plugin
 
+pytestmark = pytest.mark.stress
+
 LINKS = 5000
 VALUES = {
     "attributes": "x" + ".a" * LINKS,

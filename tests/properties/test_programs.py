@@ -13,7 +13,10 @@ from lastcall.languages import open_document
 from lastcall.text import Text
 from support.programs import PLAIN, PYTHON, TYPESCRIPT, programs, styles, written
 
-pytestmark = pytest.mark.parametrize("grammar", [TYPESCRIPT, PYTHON], ids=["typescript", "python"])
+pytestmark = [
+    pytest.mark.stress,
+    pytest.mark.parametrize("grammar", [TYPESCRIPT, PYTHON], ids=["typescript", "python"]),
+]
 
 
 @pytest.fixture

@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from lastcall.packs.schema import Example, Keys, PackFile
 from lastcall.workspace.settings import Settings
 
+pytestmark = pytest.mark.stress
+
 HEAD = {"format": 1, "name": "acme", "modules": ["acme"]}
 RULE = {"id": "old", "symbol": "acme#old", "message": "Use $new."}
 SOURCES = {

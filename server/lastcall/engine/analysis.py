@@ -75,8 +75,10 @@ class Analysis:
             context_for = cache(lambda pack: Context(document, index_of(pack), tracing, functions, is_wanted))
             matches = [match for pack in packs for match in self._checked_all(_matches(context_for(pack)))]
             if library_uses and isinstance(document, Source):
-                from_libraries = filter(None, (match_of(use, document, context_for) for use in library_uses))
-                matches += _uncovered(list(self._checked_all(from_libraries)), matches, rules)
+                covered = {place for match in matches for place in _places(match)}
+                unmatched = (use for use in library_uses if use.span not in covered)
+                from_libraries = filter(None, (match_of(use, document, context_for) for use in unmatched))
+                matches += _uncovered(list(self._checked_all(from_libraries)), covered, rules)
             found = list(map(self._finding, matches))
             # Where several cases of a rule apply, the first wins.
             unique = {(finding.span, finding.rule.code): finding for finding in reversed(found)}
@@ -218,16 +220,15 @@ def _matches(context: Context) -> Iterable[Match]:
     return manifest_matches(context, document) if isinstance(document, Manifest) else code_matches(context)
 
 
-def _uncovered(from_libraries: list[Match], from_packs: list[Match], rules: RuleSet) -> list[Match]:
+def _places(match: Match) -> set[Span]:
+    return {match.span, span_of(match.code.node)} if match.code else {match.span}
+
+
+def _uncovered(from_libraries: list[Match], covered: set[Span], rules: RuleSet) -> list[Match]:
     """One finding for each use: a pack knows more than a notice, and needs no library to find what it can see."""
-
-    def places(match: Match) -> set[Span]:
-        return {match.span, span_of(match.code.node)} if match.code else {match.span}
-
-    covered = {place for match in from_packs for place in places(match)}
     of_packs = [
-        match for match in from_libraries if match.rule.pack in rules.packs and covered.isdisjoint(places(match))
+        match for match in from_libraries if match.rule.pack in rules.packs and covered.isdisjoint(_places(match))
     ]
-    covered.update(*map(places, of_packs))
+    covered = covered.union(*map(_places, of_packs))
     notices = (match for match in from_libraries if match.rule.pack not in rules.packs)
-    return of_packs + [match for match in notices if covered.isdisjoint(places(match))]
+    return of_packs + [match for match in notices if covered.isdisjoint(_places(match))]

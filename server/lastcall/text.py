@@ -159,7 +159,18 @@ class Text:
         return start + len(encode(characters[:column]))
 
     def edited(self, edits: Iterable[Edit]) -> "Text":
-        return Text(self._spliced(Span(0, len(self.data)), edits))
+        """After a keystroke within a line, the later lines are only shifted."""
+        edits = list(edits)
+        after = Text(self._spliced(Span(0, len(self.data)), edits))
+        if len(edits) == 1 and "line_starts" in vars(self) and self._keeps_lines(edits[0]):
+            starts, later = self.line_starts, self.line_of(edits[0].start) + 1
+            after.line_starts = [*starts[:later], *map(edits[0].growth.__add__, starts[later:])]
+        return after
+
+    def _keeps_lines(self, edit: Edit) -> bool:
+        changed = self.data[edit.start : edit.end] + encode(edit.text)
+        may_split_crlf = self.data.endswith(b"\r", 0, edit.start)
+        return not (may_split_crlf or b"\r" in changed or b"\n" in changed)
 
     def difference(self, other: "Text") -> Difference:
         old, new, view = self.data, other.data, memoryview(self.data)

@@ -1,6 +1,7 @@
 """What a document keeps across an edit agrees with a fresh reading."""
 
 import re
+from itertools import combinations_with_replacement
 from pathlib import Path
 
 from hypothesis import given
@@ -22,3 +23,13 @@ def test_words_follow_edits(start, typed):
         words = set(re.findall(r"[\w$]+", str(source.text)))
         seen |= words
         assert set(filter(source.has_word, seen)) == words
+
+
+@given(start=st.text("a猫\r\n", max_size=8), typed=st.text("a猫\r\n", max_size=2))
+def test_line_starts_follow_edits(start, typed):
+    before = Text.of(start)
+    assert before.line_starts[0] == 0
+    offsets = [len(start[:index].encode()) for index in range(len(start) + 1)]
+    for span in combinations_with_replacement(offsets, 2):
+        after = before.edited([Edit(*span, typed)])
+        assert after.line_starts == Text(after.data).line_starts

@@ -42,8 +42,18 @@ def not_declared_locally(match: Match) -> Iterator[Match]:
     nearby = [source, *(module for module in imported if isinstance(module, Source))]
     members = (node.parent for each in nearby for node in each.occurrences(match.name))
     is_declared = any(member and member.type == "property_signature" for member in members)
-    if not is_declared and not isinstance(source, JavaScriptSource):
+    if not (is_declared and _may_have_own_type(match)) and not isinstance(source, JavaScriptSource):
         yield match
+
+
+def _may_have_own_type(match: Match) -> bool:
+    """False where the value plainly has the SDK's type, so that another type's field of the same name is no excuse."""
+    source, receiver = match.source, match.reference.receiver
+    # ChannelSetupAdapter takes the input's type as an argument.
+    if receiver is None or source.has_text("ChannelSetup"):
+        return True
+    value = match.context.value(receiver)
+    return bool(value.shapes or value.definitions)
 
 
 def _is_probe(source: Source, node: Node) -> bool:

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -87,9 +88,12 @@ def test_odd_headers_do_not_wedge_the_reader(connect):
 
 
 FAULTY = """
-import time, lastcall.lsp.server as server, lastcall.lsp.actions as actions, lastcall.workspace.workspace as workspace
+import os, time
+import lastcall.lsp.server as server, lastcall.lsp.actions as actions, lastcall.workspace.workspace as workspace
 def hover(analysis, finding):
     print("stray")
+    while os.path.exists(HOLD):
+        time.sleep(0.01)
     time.sleep(0.5)
     raise RuntimeError("broken hover")
 server.hover = hover
@@ -100,7 +104,8 @@ workspace.Workspace.analyse = lambda self, path: 1 / 0 if path.name == "bad.ts" 
 
 
 def test_a_fault_costs_one_answer_and_stays_off_stdout(openclaw, connect):
-    wire, uri = connect(server_after(FAULTY)), (openclaw.root / "index.ts").as_uri()
+    hold = openclaw.root / "hold"
+    wire, uri = connect(server_after(f"HOLD = {str(hold)!r}{FAULTY}")), (openclaw.root / "index.ts").as_uri()
     wire.initialize()
     wire.open(uri.replace("index", "bad"), HOOK)
     [problem] = wire.sent(PUBLISH)["params"]["diagnostics"]
@@ -114,7 +119,12 @@ def test_a_fault_costs_one_answer_and_stays_off_stdout(openclaw, connect):
     # What is cancelled while it waits behind a slow request is never worked on.
     request = {"method": "textDocument/hover", "params": hover_at(uri)}
     cancel = {"method": "$/cancelRequest", "params": {"id": "second"}}
-    wire.write(framed(request | {"id": "first"}) + framed(request | {"id": "second"}) + framed(cancel))
+    hold.touch()
+    wire.write(framed(request | {"id": "first"}) + framed(request | {"id": "second"}))
+    # The cancellation comes when the first request has begun.
+    time.sleep(0.1)
+    wire.write(framed(cancel))
+    hold.unlink()
     assert wire.answer("second")["error"]["code"] == -32800
     assert wire.answer("first")["error"]["code"] == -32603
 

@@ -124,6 +124,7 @@ class Protocol(LanguageServerProtocol):
     def _handle_waiting(self) -> None:
         """Up to the next request: while that is worked on, a later one may be cancelled."""
         try:
+            self._queue_arrived()
             while self._waiting:
                 self._handle(message := self._waiting.popleft())
                 if "id" in message:

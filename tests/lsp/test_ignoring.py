@@ -56,3 +56,12 @@ async def test_ignore_is_offered_in_jsx_in_a_template_and_on_a_push_message_that
         [ignore] = [action for action in await editor.actions(name, word) if action.title.startswith("Ignore")]
         await editor.apply(ignore)
         assert await editor.diagnostics(name) == []
+
+
+async def test_ignore_leaves_another_tools_comment_next_to_its_line(openclaw, editor):
+    guarded = '// eslint-disable-next-line no-undef\napi.on("deactivate", f);'
+    editor.open("a.ts", in_register(guarded))
+    [ignore] = [action for action in await editor.actions("a.ts", "deactivate") if action.title.startswith("Ignore")]
+    await editor.apply(ignore)
+    assert guarded in editor.texts["a.ts"]
+    assert await editor.diagnostics("a.ts") == []

@@ -1,10 +1,14 @@
-"""Lets a caller stop slow work at the points that the work marks as safe."""
+"""Lets a caller stop slow work, or hold it back, at the points that the work marks."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
+
+T = TypeVar("T")
 
 _should_stop: ContextVar[Callable[[], bool] | None] = ContextVar("should_stop", default=None)
+_wait: ContextVar[Callable[[], None] | None] = ContextVar("wait", default=None)
 
 
 class Interrupted(BaseException):
@@ -25,3 +29,17 @@ def interruptible(should_stop: Callable[[], bool]) -> Iterator[None]:
         yield
     finally:
         _should_stop.reset(token)
+
+
+def give_way() -> None:
+    """Wait while another thread has more urgent work. The work then goes on, so any place will do."""
+    if wait := _wait.get():
+        wait()
+
+
+def run_giving_way(work: Callable[[], T], wait: Callable[[], None]) -> T:
+    token = _wait.set(wait)
+    try:
+        return work()
+    finally:
+        _wait.reset(token)

@@ -13,6 +13,8 @@ from samples import sample
 from table import median_and_worst, row, side_by_side
 
 EDITS = 60
+# Where the two sides differ by less than the noise of 60.
+CLOSE_EDITS = 300
 # Lastcall can skip the analysis after a letter, but not after a key that breaks or mends the syntax.
 LETTERS, BRACKET = "xyzzy", ")"
 KEYS = {LETTERS: "A letter", BRACKET: "A stray bracket"}
@@ -24,8 +26,8 @@ def typing(client, line, edits, key):
     return [time.sleep(0.02) or client.keystroke(line, key) for _ in range(edits)]
 
 
-def in_turns(clients, line, key):
-    turns = [[typing(client, line, 10, key) for client in clients] for _ in range(EDITS // 10)]
+def in_turns(clients, line, key, edits=EDITS):
+    turns = [[typing(client, line, 10, key) for client in clients] for _ in range(edits // 10)]
     return [median(chain(*times)) for times in zip(*turns, strict=True)]
 
 
@@ -81,7 +83,7 @@ def libraries(corpus, warns):
             clients[-1].open(file.path, file.text)
         clients[0].until(lambda message: "sqlalchemy/" in str(message))
         for key, what in KEYS.items():
-            times = in_turns(clients, file.line, key)
+            times = in_turns(clients, file.line, key, CLOSE_EDITS)
             row(f"{what} with pandas, Django and SQLAlchemy, against `libraries = false`", *times, 1.2)
         row("Memory with those three, against 150 MB", clients[0].megabytes()[0], 150, 1, "MB")
 

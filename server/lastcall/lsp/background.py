@@ -3,11 +3,17 @@
 import asyncio
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
+from functools import partial
 
+from lastcall.interruptions import run_giving_way
 from lastcall.lsp.documents import OpenDocument
 from lastcall.lsp.session import Session
+
+# The threads share one interpreter, so a job stands still for this long after each key.
+_KEYSTROKE_SECONDS = 0.05
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +26,10 @@ class BackgroundJobs:
         self._on_answer = on_answer
         self._due: dict[OpenDocument, None] = {}
         self._task: asyncio.Task[None] | None = None
+        self._held_until = 0.0
+
+    def hold(self) -> None:
+        self._held_until = time.monotonic() + _KEYSTROKE_SECONDS
 
     def request(self, documents: Iterable[OpenDocument]) -> None:
         self._due |= dict.fromkeys(documents)
@@ -33,11 +43,16 @@ class BackgroundJobs:
             try:
                 is_checked = self._session.analysis(opened.uri) is not None
                 job = self._session.workspace.background_job(opened.path) if is_checked else None
-                if job and await _on_thread(job):
+                if job and await _on_thread(partial(run_giving_way, job, self._wait_while_held)):
                     self._on_answer(opened)
             except Exception:
                 log.exception("The background work on %s failed", opened.uri)
             await asyncio.sleep(0)
+
+    def _wait_while_held(self) -> None:
+        """On the clock alone, since the main thread may be waiting for a lock that the job has."""
+        while (seconds := self._held_until - time.monotonic()) > 0:
+            time.sleep(seconds)
 
 
 def _on_thread(job: Callable[[], bool]) -> "asyncio.Future[bool]":

@@ -109,6 +109,7 @@ class ServerState(LanguageServer):
         self.edited(opened)
 
     def edited(self, opened: OpenDocument) -> None:
+        self._background.hold()
         self.diagnostics.edited(opened)
         self._after_pause([opened])
 

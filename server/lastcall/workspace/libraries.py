@@ -39,7 +39,7 @@ class Libraries:
             self._current.discard(source.path)
         if source.path in self._current:
             return known.uses
-        return [use._replace(is_stale=True) for use in known.uses]
+        return [use.outdated() for use in known.uses]
 
     def read(self, source: Source, indexes: Sequence[PackIndex], vocabulary: Vocabulary) -> None:
         if source.path not in self._known:
@@ -47,19 +47,20 @@ class Libraries:
         if self._claim(source) and not self._rule_out(source, vocabulary):
             self._known[source.path] = self._reading.uses(source, self._files.buffers, indexes)
 
-    def job(self, source: Source, indexes: Sequence[PackIndex], vocabulary: Vocabulary) -> Callable[[], bool] | None:
-        """`read`, for another thread. It returns whether the uses have changed."""
-        before = self.uses(source)
+    def job(
+        self, source: Source, indexes: Sequence[PackIndex], vocabulary: Vocabulary, shown: list[LibraryUse]
+    ) -> Callable[[], bool] | None:
+        """`read`, for another thread. It returns whether the uses differ from those that are shown."""
         if not self._claim(source):
             return None
         if self._rule_out(source, vocabulary):
-            return (lambda: True) if before else None
+            return (lambda: True) if shown else None
         # A document caches what it has worked out, so the other thread gets a copy.
         copy, buffers = source.edited([]), dict(self._files.buffers)
 
         def run() -> bool:
             known = self._known[source.path] = self._reading.uses(copy, buffers, indexes)
-            return known.uses != before
+            return known.uses != shown
 
         return run
 

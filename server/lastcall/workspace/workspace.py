@@ -204,12 +204,11 @@ class Workspace:
         """
         if path not in self._latest:
             return None
-        analysis, project, *_ = self._latest[path]
+        analysis, project, _, shown = self._latest[path]
         jobs = [self._jedi_job(analysis, project)]
         if isinstance(analysis.document, Source) and self.has_libraries(path.parent):
-            jobs.append(
-                self._libraries.job(analysis.document, self._indexes(analysis.document, project), self._vocabulary)
-            )
+            indexes = self._indexes(analysis.document, project)
+            jobs.append(self._libraries.job(analysis.document, indexes, self._vocabulary, shown))
         due = [job for job in jobs if job]
         return (lambda: any([job() for job in due])) if due else None  # noqa: C419
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from lastcall.libraries.notices import Notice
+from lastcall.model import Evidence
 from lastcall.packs.rules import Rule
 from lastcall.text import Span, Text
 
@@ -17,8 +18,12 @@ class LibraryUse(NamedTuple):
     cause: Notice | Rule
     # The name is a key of the project's own object, as in `const own = { old }; own.old()`.
     is_own_key: bool = False
-    # The text has changed since, and may now mean something else.
-    is_stale: bool = False
+    # "likely" once the text has changed, and may mean something else.
+    evidence: Evidence = "proven"
+
+    def outdated(self) -> "LibraryUse":
+        """A pack's fix may run on save, which an outdated use must not. A notice's fix needs review in any case."""
+        return self._replace(evidence="likely") if self.evidence == "proven" and isinstance(self.cause, Rule) else self
 
 
 class KnownUses(NamedTuple):
@@ -33,5 +38,5 @@ class KnownUses(NamedTuple):
         kept = []
         for use in self.uses:
             if (extent := moved(use.extent)) and (span := moved(use.span)):
-                kept.append(use._replace(span=span, extent=extent, is_stale=True))
+                kept.append(LibraryUse(span, extent, *use[2:]).outdated())
         return KnownUses(text, kept)

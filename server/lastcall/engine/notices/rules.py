@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from lastcall.engine.context import Context, Match
 from lastcall.engine.matching import origin_of
 from lastcall.engine.narrowing import narrowed
@@ -13,7 +15,7 @@ from lastcall.languages.names import Reference
 from lastcall.languages.source import Source
 from lastcall.languages.terms import Import
 from lastcall.libraries.notices import Notice
-from lastcall.model import Evidence, Language
+from lastcall.model import Language
 from lastcall.packs.routes import last_name
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.schema import PackFile
@@ -30,10 +32,8 @@ def match_of(use: LibraryUse, source: Source, context_for: Callable[[Pack], Cont
     rule = cause if isinstance(cause, Rule) else _rule(cause, context, use, reference)
     name = use.symbol if use.role == "module" else last_name(use.symbol)
     item, is_alias = origin_of(source, reference)
-    # A pack's fix may run on save, which a stale use must not.
-    evidence: Evidence = "likely" if use.is_stale and isinstance(cause, Rule) else "proven"
-    via_own_name = is_alias or use.is_own_key
-    match = Match(rule, context, use.span, use.symbol, name, evidence, reference, item=item, via_own_name=via_own_name)
+    is_own = is_alias or use.is_own_key
+    match = Match(rule, context, use.span, use.symbol, name, use.evidence, reference, item=item, via_own_name=is_own)
     found = narrowed(match)
     return found.but(name=name) if found and isinstance(cause, Notice) and isinstance(rule.arg, int) else found
 
@@ -62,16 +62,21 @@ def notice_rule(notice: Notice, pack: Pack) -> Rule:
 
 
 def _rule(notice: Notice, context: Context, use: LibraryUse, reference: Reference) -> Rule:
-    rule = notice_rule(notice, context.pack)
-    installed = context.project.versions(context.pack).installed
-    if notice.removed_in and not notice.is_removal_ahead(installed, context.pack.language):
-        rule.planned, rule.removed_in = rule.removed_in, None
+    rule = _installed_rule(notice, context.pack, context.project.versions(context.pack).installed)
     # A fix imports the replacement, and a file cannot import from itself.
     if use.symbol.startswith(OWN_FILE) and (use.role == "name" or rule.imports):
-        rule.rename = rule.template = None
+        return replace(rule, rename=None, template=None)
     # A project fills its own old member for the sake of those who still read it.
     if notice.is_own and use.role == "member" and context.source.is_assigned(reference.expression):
-        rule.rename = None
+        return replace(rule, rename=None)
+    return rule
+
+
+@lru_cache(maxsize=1024)
+def _installed_rule(notice: Notice, pack: Pack, installed: str | None) -> Rule:
+    rule = notice_rule(notice, pack)
+    if notice.removed_in and not notice.is_removal_ahead(installed, pack.language):
+        rule.planned, rule.removed_in = rule.removed_in, None
     return rule
 
 

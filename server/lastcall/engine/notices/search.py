@@ -7,6 +7,7 @@ from lastcall.engine.notices.known import LibraryUse
 from lastcall.engine.notices.pack_rules import InstalledRules
 from lastcall.engine.notices.resolver import OWN_FILE, LibraryResolver
 from lastcall.engine.notices.uses import use_at
+from lastcall.interruptions import give_way
 from lastcall.languages.document import span_of
 from lastcall.languages.names import Reference
 from lastcall.languages.source import Source
@@ -105,6 +106,7 @@ class LibrarySearch:
         return reference.role == "import" or self._source.call(alias.expression) is not None
 
     def _routes(self, reference: Reference) -> list[str]:
+        give_way()
         source = self._source
         routes = list(self._resolver.routes(reference))
         if reference.role == "name" and self._only_holds_value(reference):

@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec.structs import replace
 from tree_sitter import Node
 
+from lastcall.interruptions import give_way
 from lastcall.languages.document import Document, field, parts
 from lastcall.languages.python import nodes
 from lastcall.languages.python.summary_code import Code, ModuleCode, When, encode
@@ -62,6 +63,7 @@ class _Body:
 
     def read(self, block: Node | None, when: When, nesting: int = 0) -> None:
         for node in parts(block) if nesting < MAX_NESTING else ():
+            give_way()
             match node.type:
                 case "function_definition" | "class_definition" | "decorated_definition":
                     self._definition(node, when)

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 from tree_sitter import Node
 
+from lastcall.interruptions import give_way
 from lastcall.languages.document import Document, field, has_token, parts
 from lastcall.languages.summary import (
     MAX_NESTING,
@@ -77,6 +78,7 @@ class _Block:
 
     def read(self, body: Node | None) -> None:
         for node, comment in self._reader.documented(body):
+            give_way()
             if node.type == "import_statement":
                 self._import(node)
             elif node.type == "export_statement":

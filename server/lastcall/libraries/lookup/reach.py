@@ -7,6 +7,7 @@ once, whatever its type arguments, so it may find too much, but never too little
 from collections.abc import Iterable
 from collections.abc import Set as AbstractSet
 
+from lastcall.interruptions import give_way
 from lastcall.languages.summary import (
     CALL,
     CONSTRUCT,
@@ -69,6 +70,7 @@ class Reach:
         self._pending.append(symbol)
 
     def _visit_symbol(self, symbol: Symbol) -> None:
+        give_way()
         if symbol.module:
             self._visit_module(symbol.module)
         for declared in symbol.declarations:

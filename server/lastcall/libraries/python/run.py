@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from lastcall.interruptions import give_way
 from lastcall.libraries.python.values import (
     CONTAINERS,
     MUTABLE,
@@ -163,6 +164,7 @@ class Run(ABC):
     def default(self, function: Function, name: str, node: ast.expr) -> Value: ...
 
     def step(self, count: int = 1) -> None:
+        give_way()
         self.steps_left -= count
         if self.steps_left < 0:
             raise OutOfStepsError

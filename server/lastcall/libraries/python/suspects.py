@@ -3,6 +3,7 @@
 import builtins
 import re
 
+from lastcall.interruptions import give_way
 from lastcall.languages.python.summary_code import code_in
 from lastcall.languages.summary import Declaration, Named
 from lastcall.libraries.python.bindings import Binding, Bindings, Declared, Served, is_foreign
@@ -109,6 +110,7 @@ class Suspects:
         return self._last_lines[key]
 
     def _calls_suspect(self, module: Globals, source: bytes, owner: Declaration | None, distance: int) -> bool:
+        give_way()
         for sign, found in dict.fromkeys(_CALLEE.findall(source)):
             name = found.decode()
             first, _, member = name.partition(".")

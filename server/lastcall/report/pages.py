@@ -1,5 +1,6 @@
 """One text per rule, as its own page and as a hover."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 from string import Template
@@ -36,7 +37,7 @@ def hover(analysis: Analysis, finding: Finding) -> str:
         if finding.evidence == "likely":
             blocks.append(f"Found by name only: the value could not be traced to {markdown.inline(rule.pack.title)}.")
         blocks += _withheld_blocks(fix) if fix else []
-        blocks += _example(rule)
+        blocks += _example(rule) or _tested_example(rule, finding.symbol)
     return "\n\n".join([*blocks, " · ".join([markdown.code(rule.code), *_provenance(rule)])])
 
 
@@ -126,6 +127,17 @@ def _linked_place(place: Place) -> str:
 
 def _example(rule: Rule) -> list[str]:
     return _before_and_after(rule, rule.old, rule.new) if rule.old and rule.new else []
+
+
+def _tested_example(rule: Rule, symbol: str) -> list[str]:
+    """The shortest of the rule's tests that rewrites this name. One about another name would mislead."""
+    name = re.compile(rf"\b{re.escape(symbol)}\b")
+    rewrites = [
+        (each.before, each.after)
+        for each in rule.examples
+        if each.before and each.after and len(name.findall(each.before)) > len(name.findall(each.after))
+    ]
+    return _before_and_after(rule, *min(rewrites, key=lambda pair: len(pair[0]))) if rewrites else []
 
 
 def _before_and_after(rule: Rule, before: str, after: str) -> list[str]:

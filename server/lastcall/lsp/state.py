@@ -21,6 +21,7 @@ from lastcall.lsp.marks import Json
 from lastcall.lsp.protocol import Protocol
 from lastcall.lsp.session import Session
 from lastcall.lsp.settings import SECTION, read_section, section_of, unknown_names
+from lastcall.lsp.stale_trees import StaleTrees
 from lastcall.workspace.settings import Options
 from lastcall.workspace.workspace import Workspace
 
@@ -41,6 +42,7 @@ class ServerState(LanguageServer):
         self.editor_process: int | None = None
         self.client_watches_files = False
         self._background = BackgroundJobs(self.session, self._learnt_more)
+        self._stale_trees = StaleTrees()
         self._client_gives_settings = False
         self._base_options = options
         self._section: Json = {}
@@ -111,6 +113,7 @@ class ServerState(LanguageServer):
     def edited(self, opened: OpenDocument) -> None:
         self._background.hold()
         self.diagnostics.edited(opened)
+        self._stale_trees.add(len(opened.document.text.data))
         self._after_pause([opened])
 
     def saved(self, opened: OpenDocument) -> None:

@@ -81,16 +81,19 @@ def test_each_fixed_import_resolves_in_the_newest_release(project):
     assert outcome.status == 1, outcome.err
     subpaths = json.loads((node.release(NEWEST) / "package.json").read_bytes())["exports"]
     typed = {key.replace(".", "openclaw", 1) for key, target in subpaths.items() if "types" in target}
-    moved = [
-        (module, name, not (as_type or item.startswith("type ")))
-        for file in {file for file, _ in places}
-        for as_type, items, module in IMPORT.findall(project.read(file))
-        for item in items.split(", ")
-        for name, _, line in [item.removeprefix("type ").partition(" as _")]
-        if (module, name) != places[file, int(line) + 1][:2]
-    ]
+    moved, added = [], []
+    for file in {file for file, _ in places}:
+        for as_type, items, module in IMPORT.findall(project.read(file)):
+            for item in items.split(", "):
+                name, _, line = item.removeprefix("type ").partition(" as _")
+                wanted = (module, name, not (as_type or item.startswith("type ")))
+                # A fix that derives a type imports what it derives it from, with no alias.
+                if not line:
+                    added.append(wanted)
+                elif (module, name) != places[file, int(line) + 1][:2]:
+                    moved.append(wanted)
     assert len(moved) > 1000
-    assert {wanted for wanted in moved if not (loads(NEWEST, *wanted) and wanted[0] in typed)} == set()
+    assert {wanted for wanted in moved + added if not (loads(NEWEST, *wanted) and wanted[0] in typed)} == set()
 
 
 def named_exports(rule):

@@ -37,7 +37,7 @@ test-editors test-universal vsix vsix-universal: $(READY)
 	$(MAKE) -C editors $@
 
 soak: $(READY)
-	$(BIN)/python tests/lsp/soak.py
+	PYTHONPATH=tests $(BIN)/python benchmarks/soak.py
 
 docs: $(READY)
 	$(BIN)/lastcall rules --format markdown > docs/rules.md
@@ -48,37 +48,37 @@ catalogue: $(READY)
 
 # The labelled plugins. Needs git and npm. Their code is only read.
 corpus: $(READY)
-	awk '$$3 == "git" { print $$4 }' tests/corpus/sources.tsv | sort -u | while read -r name; do \
+	awk '$$3 == "git" { print $$4 }' benchmarks/corpus/sources.tsv | sort -u | while read -r name; do \
 		[ -e .cache/clones/$$name ] || git clone --quiet --bare https://github.com/$$name .cache/clones/$$name; done
-	$(BIN)/python tests/corpus/corpus.py unpack $(CORPUS) --clones '.cache/clones/{owner}/{name}'
+	$(BIN)/python benchmarks/corpus/corpus.py unpack $(CORPUS) --clones '.cache/clones/{owner}/{name}'
 
 accuracy: corpus
-	$(BIN)/python tests/corpus/corpus.py score $(CORPUS) --command $(CURDIR)/$(BIN)/lastcall --min-recall 0.98
+	$(BIN)/python benchmarks/corpus/corpus.py score $(CORPUS) --command $(CURDIR)/$(BIN)/lastcall --min-recall 0.98
 
 # Twelve npm packages, beside the TypeScript language service. Needs npm.
 npm-accuracy: $(READY)
-	PYTHONPATH=tests $(BIN)/python tests/libraries/typescript/accuracy.py
+	PYTHONPATH=tests $(BIN)/python benchmarks/npm_tags/accuracy.py
 
 # Libraries' own deprecation tests. SET is first, second or third.
 warns: $(READY)
-	$(BIN)/python tests/warns/warns.py prepare $(WARNS)-$(SET) --libraries tests/warns/$(SET).tsv
-	$(BIN)/python tests/warns/warns.py score $(WARNS)-$(SET) --lastcall $(CURDIR)/$(BIN)/lastcall
-	$(BIN)/python tests/warns/run_fixes.py $(WARNS)-$(SET) $(CURDIR)/$(BIN)/lastcall
+	$(BIN)/python benchmarks/warns/warns.py prepare $(WARNS)-$(SET) --libraries benchmarks/warns/$(SET).tsv
+	$(BIN)/python benchmarks/warns/warns.py score $(WARNS)-$(SET) --lastcall $(CURDIR)/$(BIN)/lastcall
+	$(BIN)/python benchmarks/warns/run_fixes.py $(WARNS)-$(SET) $(CURDIR)/$(BIN)/lastcall
 
 # Published projects' own test suites, before and after safe fixes. Needs npm.
 safety: $(READY)
-	$(BIN)/python tests/safety/run.py $(or $(TMPDIR),/tmp)/lastcall-safety
+	$(BIN)/python benchmarks/safety/run.py $(or $(TMPDIR),/tmp)/lastcall-safety
 
 bench: corpus
 	$(BIN)/pip install --quiet ast-grep-cli==0.51.3 ty==1.5.0
-	$(BIN)/python tests/warns/warns.py prepare $(WARNS)-first --libraries tests/warns/first.tsv
+	$(BIN)/python benchmarks/warns/warns.py prepare $(WARNS)-first --libraries benchmarks/warns/first.tsv
 	$(BIN)/python -m compileall -q server
-	$(BIN)/python tests/bench/run.py $(CORPUS) $(WARNS)-first
+	$(BIN)/python benchmarks/speed/run.py $(CORPUS) $(WARNS)-first
 
 # Published projects with their dependencies, then libraries and caches past the limits. Needs uv, git and npm.
 hardening: $(READY)
-	PYTHONPATH=tests $(BIN)/python -m hardening.run $(or $(TMPDIR),/tmp)/lastcall-hardening
-	$(BIN)/pytest -q tests/hardening/limits.py
+	PYTHONPATH=tests:benchmarks $(BIN)/python -m hardening.run $(or $(TMPDIR),/tmp)/lastcall-hardening
+	$(BIN)/pytest -q benchmarks/hardening/limits.py
 
 # Needs uv.
 lock:

@@ -5,8 +5,8 @@ import ast
 import pytest
 
 from lastcall.packs.ruleset import RuleSet
+from lastcall.project.files import Files
 from lastcall.workspace.examples import example_path, examples_of, try_example
-from lastcall.workspace.files import Files
 from lastcall.workspace.packs import built_in_packs, read_pack
 
 # Read as `pack test` reads them. At start-up they are not searched for mistakes.

@@ -35,6 +35,16 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class Unchecked:
+    """Something that was asked for and not looked at. `subject` is a package's name or a file's path."""
+
+    kind: Literal["dependency", "environment", "target", "library", "file", "scan"]
+    subject: str
+    # A whole sentence that names the subject and the cause.
+    message: str
+
+
+@dataclass(frozen=True)
 class Place:
     """A spot that an explanation points to."""
 
@@ -45,7 +55,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Change:
+class FileEdits:
     """Edits to one file, with the text that they were made for."""
 
     path: Path
@@ -60,7 +70,7 @@ class Change:
 @dataclass(frozen=True)
 class Fix:
     title: str
-    changes: tuple[Change, ...]
+    changes: tuple[FileEdits, ...]
     review_reasons: tuple[str, ...] = ()
 
     @property

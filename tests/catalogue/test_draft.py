@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from lastcall.libraries.sentences import last_day_in
+from lastcall.deprecations.sentences import last_day_in
 
 GET = "export declare function get(id: string): string;"
 

@@ -174,7 +174,7 @@ def test_sarif_is_valid(openclaw):
 def test_commands_do_not_load_the_protocol(openclaw, command):
     openclaw.write("index.ts", in_register(HOOK))
     imported = lastcall(*command, python=["-X", "importtime"]).stderr
-    assert "lastcall.engine" in imported
+    assert "lastcall.analysis" in imported
     assert "pygls" not in imported
     assert "lsprotocol" not in imported
 

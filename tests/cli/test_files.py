@@ -8,11 +8,11 @@ import sys
 
 import pytest
 
-from lastcall.languages.document import MAX_BYTES
-from lastcall.model import Change
+from lastcall.model import FileEdits
+from lastcall.project import disk
+from lastcall.project.transaction import Transaction
+from lastcall.syntax.document import MAX_BYTES
 from lastcall.text import Edit
-from lastcall.workspace import disk
-from lastcall.workspace.transaction import Transaction
 from support.project import SDK, in_register
 
 SCRIPT = in_register('\tlog("🦞 插件\u2028");\f\n\tapi.on("deactivate", stop); // 结束')
@@ -97,7 +97,7 @@ def test_a_fix_that_spans_files_is_all_or_none(project):
 
 def test_a_file_that_changed_since_it_was_read_is_left(project):
     path = project.write("a.ts", "one")
-    change = Change(path, disk.read_text(path), (Edit(0, 3, "two"),))
+    change = FileEdits(path, disk.read_text(path), (Edit(0, 3, "two"),))
     path.write_text("typed meanwhile")
     assert "changed after it was read" in Transaction().commit([change]).message
     assert path.read_text() == "typed meanwhile"

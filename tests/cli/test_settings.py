@@ -2,7 +2,7 @@
 
 import pytest
 
-from lastcall.engine.policy import Choices, Policy
+from lastcall.analysis.policy import Choices, Policy
 from lastcall.packs.ruleset import RuleSet
 from lastcall.workspace.packs import built_in_packs
 from support.project import in_register

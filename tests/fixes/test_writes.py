@@ -175,7 +175,7 @@ def test_extended_attributes_stay(chain):
 
 @pytest.mark.parametrize(("mention", "is_fixed"), [("// other", True), ("import { title } from './title.js';", False)])
 def test_a_file_past_a_limit_holds_back_only_a_fix_that_it_may_bear_on(chain, monkeypatch, mention, is_fixed):
-    monkeypatch.setattr("lastcall.languages.document.MAX_BYTES", 1000)
+    monkeypatch.setattr("lastcall.syntax.document.MAX_BYTES", 1000)
     chain.write("bundle.js", f"{mention}\n{'f();' * 300}")
     assert chain.run("fix", "--review").status == 2
     assert ("await" in chain.read("title.js")) == is_fixed

@@ -23,7 +23,7 @@ BLOCKED = INDEX.replace('log("🦞", title(api, event.key))', "event.keys.filter
 SHOWS_DISABLED = {"textDocument": {"codeAction": {"disabledSupport": True}}}
 AUTOMATIC = types.CodeActionTriggerKind.Automatic
 NOTING_CHAINS = """
-import pathlib, lastcall.engine.changes.awaits as awaits
+import pathlib, lastcall.fixes.changes.awaits as awaits
 real = awaits.carry_await
 awaits.carry_await = lambda *arguments: pathlib.Path(".git/followed").touch() or real(*arguments)
 """

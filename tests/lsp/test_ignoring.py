@@ -2,8 +2,8 @@
 
 import pytest
 
-from lastcall.engine.ignores import ignores_in, ignoring
-from lastcall.languages import open_document
+from lastcall.analysis.ignores import ignores_in, ignoring
+from lastcall.syntax import open_document
 from lastcall.text import Span, Text
 from support.project import in_register
 

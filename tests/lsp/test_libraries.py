@@ -16,7 +16,7 @@ def fetch():
 APP = "import acme\nacme.fetch()\n"
 RULE = "acme/fetch"
 STUCK = """
-import pathlib, time, lastcall.libraries.reader as reader
+import pathlib, time, lastcall.deprecations.reader as reader
 real = reader.Reader.noticed_names
 def stuck(*arguments):
     pathlib.Path(".git/reading").touch()

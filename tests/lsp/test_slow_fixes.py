@@ -29,7 +29,7 @@ async def test_the_fix_for_the_workspace_says_which_edits_belong_together(opencl
 
 
 ENDLESS_CHAINS = """
-import pathlib, time, lastcall.engine.changes.awaits as awaits
+import pathlib, time, lastcall.fixes.changes.awaits as awaits
 from lastcall.interruptions import checkpoint
 real = awaits.carry_await
 def endless(*arguments):

@@ -11,8 +11,8 @@ import pytest
 from packaging.version import Version
 
 from lastcall.packs.schema import listed
+from lastcall.project.files import Files
 from lastcall.workspace.examples import examples_of, open_example
-from lastcall.workspace.files import Files
 from lastcall.workspace.packs import BUILT_IN, read_pack
 from packs import installs
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lastcall.packs.validation import InvalidKeyError
+from lastcall.project.files import Files
 from lastcall.workspace.baseline import Baseline, Use, read_baseline, write_baseline
-from lastcall.workspace.files import Files
 
 words = st.sampled_from(["a", "b", "", "插件", "🦞", '"', "\n", "\r", "\u2028", "\udce9", "<<<<<<<"])
 uses = st.builds(Use, words, words, words, words)

@@ -7,7 +7,7 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lastcall.languages import open_document
+from lastcall.syntax import open_document
 from lastcall.text import Edit, Text
 
 texts = st.text("ab$_ .\n", max_size=12)

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lastcall.languages import open_document
+from lastcall.syntax import open_document
 from lastcall.text import Text
 from support.programs import PLAIN, PYTHON, TYPESCRIPT, programs, styles, written
 

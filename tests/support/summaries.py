@@ -3,10 +3,10 @@
 import posixpath
 from pathlib import Path
 
-from lastcall.languages import open_document
-from lastcall.languages.python import summarise as python
-from lastcall.languages.typescript import summarise as typescript
-from lastcall.libraries.lookup.modules import Module
+from lastcall.semantic.lookup.modules import Module
+from lastcall.syntax import open_document
+from lastcall.syntax.python import summarise as python
+from lastcall.syntax.typescript import summarise as typescript
 from lastcall.text import Text
 
 ENDINGS = ("", ".d.ts", ".ts", ".js", "/index.d.ts", "/index.js", ".pyi", ".py", "/__init__.py")

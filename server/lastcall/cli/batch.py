@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.model import LastcallError, Problem
+from lastcall.project.cache import Cache, digest
 from lastcall.report.items import Detail, Item, items_of
 from lastcall.report.records import Record
 from lastcall.workspace.baseline import Use, use_of
-from lastcall.workspace.cache import Cache, digest
 from lastcall.workspace.results import Inputs, Results
 from lastcall.workspace.settings import Options
 from lastcall.workspace.workspace import Workspace, readable

@@ -6,9 +6,9 @@ from pathlib import Path
 from lastcall.cli.run import Run
 from lastcall.model import Language
 from lastcall.packs.rules import Pack
+from lastcall.project.environment.requirements import PYTHON
 from lastcall.report.records import shown_path
 from lastcall.report.words import counted, listing
-from lastcall.workspace.environment.requirements import PYTHON
 from lastcall.workspace.versions import PackVersions
 
 _SHOWN = 6

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from rich.console import Console
 
+from lastcall.analysis.findings import Analysis, Finding
+from lastcall.analysis.fix_all import Fixed, all_fixes, fix_all, safe_fixes
 from lastcall.cli import terminal
 from lastcall.cli.patches import print_patch
 from lastcall.cli.run import Run, counted
-from lastcall.engine.analysis import Analysis, Finding
-from lastcall.engine.fixall import Fixed, all_fixes, fix_all, safe_fixes
-from lastcall.engine.hosts import upgrade_notes
-from lastcall.model import Change, Fix, LastcallError, Problem
+from lastcall.fixes.hosts import upgrade_notes
+from lastcall.model import FileEdits, Fix, LastcallError, Problem
+from lastcall.project.disk import check_encodable, check_writable, saved_bytes
+from lastcall.project.transaction import Transaction
 from lastcall.report.records import is_due_by, is_failing, shown_path
-from lastcall.workspace.disk import check_encodable, check_writable, saved_bytes
-from lastcall.workspace.transaction import Transaction
 from lastcall.workspace.workspace import SettledFork
 
 
@@ -87,7 +87,7 @@ def _worked_out(job: Run, args: Namespace, paths: list[Path]) -> tuple[Fixed, li
     return fixed, list(upgrade_notes(raised))
 
 
-def _unusual_text(change: Change) -> str:
+def _unusual_text(change: FileEdits) -> str:
     """The characters that the file's encoding may lack."""
     return "".join(character for edit in change.edits for character in edit.text if not character.isascii())
 

@@ -11,11 +11,11 @@ import msgspec
 
 from lastcall import __version__
 from lastcall.cli.batch import Report
+from lastcall.project.walk import repository_root
 from lastcall.report.items import Item
 from lastcall.report.markdown import printable
 from lastcall.report.records import JSON_VERSION, Record
 from lastcall.workspace.baseline import Use, fingerprint
-from lastcall.workspace.walk import repository_root
 
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "info": "notice", "hint": "notice"}
 _GITLAB_LEVELS = {"error": "critical", "warning": "major", "info": "minor", "hint": "info"}

@@ -8,9 +8,9 @@ from lastcall.drafting.notices import LibraryNotices
 from lastcall.drafting.notices_file import NOTICES_FILE, Library, write_pack
 from lastcall.drafting.releases import Release
 from lastcall.model import LastcallError
+from lastcall.project.environment import Environment, Package
+from lastcall.project.files import Files
 from lastcall.report.markdown import printable
-from lastcall.workspace.environment import Environment, Package
-from lastcall.workspace.files import Files
 from lastcall.workspace.summaries import ProjectModules, Summaries
 
 _NOT_PUBLIC = frozenset({"test", "tests", "conftest"})

@@ -11,11 +11,11 @@ from lastcall.cli.run import counted, print_problems
 from lastcall.model import LastcallError
 from lastcall.packs.rules import Pack
 from lastcall.packs.ruleset import RuleSet
+from lastcall.project.environment import Environment
+from lastcall.project.environment.requirements import PYTHON
+from lastcall.project.files import Files
 from lastcall.report.markdown import printable
-from lastcall.workspace.environment import Environment
-from lastcall.workspace.environment.requirements import PYTHON
 from lastcall.workspace.examples import examples_of, try_example
-from lastcall.workspace.files import Files
 from lastcall.workspace.library_check import LibraryCheck
 from lastcall.workspace.packs import read_pack
 from lastcall.workspace.versions import PackVersions

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from lastcall.cli import terminal
+from lastcall.project.walk import repository_root
 from lastcall.report.diffs import file_patch
 from lastcall.report.markdown import one_line
 from lastcall.report.records import shown_path
-from lastcall.workspace.walk import repository_root
 
 
 def print_patch(contents: Mapping[Path, tuple[bytes, bytes]]) -> None:

@@ -8,18 +8,18 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from lastcall.analysis.policy import Policy
 from lastcall.cli.batch import Report, reports
 from lastcall.cli.main import FAILED
-from lastcall.engine.policy import Policy
-from lastcall.languages import DOCUMENT_TYPES
 from lastcall.model import Language, LastcallError, Problem
 from lastcall.packs.ruleset import RuleSet
+from lastcall.project.files import Files
 from lastcall.report.items import Detail
 from lastcall.report.markdown import printable
 from lastcall.report.problems import problem_span
 from lastcall.report.records import pack_name, shown_path
 from lastcall.report.words import counted as counted
-from lastcall.workspace.files import Files
+from lastcall.syntax import DOCUMENT_TYPES
 from lastcall.workspace.settings import Options, Settings, mistakes
 from lastcall.workspace.workspace import Workspace
 

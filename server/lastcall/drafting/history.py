@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
+from lastcall.deprecations.sentences import last_day_in
 from lastcall.drafting.members_file import MemberRules
 from lastcall.drafting.releases import Export, Release, Subpath
-from lastcall.libraries.sentences import last_day_in
 from lastcall.model import LastcallError
 from lastcall.packs.catalogue import CatalogueFile, Group, Module
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lastcall.drafting.releases import Release, Subpath
-from lastcall.languages.summary import Indexed, Named
-from lastcall.libraries.lookup.listing import list_members
-from lastcall.libraries.lookup.routes import Lookup
-from lastcall.libraries.lookup.values import Routine, Values
 from lastcall.packs.schema import Root, listed
+from lastcall.semantic.lookup.listing import list_members
+from lastcall.semantic.lookup.routes import Lookup
+from lastcall.semantic.lookup.values import Routine, Values
+from lastcall.syntax.summary import Indexed, Named
 
 # How many names may follow the root, as in `@config.agents.defaults.model`.
 MAX_DEPTH = 4

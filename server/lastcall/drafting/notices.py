@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from lastcall.libraries.lookup.listing import list_members
-from lastcall.libraries.lookup.modules import Modules
-from lastcall.libraries.lookup.routes import Lookup
-from lastcall.libraries.lookup.signatures import parameters_of
-from lastcall.libraries.lookup.values import Declared, Narrowed, Object, Scope, Symbol, Values
-from lastcall.libraries.notices import Notice, Shown, Use
-from lastcall.libraries.reader import Reader
+from lastcall.deprecations.notice import Notice, Shown, Use
+from lastcall.deprecations.reader import Reader
+from lastcall.semantic.lookup.listing import list_members
+from lastcall.semantic.lookup.modules import Modules
+from lastcall.semantic.lookup.routes import Lookup
+from lastcall.semantic.lookup.signatures import parameters_of
+from lastcall.semantic.lookup.values import Declared, Narrowed, Object, Scope, Symbol, Values
 
 # How many steps below a module a name may be.
 MAX_STEPS = 4

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.drafting.release_files import ReleaseFiles
-from lastcall.languages.summary import Link
+from lastcall.syntax.summary import Link
 
 # What differs between two builds of one declaration: comments, inline imports, numbered names and punctuation.
 _NOISE = re.compile(rb"/\*.*?\*/|(?<![:\w])//[^\n]*|import\([^)]*\)\.|\$\d+\b|\bdeclare\b|[\s;,]", re.DOTALL)

@@ -4,10 +4,10 @@ import os
 import re
 from pathlib import Path
 
-from lastcall.languages.typescript.source import JavaScriptSource, TypeScriptSource
-from lastcall.languages.typescript.summarise import summarise
-from lastcall.libraries.lookup.modules import Module
 from lastcall.model import LastcallError, LimitError
+from lastcall.semantic.lookup.modules import Module
+from lastcall.syntax.typescript.source import JavaScriptSource, TypeScriptSource
+from lastcall.syntax.typescript.summarise import summarise
 from lastcall.text import Text
 
 

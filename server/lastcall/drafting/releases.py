@@ -10,9 +10,9 @@ from packaging.version import InvalidVersion, Version
 
 from lastcall.drafting.origins import Origin, Origins
 from lastcall.drafting.release_files import ReleaseFiles, declaration_file, readable
-from lastcall.libraries.lookup.routes import Lookup
 from lastcall.model import LastcallError
 from lastcall.packs.catalogue import deciding_key
+from lastcall.semantic.lookup.routes import Lookup
 
 _CONDITIONS = ("node", "import", "require", "default")
 _IDENTIFIER = re.compile(r"[\w$]+")

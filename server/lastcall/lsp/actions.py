@@ -8,15 +8,15 @@ from lsprotocol import types
 from msgspec import Struct
 from pygls.exceptions import JsonRpcException
 
-from lastcall.engine.analysis import Analysis, Finding
-from lastcall.engine.fixall import Wanted, all_fixes, fix_all, fixes_on_save, is_far_reaching, safe_fixes
-from lastcall.engine.ignores import comment_above, ignoring
+from lastcall.analysis.findings import Analysis, Finding
+from lastcall.analysis.fix_all import Wanted, all_fixes, fix_all, fixes_on_save, is_far_reaching, safe_fixes
+from lastcall.analysis.ignores import comment_above, ignoring
 from lastcall.lsp.documents import OpenDocument
 from lastcall.lsp.edits import EditWriter
 from lastcall.lsp.marks import Json
 from lastcall.lsp.protocol import checked
 from lastcall.lsp.session import Session
-from lastcall.model import Change, Fix, Withheld
+from lastcall.model import FileEdits, Fix, Withheld
 from lastcall.text import Edit, Span
 
 QUICK_FIX = "quickfix"
@@ -112,7 +112,7 @@ class Actions:
 
     def _comments(self, analysis: Analysis, findings: list[Finding]) -> Iterator[Json]:
         for title, edit in dict.fromkeys(found for finding in findings for found in _comments_for(analysis, finding)):
-            change = Change(analysis.document.path, analysis.document.text, (edit,))
+            change = FileEdits(analysis.document.path, analysis.document.text, (edit,))
             yield {"title": title, "kind": QUICK_FIX, "edit": self.edits.workspace_edit([change])}
 
     def _completed(self, action: Json, uri: str, order: Json, lazily: bool = True) -> Iterator[Json]:
@@ -127,7 +127,7 @@ class Actions:
         assert opened
         return opened
 
-    def _changes(self, order: _Order) -> Sequence[Change] | Withheld:
+    def _changes(self, order: _Order) -> Sequence[FileEdits] | Withheld:
         analysis = self.session.analysis(order.uri)
         if analysis is None:
             raise outdated_error()

@@ -9,13 +9,13 @@ from urllib.parse import urlsplit
 
 from pygls.uris import to_fs_path
 
-from lastcall.engine.analysis import Analysis
-from lastcall.languages.document import Document
-from lastcall.languages.embedded.notebook import cells_of, script_of
+from lastcall.analysis.findings import Analysis
 from lastcall.lsp.marks import Mark
-from lastcall.model import Change, LastcallError
+from lastcall.model import FileEdits, LastcallError
+from lastcall.project.disk import read_text
+from lastcall.syntax.document import Document
+from lastcall.syntax.embedded.notebook import cells_of, script_of
 from lastcall.text import Edit, Span, Text
-from lastcall.workspace.disk import read_text
 
 
 class Part(NamedTuple):
@@ -58,7 +58,7 @@ class OpenDocument:
         """With the lines counted as the client does. Each URI that could have marks is a key."""
         return {self.uri: marks}
 
-    def split(self, change: Change) -> list[tuple[str, Change]]:
+    def split(self, change: FileEdits) -> list[tuple[str, FileEdits]]:
         """A change to the document's text, as changes to the client's texts."""
         return [(self.uri, change)]
 
@@ -91,14 +91,14 @@ class OpenNotebook(OpenDocument):
             found[parts[index].uri].append(mark.moved_up(first_lines[index]))
         return found
 
-    def split(self, change: Change) -> list[tuple[str, Change]]:
+    def split(self, change: FileEdits) -> list[tuple[str, FileEdits]]:
         before, after = change.before, change.after
         found = []
         for part, cell in zip(self.parts(), cells_of(after), strict=True):
             old, new = Text.of(before[part.span]), after[cell.span]
             if str(old) != new:
                 edit = old.narrowed(Edit(0, len(old.data), new))
-                found.append((part.uri, Change(change.path, old, (edit,))))
+                found.append((part.uri, FileEdits(change.path, old, (edit,))))
         return found
 
     def update_cell(self, uri: str, version: int, text: Text | None) -> None:

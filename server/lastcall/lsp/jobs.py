@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from lastcall.engine.analysis import Analysis, Finding
-from lastcall.engine.fixall import all_fixes, fix_all, is_far_reaching, safe_fixes
-from lastcall.languages import open_document
+from lastcall.analysis.findings import Analysis, Finding
+from lastcall.analysis.fix_all import all_fixes, fix_all, is_far_reaching, safe_fixes
 from lastcall.lsp.marks import Mark, failure_to_check, finding_marks, marks_by_file, mistake_marks, problem_marks
-from lastcall.model import Change, Fix, Problem
+from lastcall.model import FileEdits, Fix, Problem
+from lastcall.project.files import Files
 from lastcall.report.pages import rule_page
+from lastcall.syntax import open_document
 from lastcall.text import Encoding, Text
-from lastcall.workspace.files import Files
 from lastcall.workspace.plugins import plugin_root
 from lastcall.workspace.results import Results
 from lastcall.workspace.settings import Options
@@ -55,7 +55,7 @@ class Linked(NamedTuple):
     """A fix that breaks the code if only some of it is applied: its share of the edits to each file."""
 
     title: str
-    changes: list[Change]
+    changes: list[FileEdits]
 
 
 def saved_stamp(path: Path) -> object:
@@ -114,7 +114,7 @@ def scan(job: Job, encoding: Encoding, memory: bytes) -> Iterator[Progress | Che
     yield Scanned(pickle.dumps(_Memory(premises, results, warnings)), evidence, installed)
 
 
-def fix(job: Job, review: bool) -> Iterator[Change | Linked]:
+def fix(job: Job, review: bool) -> Iterator[FileEdits | Linked]:
     workspace = _workspace(job)
     fixes: dict[Finding, Fix] = {}
 
@@ -158,12 +158,12 @@ def _install_stamps(workspace: Workspace, folders: set[Path]) -> Stamps:
     return {path: saved_stamp(path) for path in paths}
 
 
-def _share(merged: Change, own: Change) -> Change:
+def _share(merged: FileEdits, own: FileEdits) -> FileEdits:
     """The merged edits that one fix may have a part in: all of them, if it was made for a text in between."""
     if own.before.data != merged.before.data:
         return merged
     edits = tuple(edit for edit in merged.edits if any(edit.span.touches(each.span) for each in own.edits))
-    return Change(merged.path, merged.before, edits)
+    return FileEdits(merged.path, merged.before, edits)
 
 
 def _checked(workspace: Workspace, path: Path, encoding: Encoding, in_plugin: bool) -> list[Mark]:

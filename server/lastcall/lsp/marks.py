@@ -6,11 +6,11 @@ from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lastcall.engine.analysis import Analysis, Finding
-from lastcall.languages.document import Document
-from lastcall.languages.embedded.ipynb import NotebookText
+from lastcall.analysis.findings import Analysis, Finding
 from lastcall.model import Language, LastcallError, Problem, Severity, Status
 from lastcall.report.problems import problem_span
+from lastcall.syntax.document import Document
+from lastcall.syntax.embedded.ipynb import NotebookText
 from lastcall.text import Encoding, Span, Text
 from lastcall.workspace.workspace import Workspace
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from lsprotocol import types
 
-from lastcall.languages.embedded.notebook import NotebookSource
 from lastcall.lsp.documents import Cell, OpenNotebook, path_of, script_text
 from lastcall.lsp.session import Session
+from lastcall.syntax.embedded.notebook import NotebookSource
 from lastcall.text import Edit, Text
 
 SYNC = types.NotebookDocumentSyncOptions(

@@ -7,8 +7,7 @@ from lsprotocol import types
 from msgspec import Struct
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
-from lastcall.engine.fixall import all_fixes, fix_all, safe_fixes
-from lastcall.languages import CODE_TYPES
+from lastcall.analysis.fix_all import all_fixes, fix_all, safe_fixes
 from lastcall.lsp import jobs
 from lastcall.lsp.actions import outdated_error
 from lastcall.lsp.children import run_in_child
@@ -17,9 +16,10 @@ from lastcall.lsp.marks import Json
 from lastcall.lsp.protocol import checked
 from lastcall.lsp.session import Session
 from lastcall.lsp.state import ServerState
-from lastcall.model import Change, LastcallError
+from lastcall.model import FileEdits, LastcallError
 from lastcall.packs.rules import Rule
 from lastcall.report.pages import fix_label, life_cycle, rule_page
+from lastcall.syntax import CODE_TYPES
 
 
 class _DeadlinesParams(Struct):
@@ -96,10 +96,10 @@ def _fix_document(server: ServerState, uri: str, review: bool) -> Json | None:
 
 async def _fix_workspace(server: ServerState, review: bool) -> Json | None:
     session, writer = server.session, server.actions.edits
-    results: list[Change | jobs.Linked] = []
+    results: list[FileEdits | jobs.Linked] = []
     try:
         await run_in_child(results.append, jobs.fix, session.job(), review)
-        changes = [each for each in results if isinstance(each, Change)]
+        changes = [each for each in results if isinstance(each, FileEdits)]
         if any(session.workspace.files.text(each.path).data != each.before.data for each in changes):
             raise outdated_error()
     except LastcallError as error:

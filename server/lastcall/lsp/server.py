@@ -12,7 +12,6 @@ from typing import Any, NoReturn
 from lsprotocol import converters, types
 from pygls.exceptions import JsonRpcException
 
-from lastcall.languages import DOCUMENT_TYPES
 from lastcall.lsp import notebooks, transport
 from lastcall.lsp.actions import APPLY_COMMAND, FIX_ALL, QUICK_FIX, Actions, as_command, is_cursor_move
 from lastcall.lsp.diagnostics import Diagnostics
@@ -25,6 +24,7 @@ from lastcall.lsp.settings import SECTION
 from lastcall.lsp.state import ServerState
 from lastcall.lsp.stdio import claim_stdout
 from lastcall.report.pages import hover
+from lastcall.syntax import DOCUMENT_TYPES
 from lastcall.workspace.settings import Options
 
 # How often the disk, the date and the editor's process are looked at.

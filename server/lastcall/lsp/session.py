@@ -8,11 +8,7 @@ from typing import get_args
 
 from lsprotocol import types
 
-from lastcall.engine.analysis import Analysis
-from lastcall.languages import open_document
-from lastcall.languages.document import Document
-from lastcall.languages.manifest.base import Manifest
-from lastcall.languages.source import Source
+from lastcall.analysis.findings import Analysis
 from lastcall.lsp.documents import OpenDocument, OpenNotebook, path_of
 from lastcall.lsp.jobs import Job
 from lastcall.lsp.marks import (
@@ -27,9 +23,13 @@ from lastcall.lsp.marks import (
 )
 from lastcall.model import Language, LastcallError
 from lastcall.packs.ruleset import RuleSet
+from lastcall.project.disk import read_text
+from lastcall.syntax import open_document
+from lastcall.syntax.document import Document
+from lastcall.syntax.manifest.base import Manifest
+from lastcall.syntax.source import Source
 from lastcall.text import Edit, Encoding, Span, Text
 from lastcall.workspace.configurations import Configuration
-from lastcall.workspace.disk import read_text
 from lastcall.workspace.workspace import Workspace
 
 _SUFFIXES = {

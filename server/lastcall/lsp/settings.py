@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from lastcall.engine.policy import SeveritySetting
+from lastcall.analysis.policy import SeveritySetting
 from lastcall.lsp.documents import path_of
 from lastcall.lsp.marks import Json
 from lastcall.model import LastcallError

@@ -53,7 +53,18 @@ class ArgumentKeys(Table, kw_only=True):
         return bool(self.equals or self.equals_code or self.equals_type)
 
 
-class Keys(ArgumentKeys, kw_only=True):
+class Change(ArgumentKeys, kw_only=True):
+    """How a use is rewritten. Packs, notices and the comparison of releases all say it in these keys."""
+
+    prefer: Names | None = None
+    awaited: bool = field(default=False, name="await")
+    add: dict[str, str] = {}
+    also: list[ArgumentKeys] = []
+    template: Names | None = None
+    imports: Names | None = None
+
+
+class Keys(Change, kw_only=True):
     """What a rule, one of its cases or a file's defaults may say."""
 
     symbol: Names | None = None
@@ -75,12 +86,6 @@ class Keys(ArgumentKeys, kw_only=True):
     unless_file_has: Names | None = None
     check: str | None = None
 
-    prefer: Names | None = None
-    awaited: bool = field(default=False, name="await")
-    add: dict[str, str] = {}
-    also: list[ArgumentKeys] = []
-    template: Names | None = None
-    imports: Names | None = None
     transform: str | None = None
     fix: Grade = "review"
 

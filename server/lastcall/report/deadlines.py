@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from lastcall.engine.lifecycle import days_left
+from lastcall.deprecations.lifecycle import days_left
 from lastcall.model import Status
 from lastcall.packs.rules import Pack
 from lastcall.packs.schema import Release

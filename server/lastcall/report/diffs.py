@@ -7,7 +7,7 @@ from difflib import diff_bytes, unified_diff
 from io import BytesIO
 from pathlib import Path
 
-from lastcall.model import Change, Fix
+from lastcall.model import FileEdits, Fix
 from lastcall.text import Edit, Span, decode
 
 _CONTEXT = 3
@@ -30,7 +30,7 @@ def _header(name: str) -> bytes:
     return plain + b"\t" if b" " in plain else plain
 
 
-def changed_lines(change: Change) -> Iterator[list[str]]:
+def changed_lines(change: FileEdits) -> Iterator[list[str]]:
     """For each run of edited lines, the old ones after `-` and the new ones after `+`."""
     text = change.before
     runs: list[tuple[Span, list[Edit]]] = []

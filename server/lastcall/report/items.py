@@ -4,7 +4,7 @@ from pathlib import Path
 from string import Template
 from typing import Literal, NamedTuple
 
-from lastcall.engine.analysis import Analysis, Finding
+from lastcall.analysis.findings import Analysis, Finding
 from lastcall.model import Fix, Grade
 from lastcall.report.diffs import fix_lines
 from lastcall.report.markdown import printable

@@ -6,13 +6,13 @@ from datetime import date
 from string import Template
 from urllib.parse import urlsplit
 
-from lastcall.engine.analysis import Analysis, Finding
-from lastcall.engine.lifecycle import deadline
-from lastcall.engine.project import Versions
+from lastcall.analysis.findings import Analysis, Finding
+from lastcall.deprecations.lifecycle import deadline
 from lastcall.model import Fix, Place, Withheld
 from lastcall.packs.routes import last_name
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.schema import listed
+from lastcall.project.facts import Versions
 from lastcall.report import markdown
 from lastcall.report.diffs import fix_lines
 from lastcall.versions import is_older, is_version

@@ -1,8 +1,8 @@
 """Finds the place of a mistake in a pack or a settings file."""
 
-from lastcall.languages.document import Document
-from lastcall.languages.manifest.base import Manifest
 from lastcall.model import LastcallError, Problem
+from lastcall.syntax.document import Document
+from lastcall.syntax.manifest.base import Manifest
 from lastcall.text import Span
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from lastcall.engine.analysis import Analysis, Finding
-from lastcall.languages.embedded.ipynb import NotebookText
-from lastcall.languages.embedded.notebook import cell_at
+from lastcall.analysis.findings import Analysis, Finding
 from lastcall.model import Evidence, Grade, Severity, Status
+from lastcall.syntax.embedded.ipynb import NotebookText
+from lastcall.syntax.embedded.notebook import cell_at
 
 JSON_VERSION = 1
 

@@ -1,6 +1,6 @@
 """The checks and transforms that packs may name. This table is fixed: a pack cannot add code."""
 
-from lastcall.engine.context import Functions
+from lastcall.deprecations.context import Functions
 from lastcall.sdks import neko, openclaw
 
 FUNCTIONS = Functions(

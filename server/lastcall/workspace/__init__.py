@@ -1,1 +1,1 @@
-"""All reading from disk and writing to it: settings, packs, manifests, the walk and facts from other files."""
+"""Joins the files, the settings and the packs of a workspace, and hands its documents to the analysis."""

@@ -11,12 +11,12 @@ from pathlib import Path
 import msgspec
 from tree_sitter import Node
 
-from lastcall.engine.analysis import Analysis, Finding
-from lastcall.languages.document import Document, field
+from lastcall.analysis.findings import Analysis, Finding
 from lastcall.model import LastcallError
 from lastcall.packs.validation import InvalidKeyError
+from lastcall.project.files import Files
+from lastcall.syntax.document import Document, field
 from lastcall.text import Span, encode
-from lastcall.workspace.files import Files
 
 VERSION = 1
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from lastcall.engine.policy import Policy
-from lastcall.languages import CODE_TYPES
+from lastcall.analysis.policy import Policy
 from lastcall.model import Problem
 from lastcall.packs.loader import PACK_FILE
 from lastcall.packs.rules import Pack
 from lastcall.packs.ruleset import RuleSet
-from lastcall.workspace.environment import Environment
+from lastcall.project.environment import Environment
+from lastcall.project.walk import walk
+from lastcall.syntax import CODE_TYPES
 from lastcall.workspace.packs import packs_in, read_pack
 from lastcall.workspace.plugins import plugin_root
 from lastcall.workspace.settings import Options, ProjectSettings, read_settings
-from lastcall.workspace.walk import walk
 
 
 @dataclass(eq=False)

@@ -6,16 +6,16 @@ from difflib import unified_diff
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from lastcall.engine.analysis import Analysis
-from lastcall.engine.fixall import all_fixes, fix_all
-from lastcall.languages import open_document
-from lastcall.languages.document import Document
+from lastcall.analysis.findings import Analysis
+from lastcall.analysis.fix_all import all_fixes, fix_all
 from lastcall.model import LastcallError
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.ruleset import RuleSet
 from lastcall.packs.schema import Example
+from lastcall.project.files import Disk, Files
+from lastcall.syntax import open_document
+from lastcall.syntax.document import Document
 from lastcall.text import Span, Text
-from lastcall.workspace.files import Disk, Files
 from lastcall.workspace.settings import Options, Settings
 from lastcall.workspace.workspace import Workspace
 

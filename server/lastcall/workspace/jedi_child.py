@@ -12,11 +12,11 @@ import msgspec
 from jedi.api.classes import Name
 from tree_sitter import Node
 
-from lastcall.languages.document import field
-from lastcall.languages.python.nodes import unwrapped
-from lastcall.languages.python.source import PythonSource
-from lastcall.languages.terms import Parameter
-from lastcall.workspace.disk import read_text
+from lastcall.project.disk import read_text
+from lastcall.syntax.document import field
+from lastcall.syntax.python.nodes import unwrapped
+from lastcall.syntax.python.source import PythonSource
+from lastcall.syntax.terms import Parameter
 from lastcall.workspace.jedi_client import STUBS, Kind, Question, Request
 
 

@@ -14,12 +14,12 @@ import msgspec
 from msgspec import Struct
 from tree_sitter import Node
 
-from lastcall.languages.document import field
-from lastcall.languages.source import Source
 from lastcall.model import LastcallError
+from lastcall.project.disk import read_text
+from lastcall.project.walk import walk
+from lastcall.syntax.document import field
+from lastcall.syntax.source import Source
 from lastcall.text import encode
-from lastcall.workspace.disk import read_text
-from lastcall.workspace.walk import walk
 
 TIME_LIMIT_SECONDS = 20.0
 # After this many deaths in a row, jedi is left alone until a file changes.

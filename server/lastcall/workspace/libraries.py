@@ -5,10 +5,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lastcall.engine.notices.known import KnownUses, LibraryUse
-from lastcall.languages.source import Source
+from lastcall.deprecations.notices.known import KnownUses, LibraryUse
 from lastcall.packs.ruleset import PackIndex
-from lastcall.workspace.files import Files, Stamps
+from lastcall.project.files import Files, Stamps
+from lastcall.syntax.source import Source
 from lastcall.workspace.settings import Options
 from lastcall.workspace.vocabulary import Vocabulary
 

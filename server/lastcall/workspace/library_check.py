@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from lastcall.engine.notices.resolver import OWN_FILE, LibraryResolver
-from lastcall.languages import open_document
-from lastcall.languages.source import Source
-from lastcall.languages.terms import Call
-from lastcall.libraries.lookup.routes import Lookup
-from lastcall.libraries.lookup.signatures import parameters_of
-from lastcall.libraries.lookup.values import Declared, Object, Scope, Value
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.schema import listed
+from lastcall.project.environment import Environment
+from lastcall.semantic.library_resolver import OWN_FILE, LibraryResolver
+from lastcall.semantic.lookup.routes import Lookup
+from lastcall.semantic.lookup.signatures import parameters_of
+from lastcall.semantic.lookup.values import Declared, Object, Scope, Value
+from lastcall.syntax import open_document
+from lastcall.syntax.source import Source
+from lastcall.syntax.terms import Call
 from lastcall.text import Text
 from lastcall.versions import is_older
-from lastcall.workspace.environment import Environment
 from lastcall.workspace.examples import FILE_NAMES
 from lastcall.workspace.summaries import ProjectModules, Summaries
 

@@ -6,16 +6,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from lastcall.engine.notices.known import KnownUses
-from lastcall.engine.notices.search import LibrarySearch
-from lastcall.languages.document import Document
-from lastcall.languages.source import Source
-from lastcall.libraries.reader import Reader
+from lastcall.deprecations.notices.known import KnownUses
+from lastcall.deprecations.notices.search import LibrarySearch
+from lastcall.deprecations.reader import Reader
 from lastcall.model import Language, LastcallError
 from lastcall.packs.ruleset import PackIndex
-from lastcall.workspace.cache import Cache
-from lastcall.workspace.environment import Environment, describes_project
-from lastcall.workspace.files import Files, Stamps
+from lastcall.project.cache import Cache
+from lastcall.project.environment import Environment, describes_project
+from lastcall.project.files import Files, Stamps
+from lastcall.syntax.document import Document
+from lastcall.syntax.source import Source
 from lastcall.workspace.settings import Options
 from lastcall.workspace.summaries import ProjectModules, Summaries
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from pathlib import Path
 
-from lastcall.languages.snippets import unknown_names
 from lastcall.model import LastcallError, Problem
 from lastcall.packs.catalogue import CATALOGUE_FILE, Catalogue
 from lastcall.packs.loader import PACK_FILE, load_pack
@@ -13,10 +12,11 @@ from lastcall.packs.mistakes import RuleChecker
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.schema import PackFile
 from lastcall.packs.validation import parse_toml, validated
+from lastcall.project.environment import Environment
+from lastcall.project.environment.requirements import has_python_manifest
+from lastcall.project.files import Files
 from lastcall.sdks import FUNCTIONS
-from lastcall.workspace.environment import Environment
-from lastcall.workspace.environment.requirements import has_python_manifest
-from lastcall.workspace.files import Files
+from lastcall.syntax.snippets import unknown_names
 
 OWN_FOLDER = ".lastcall"
 SHIPPED_FOLDER = "lastcall"

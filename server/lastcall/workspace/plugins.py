@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from lastcall.engine.manifest_matches import has_marks
+from lastcall.deprecations.manifest_matches import has_marks
 from lastcall.packs.rules import Pack
-from lastcall.workspace.files import Files
+from lastcall.project.files import Files
 
 
 def plugin_root(files: Files, folder: Path, pack: Pack) -> Path | None:

@@ -5,7 +5,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from msgspec import Struct
 
-from lastcall.workspace.files import Files, Stamps
+from lastcall.project.files import Files, Stamps
 
 T = TypeVar("T")
 

@@ -10,15 +10,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lastcall.engine.analysis import Analysis, Finding
-from lastcall.engine.policy import Choices, Policy, SeveritySetting, covers, is_pattern
+from lastcall.analysis.findings import Analysis, Finding
+from lastcall.analysis.policy import Choices, Policy, SeveritySetting, covers, is_pattern
 from lastcall.model import KeyPath, LastcallError, Problem
 from lastcall.packs.ruleset import RuleSet
 from lastcall.packs.schema import Table
 from lastcall.packs.validation import InvalidKeyError, parse_toml, suggestion, validated
+from lastcall.project.files import Files
 from lastcall.versions import is_version
 from lastcall.workspace.baseline import Baseline, read_baseline
-from lastcall.workspace.files import Files
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from lastcall.languages import open_document
-from lastcall.languages.python import summarise as python
-from lastcall.languages.source import Source
-from lastcall.languages.summary import Summary
-from lastcall.languages.typescript import summarise as typescript
-from lastcall.libraries.lookup.modules import Module
 from lastcall.model import Language, LastcallError
+from lastcall.project.cache import Cache, digest
+from lastcall.project.environment import Environment, LibraryModule
+from lastcall.semantic.lookup.modules import Module
+from lastcall.syntax import open_document
+from lastcall.syntax.python import summarise as python
+from lastcall.syntax.source import Source
+from lastcall.syntax.summary import Summary
+from lastcall.syntax.typescript import summarise as typescript
 from lastcall.text import Text
-from lastcall.workspace.cache import Cache, digest
-from lastcall.workspace.environment import Environment, LibraryModule
 
 # A larger file is generated or bundled, and is taken to declare nothing.
 MAX_BYTES = 4 * 1024 * 1024

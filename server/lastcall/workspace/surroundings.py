@@ -5,24 +5,24 @@ from pathlib import Path, PurePosixPath
 
 from tree_sitter import Node
 
-from lastcall.engine.project import Floor, ProjectKind, Unread
-from lastcall.languages import CODE_TYPES
-from lastcall.languages.document import Document
-from lastcall.languages.manifest.base import Manifest
-from lastcall.languages.source import Source
-from lastcall.languages.terms import Import, Instance, Member, Plain, Term
 from lastcall.model import Evidence, Language, LastcallError
 from lastcall.packs.rules import Pack
-from lastcall.workspace.environment import PROJECT_MARKS, Environment
-from lastcall.workspace.environment.python_modules import python_file
-from lastcall.workspace.environment.requirements import PYTHON
+from lastcall.project.environment import PROJECT_MARKS, Environment
+from lastcall.project.environment.python_modules import python_file
+from lastcall.project.environment.requirements import PYTHON
+from lastcall.project.facts import Floor, ProjectKind, Unread
+from lastcall.project.search import Needle
+from lastcall.project.walk import walk
+from lastcall.syntax import CODE_TYPES
+from lastcall.syntax.document import Document
+from lastcall.syntax.manifest.base import Manifest
+from lastcall.syntax.source import Source
+from lastcall.syntax.terms import Import, Instance, Member, Plain, Term
 from lastcall.workspace.jedi_client import JediClient, Question, question_about
 from lastcall.workspace.packs import DeferredPack
 from lastcall.workspace.plugins import plugin_root
-from lastcall.workspace.search import Needle
 from lastcall.workspace.settings import Options, ProjectSettings
 from lastcall.workspace.versions import PackVersions
-from lastcall.workspace.walk import walk
 
 _BUILD_FOLDERS = frozenset({"build", "dist", "lib", "out", "src"})
 

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from lastcall.engine.project import Current, Floor, Requirement
-from lastcall.engine.ranges import Bounds, Cap, intersection, union
 from lastcall.model import Language
 from lastcall.packs.loader import PACK_FILE
 from lastcall.packs.rules import Pack
+from lastcall.project.environment import Environment
+from lastcall.project.environment.requirements import PYTHON, range_at
+from lastcall.project.environment.site_packages import normalised
+from lastcall.project.facts import Current, Floor, Requirement
+from lastcall.project.ranges import Bounds, Cap, intersection, union
 from lastcall.versions import is_version
-from lastcall.workspace.environment import Environment
-from lastcall.workspace.environment.requirements import PYTHON, range_at
-from lastcall.workspace.environment.site_packages import normalised
 from lastcall.workspace.packs import SHIPPED_FOLDER
 from lastcall.workspace.plugins import plugin_root
 from lastcall.workspace.settings import Settings

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from lastcall.engine.project import Project, Unread
-from lastcall.engine.tracing import Reached
-from lastcall.languages.source import Source
 from lastcall.packs.ruleset import PackIndex
-from lastcall.workspace.environment import Environment
+from lastcall.project.environment import Environment
+from lastcall.project.facts import Project, Unread
+from lastcall.semantic.tracing import Reached
+from lastcall.syntax.source import Source
 
 # A document that reaches more files than this is taken to reach every word.
 MAX_FILES = 300

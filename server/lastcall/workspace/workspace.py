@@ -6,22 +6,23 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from lastcall.engine.analysis import Analysis, packs_about
-from lastcall.engine.notices.known import LibraryUse
-from lastcall.engine.resolver import Resolver
-from lastcall.engine.tracing import Tracing
-from lastcall.languages import CODE_TYPES
-from lastcall.languages.document import Document
-from lastcall.languages.inert_edits import is_inert
-from lastcall.languages.source import Source
+from lastcall.analysis.findings import Analysis, packs_about
+from lastcall.deprecations.notices.known import LibraryUse
 from lastcall.model import LastcallError, Problem
 from lastcall.packs.rules import Pack
 from lastcall.packs.ruleset import PackIndex, RuleSet, index_of
+from lastcall.project.environment import Environment, describes_project
+from lastcall.project.files import Files
+from lastcall.project.walk import walk
 from lastcall.sdks import FUNCTIONS
+from lastcall.semantic.resolver import Resolver
+from lastcall.semantic.tracing import Tracing
+from lastcall.syntax import CODE_TYPES
+from lastcall.syntax.document import Document
+from lastcall.syntax.inert_edits import is_inert
+from lastcall.syntax.source import Source
 from lastcall.text import Difference
 from lastcall.workspace.configurations import Configuration, Configurations
-from lastcall.workspace.environment import Environment, describes_project
-from lastcall.workspace.files import Files
 from lastcall.workspace.jedi_client import JediClient
 from lastcall.workspace.libraries import Libraries
 from lastcall.workspace.packs import built_in_packs
@@ -30,7 +31,6 @@ from lastcall.workspace.settings import Options
 from lastcall.workspace.surroundings import Surroundings
 from lastcall.workspace.versions import PackVersions
 from lastcall.workspace.vocabulary import Vocabulary
-from lastcall.workspace.walk import walk
 
 
 class _Latest(NamedTuple):

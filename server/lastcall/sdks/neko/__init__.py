@@ -1,6 +1,6 @@
 """What N.E.K.O's rules need beyond data."""
 
-from lastcall.engine.context import Check, Transform
+from lastcall.deprecations.context import Check, Transform
 from lastcall.sdks.neko import bus_watch, bus_where, imports, keywords, manifest, memory, push_calls
 
 CHECKS: dict[str, Check] = {

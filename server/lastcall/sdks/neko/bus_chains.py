@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from lastcall.engine.context import Match
-from lastcall.languages.document import field, parts
-from lastcall.languages.python.nodes import call_of, last_name, unwrapped
-from lastcall.languages.python.travel import consumers, origins, results
-from lastcall.languages.source import Source
-from lastcall.languages.terms import Argument, Call
+from lastcall.deprecations.context import Match
+from lastcall.syntax.document import field, parts
+from lastcall.syntax.python.nodes import call_of, last_name, unwrapped
+from lastcall.syntax.python.travel import consumers, origins, results
+from lastcall.syntax.source import Source
+from lastcall.syntax.terms import Argument, Call
 
 WATCHABLE = ("messages", "events", "lifecycle")
 NAMESPACES = (*WATCHABLE, "conversations", "memory", "frames")

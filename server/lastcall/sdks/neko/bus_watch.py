@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from lastcall.engine.context import Match
-from lastcall.engine.drafts import Draft
-from lastcall.languages.document import field, parts, replacement
-from lastcall.languages.python.nodes import literal, operator, unwrapped
-from lastcall.languages.python.writing import Writer
-from lastcall.languages.source import Source
+from lastcall.deprecations.context import Match
+from lastcall.deprecations.drafts import Draft
 from lastcall.model import Withheld
 from lastcall.sdks.neko import bus_chains as chains
+from lastcall.syntax.document import field, parts, replacement
+from lastcall.syntax.python.nodes import literal, operator, unwrapped
+from lastcall.syntax.python.writing import Writer
+from lastcall.syntax.source import Source
 
 _EVENTS = {
     "add": ("add", "added", "adds", "append", "create", "created", "insert", "new"),

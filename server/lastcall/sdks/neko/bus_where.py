@@ -5,13 +5,13 @@ import warnings
 
 from tree_sitter import Node
 
-from lastcall.engine.context import Match
-from lastcall.engine.drafts import Draft
-from lastcall.languages.document import descendants, replacement
-from lastcall.languages.python.nodes import NOT_LITERAL, literal
-from lastcall.languages.python.writing import Writer
+from lastcall.deprecations.context import Match
+from lastcall.deprecations.drafts import Draft
 from lastcall.model import LastcallError, Withheld
 from lastcall.sdks.neko import bus_chains as chains
+from lastcall.syntax.document import descendants, replacement
+from lastcall.syntax.python.nodes import NOT_LITERAL, literal
+from lastcall.syntax.python.writing import Writer
 from lastcall.text import insertion
 
 RERUN_RISK = "A keyword step makes the host run the query again, which may fail inside an event loop. Try it."

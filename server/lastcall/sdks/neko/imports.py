@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from lastcall.engine.changes import declared_change
-from lastcall.engine.context import Match
-from lastcall.engine.drafts import Draft
-from lastcall.languages.document import field, replacement
-from lastcall.languages.names import ImportStatement, NewItem
-from lastcall.languages.python.nodes import last_name
-from lastcall.languages.terms import Import, Member
+from lastcall.deprecations.context import Match
+from lastcall.deprecations.drafts import Draft
+from lastcall.fixes.changes import declared_change
 from lastcall.model import Withheld
 from lastcall.packs import routes
 from lastcall.packs.schema import listed
 from lastcall.sdks.neko.result_traps import traps
+from lastcall.syntax.document import field, replacement
+from lastcall.syntax.names import ImportStatement, NewItem
+from lastcall.syntax.python.nodes import last_name
+from lastcall.syntax.terms import Import, Member
 from lastcall.text import insertion
 
 # These lost only some of their names, so a star import of them stays.

@@ -1,10 +1,10 @@
 """Single keywords that are gone or renamed."""
 
-from lastcall.engine.context import Match
-from lastcall.engine.drafts import Draft
-from lastcall.languages.python.nodes import literal
-from lastcall.languages.python.writing import Writer
+from lastcall.deprecations.context import Match
+from lastcall.deprecations.drafts import Draft
 from lastcall.model import Withheld
+from lastcall.syntax.python.nodes import literal
+from lastcall.syntax.python.writing import Writer
 
 
 def without_fast_path(match: Match) -> Draft | Withheld:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from lastcall.engine.changes import declared_change
-from lastcall.engine.context import Match
-from lastcall.engine.drafts import Draft
+from lastcall.deprecations.context import Match
+from lastcall.deprecations.drafts import Draft
+from lastcall.fixes.changes import declared_change
 from lastcall.model import Withheld
 
 

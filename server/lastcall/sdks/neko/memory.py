@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from lastcall.engine.changes.renames import bring_in
-from lastcall.engine.context import Match
-from lastcall.engine.drafts import Draft
-from lastcall.languages.python.nodes import last_name, wrapped
-from lastcall.languages.python.writing import Writer
+from lastcall.deprecations.context import Match
+from lastcall.deprecations.drafts import Draft
+from lastcall.fixes.changes.renames import bring_in
 from lastcall.model import Withheld
 from lastcall.sdks.neko.imports import from_the_sdk
+from lastcall.syntax.python.nodes import last_name, wrapped
+from lastcall.syntax.python.writing import Writer
 from lastcall.text import Edit, insertion
 
 _ASSIGNED = re.compile(rb"\.memory[ \t]*(=(?!=)|:[ \t]*\w)")

@@ -6,14 +6,14 @@ from functools import cached_property, lru_cache
 
 from tree_sitter import Node
 
-from lastcall.engine.context import Match
-from lastcall.engine.drafts import Draft
-from lastcall.languages.document import field
-from lastcall.languages.python.mappings import visible_keys
-from lastcall.languages.python.nodes import literal
+from lastcall.deprecations.context import Match
+from lastcall.deprecations.drafts import Draft
 from lastcall.model import Withheld
 from lastcall.packs.rules import Pack, Rule
 from lastcall.sdks.neko.push_rewrite import POSITIONS, V1_FIELDS, V2_FIELDS, Rewrite, rewrite_of
+from lastcall.syntax.document import field
+from lastcall.syntax.python.mappings import visible_keys
+from lastcall.syntax.python.nodes import literal
 
 _KEYWORDS = frozenset({*POSITIONS, *V1_FIELDS, *V2_FIELDS, "coalesce_key"})
 _FLAGS = ("unsafe", "fast_mode")

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from lastcall.engine.context import Match
-from lastcall.engine.drafts import Draft
-from lastcall.languages import lists
-from lastcall.languages.document import span_of
-from lastcall.languages.python.kinds import constant, declared, kinds
-from lastcall.languages.python.nodes import NOT_LITERAL, is_partial, literal, unwrapped
-from lastcall.languages.python.writing import Writer
-from lastcall.languages.terms import Argument
+from lastcall.deprecations.context import Match
+from lastcall.deprecations.drafts import Draft
 from lastcall.model import LastcallError, Withheld
+from lastcall.syntax import lists
+from lastcall.syntax.document import span_of
+from lastcall.syntax.python.kinds import constant, declared, kinds
+from lastcall.syntax.python.nodes import NOT_LITERAL, is_partial, literal, unwrapped
+from lastcall.syntax.python.writing import Writer
+from lastcall.syntax.terms import Argument
 from lastcall.text import Edit, insertion
 
 V1_FIELDS = (

@@ -6,11 +6,11 @@ from weakref import WeakKeyDictionary
 
 from tree_sitter import Node
 
-from lastcall.engine.context import Context
-from lastcall.languages.document import field, parts
-from lastcall.languages.python.nodes import call_of, last_name
-from lastcall.languages.python.travel import consumers, holders
-from lastcall.languages.source import Source
+from lastcall.deprecations.context import Context
+from lastcall.syntax.document import field, parts
+from lastcall.syntax.python.nodes import call_of, last_name
+from lastcall.syntax.python.travel import consumers, holders
+from lastcall.syntax.source import Source
 
 _MODULES = ("plugin._types.result", "plugin._types")
 _GONE = frozenset({"and_then", "code", "message", "or_else", "to_dict", "unwrap_or_else"})

@@ -1,6 +1,6 @@
 """What OpenClaw's rules need beyond data."""
 
-from lastcall.engine.context import Check, Transform
+from lastcall.deprecations.context import Check, Transform
 from lastcall.sdks.openclaw import (
     config,
     floors,

@@ -2,11 +2,11 @@
 
 from tree_sitter import Node
 
-from lastcall.engine.context import Context
-from lastcall.languages.document import field, has_token, parts
-from lastcall.languages.source import Source
-from lastcall.languages.terms import Instance, Member, Plain, Term
-from lastcall.languages.typescript.nodes import key_node, key_text, operator, unwrapped
+from lastcall.deprecations.context import Context
+from lastcall.syntax.document import field, has_token, parts
+from lastcall.syntax.source import Source
+from lastcall.syntax.terms import Instance, Member, Plain, Term
+from lastcall.syntax.typescript.nodes import key_node, key_text, operator, unwrapped
 
 _MAX_HOPS = 8
 

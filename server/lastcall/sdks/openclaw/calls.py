@@ -2,10 +2,10 @@
 
 from tree_sitter import Node
 
-from lastcall.engine.context import Match
-from lastcall.languages.terms import Argument
-from lastcall.languages.typescript.nodes import FUNCTIONS, unwrapped
+from lastcall.deprecations.context import Match
 from lastcall.model import Withheld
+from lastcall.syntax.terms import Argument
+from lastcall.syntax.typescript.nodes import FUNCTIONS, unwrapped
 
 
 def options_of(match: Match) -> dict[str | None, Argument] | Withheld:

@@ -2,16 +2,16 @@
 
 from tree_sitter import Node
 
-from lastcall.engine.changes import declared_change
-from lastcall.engine.changes.renames import bring_in
-from lastcall.engine.context import Context, Match
-from lastcall.engine.drafts import Draft
-from lastcall.languages.document import descendants, field, parts, replacement
-from lastcall.languages.source import Source
-from lastcall.languages.terms import Held, Passed, Stored, Typed
-from lastcall.languages.typescript.nodes import CASTS, operator, parameters, unwrapped, wrapped
-from lastcall.languages.typescript.source import JavaScriptSource
+from lastcall.deprecations.context import Context, Match
+from lastcall.deprecations.drafts import Draft
+from lastcall.fixes.changes import declared_change
+from lastcall.fixes.changes.renames import bring_in
 from lastcall.model import Withheld
+from lastcall.syntax.document import descendants, field, parts, replacement
+from lastcall.syntax.source import Source
+from lastcall.syntax.terms import Held, Passed, Stored, Typed
+from lastcall.syntax.typescript.nodes import CASTS, operator, parameters, unwrapped, wrapped
+from lastcall.syntax.typescript.source import JavaScriptSource
 from lastcall.text import insertion
 
 _MUTATORS = frozenset({"copyWithin", "fill", "pop", "push", "reverse", "shift", "sort", "splice", "unshift"})

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from lastcall.engine.context import Match
-from lastcall.engine.drafts import Draft
-from lastcall.engine.hosts import host_reason, raise_floors
+from lastcall.deprecations.context import Match
+from lastcall.deprecations.drafts import Draft
+from lastcall.fixes.hosts import host_reason, raise_floors
 from lastcall.model import Withheld
 
 

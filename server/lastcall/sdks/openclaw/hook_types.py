@@ -2,15 +2,15 @@
 
 import re
 
-from lastcall.engine.changes.renames import bring_in
-from lastcall.engine.context import Match
-from lastcall.engine.drafts import Draft
-from lastcall.languages.names import ImportItem
-from lastcall.languages.source import Source
-from lastcall.languages.typescript import layout
+from lastcall.deprecations.context import Match
+from lastcall.deprecations.drafts import Draft
+from lastcall.fixes.changes.renames import bring_in
 from lastcall.model import Withheld
 from lastcall.packs.routes import last_name
 from lastcall.packs.schema import listed
+from lastcall.syntax.names import ImportItem
+from lastcall.syntax.source import Source
+from lastcall.syntax.typescript import layout
 from lastcall.text import insertion
 
 _API = ("openclaw/plugin-sdk/plugin-entry", "OpenClawPluginApi")

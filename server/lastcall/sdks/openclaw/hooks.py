@@ -3,16 +3,16 @@
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from lastcall.engine.changes import declared_change
-from lastcall.engine.context import Context, Match
-from lastcall.engine.drafts import Draft
-from lastcall.languages import lists
-from lastcall.languages.document import field, parts, replacement, span_of, within
-from lastcall.languages.source import Source
-from lastcall.languages.typescript.meaning import return_statements
-from lastcall.languages.typescript.nodes import unwrapped
+from lastcall.deprecations.context import Context, Match
+from lastcall.deprecations.drafts import Draft
+from lastcall.fixes.changes import declared_change
 from lastcall.model import Withheld
 from lastcall.sdks.openclaw.calls import functions_behind
+from lastcall.syntax import lists
+from lastcall.syntax.document import field, parts, replacement, span_of, within
+from lastcall.syntax.source import Source
+from lastcall.syntax.typescript.meaning import return_statements
+from lastcall.syntax.typescript.nodes import unwrapped
 from lastcall.text import Edit
 
 _MODEL_RESULTS = ("modelOverride", "providerOverride")

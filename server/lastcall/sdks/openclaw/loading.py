@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from lastcall.engine.context import Context, Match
-from lastcall.engine.drafts import Draft
-from lastcall.engine.values import Definition
-from lastcall.languages.document import field, parts, replacement
-from lastcall.languages.source import Source
+from lastcall.deprecations.context import Context, Match
+from lastcall.deprecations.drafts import Draft
 from lastcall.model import Withheld
 from lastcall.sdks.openclaw.manifest import plugin_manifest
+from lastcall.semantic.values import Definition
+from lastcall.syntax.document import field, parts, replacement
+from lastcall.syntax.source import Source
 from lastcall.text import Edit
 
 # Registrations that only a plugin which is loaded at start-up can make.

@@ -1,8 +1,8 @@
 """Reading `openclaw.plugin.json`."""
 
-from lastcall.engine.context import Context
-from lastcall.languages.manifest.base import Entry
-from lastcall.languages.manifest.json5 import JsonManifest
+from lastcall.deprecations.context import Context
+from lastcall.syntax.manifest.base import Entry
+from lastcall.syntax.manifest.json5 import JsonManifest
 
 
 def plugin_manifest(context: Context) -> JsonManifest | None:

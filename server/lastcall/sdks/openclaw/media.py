@@ -2,13 +2,13 @@
 
 from tree_sitter import Node
 
-from lastcall.engine.changes.values import dropping
-from lastcall.engine.context import Match
-from lastcall.engine.drafts import Draft
-from lastcall.languages.document import replacement
-from lastcall.languages.source import Source
-from lastcall.languages.typescript import layout
+from lastcall.deprecations.context import Match
+from lastcall.deprecations.drafts import Draft
+from lastcall.fixes.changes.values import dropping
 from lastcall.model import Withheld
+from lastcall.syntax.document import replacement
+from lastcall.syntax.source import Source
+from lastcall.syntax.typescript import layout
 
 _SINGLE = {"MediaPath": "path", "MediaUrl": "url", "MediaType": "contentType"}
 _SEVERAL = {f"{old}s": new for old, new in _SINGLE.items()}

@@ -2,17 +2,17 @@
 
 from tree_sitter import Node
 
-from lastcall.engine.context import Context, Match
-from lastcall.engine.drafts import Draft
-from lastcall.engine.fallbacks import tests_of_old_name
-from lastcall.engine.matching import matches_at
-from lastcall.languages import lists
-from lastcall.languages.document import descendants, field, parts, replacement, span_of
-from lastcall.languages.source import Source
-from lastcall.languages.terms import Call
-from lastcall.languages.typescript import layout
-from lastcall.languages.typescript.nodes import FUNCTIONS
+from lastcall.deprecations.context import Context, Match
+from lastcall.deprecations.drafts import Draft
+from lastcall.deprecations.fallbacks import tests_of_old_name
+from lastcall.deprecations.matching import matches_at
 from lastcall.model import Place, Withheld
+from lastcall.syntax import lists
+from lastcall.syntax.document import descendants, field, parts, replacement, span_of
+from lastcall.syntax.source import Source
+from lastcall.syntax.terms import Call
+from lastcall.syntax.typescript import layout
+from lastcall.syntax.typescript.nodes import FUNCTIONS
 from lastcall.text import Edit, insertion
 
 _NEW = "registerMemoryCapability"

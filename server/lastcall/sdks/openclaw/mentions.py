@@ -2,19 +2,19 @@
 
 from tree_sitter import Node
 
-from lastcall.engine.changes.renames import respell
-from lastcall.engine.changes.uses import at_every_use
-from lastcall.engine.context import Match
-from lastcall.engine.drafts import Draft
-from lastcall.languages.document import replacement
-from lastcall.languages.lists import list_item
-from lastcall.languages.source import Source
-from lastcall.languages.terms import Argument
-from lastcall.languages.typescript import layout
-from lastcall.languages.typescript.layout import Member
-from lastcall.languages.typescript.nodes import operator, unwrapped
+from lastcall.deprecations.context import Match
+from lastcall.deprecations.drafts import Draft
+from lastcall.fixes.changes.renames import respell
+from lastcall.fixes.changes.uses import at_every_use
 from lastcall.model import Withheld
 from lastcall.sdks.openclaw.calls import options_of
+from lastcall.syntax.document import replacement
+from lastcall.syntax.lists import list_item
+from lastcall.syntax.source import Source
+from lastcall.syntax.terms import Argument
+from lastcall.syntax.typescript import layout
+from lastcall.syntax.typescript.layout import Member
+from lastcall.syntax.typescript.nodes import operator, unwrapped
 
 _FACTS = {"canDetectMention", "wasMentioned", "hasAnyMention", "implicitMention"}
 # The plain gate had no command bypass, which is what these being false says.

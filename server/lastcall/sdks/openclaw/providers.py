@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from lastcall.engine.changes import declared_change
-from lastcall.engine.changes.templates import from_template
-from lastcall.engine.changes.uses import at_every_use
-from lastcall.engine.context import Match
-from lastcall.engine.drafts import Draft
-from lastcall.engine.hosts import host_reason
-from lastcall.languages.manifest.json5 import JsonManifest
+from lastcall.deprecations.context import Match
+from lastcall.deprecations.drafts import Draft
+from lastcall.fixes.changes import declared_change
+from lastcall.fixes.changes.templates import from_template
+from lastcall.fixes.changes.uses import at_every_use
+from lastcall.fixes.hosts import host_reason
 from lastcall.model import Withheld
 from lastcall.sdks.openclaw.manifest import plugin_manifest, strings
+from lastcall.syntax.manifest.json5 import JsonManifest
 from lastcall.text import Edit, Span, insertion
 
 _CONTRACT = "contracts.externalAuthProviders"

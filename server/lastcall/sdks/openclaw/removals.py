@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from lastcall.engine.context import Match
-from lastcall.languages.document import field, has_token, within
-from lastcall.languages.source import Source
-from lastcall.languages.terms import Stored
-from lastcall.languages.typescript.nodes import operator, wrapped
-from lastcall.languages.typescript.source import JavaScriptSource
+from lastcall.deprecations.context import Match
+from lastcall.syntax.document import field, has_token, within
+from lastcall.syntax.source import Source
+from lastcall.syntax.terms import Stored
+from lastcall.syntax.typescript.nodes import operator, wrapped
+from lastcall.syntax.typescript.source import JavaScriptSource
 
 
 def takes_api(match: Match) -> Iterator[Match]:

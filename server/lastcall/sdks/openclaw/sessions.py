@@ -4,20 +4,20 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from lastcall.engine.changes.awaits import awaited_rename
-from lastcall.engine.changes.renames import rekeying, respell
-from lastcall.engine.changes.uses import at_every_use
-from lastcall.engine.changes.values import dropping
-from lastcall.engine.context import Match
-from lastcall.engine.drafts import Draft
-from lastcall.engine.matching import matches_at
-from lastcall.languages.document import descendants
-from lastcall.languages.terms import Argument
-from lastcall.languages.typescript import layout
+from lastcall.deprecations.context import Match
+from lastcall.deprecations.drafts import Draft
+from lastcall.deprecations.matching import matches_at
+from lastcall.fixes.changes.awaits import awaited_rename
+from lastcall.fixes.changes.renames import rekeying, respell
+from lastcall.fixes.changes.uses import at_every_use
+from lastcall.fixes.changes.values import dropping
 from lastcall.model import Withheld
 from lastcall.packs.routes import last_name
 from lastcall.sdks.openclaw.absence import may_be_absent
 from lastcall.sdks.openclaw.calls import functions_behind, options_of
+from lastcall.syntax.document import descendants
+from lastcall.syntax.terms import Argument
+from lastcall.syntax.typescript import layout
 from lastcall.text import Edit, insertion
 
 _GUARD = "assertCommitAllowed"

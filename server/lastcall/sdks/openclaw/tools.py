@@ -5,16 +5,16 @@ from itertools import islice
 
 from tree_sitter import Node
 
-from lastcall.engine.context import Context, Match
-from lastcall.engine.drafts import Draft
-from lastcall.engine.values import Definition
-from lastcall.languages.document import field, parts, within
-from lastcall.languages.source import Source
-from lastcall.languages.terms import Call
-from lastcall.languages.typescript.meaning import return_statements
-from lastcall.languages.typescript.nodes import FUNCTIONS, call_of, operator, unwrapped
+from lastcall.deprecations.context import Context, Match
+from lastcall.deprecations.drafts import Draft
 from lastcall.model import Withheld
 from lastcall.sdks.openclaw.manifest import plugin_manifest, strings
+from lastcall.semantic.values import Definition
+from lastcall.syntax.document import field, parts, within
+from lastcall.syntax.source import Source
+from lastcall.syntax.terms import Call
+from lastcall.syntax.typescript.meaning import return_statements
+from lastcall.syntax.typescript.nodes import FUNCTIONS, call_of, operator, unwrapped
 
 _CONTRACT = "contracts.tools"
 _MAX_HOPS = 10

@@ -5,15 +5,15 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-from lastcall.engine.changes.awaits import allow_await
-from lastcall.engine.changes.uses import at_every_use, uses_of_import
-from lastcall.engine.context import Match
-from lastcall.engine.drafts import Draft
-from lastcall.languages.document import descendants, field, replacement, within
-from lastcall.languages.terms import Lookup
-from lastcall.languages.typescript import layout
-from lastcall.languages.typescript.nodes import FUNCTIONS, parameters
+from lastcall.deprecations.context import Match
+from lastcall.deprecations.drafts import Draft
+from lastcall.fixes.changes.awaits import allow_await
+from lastcall.fixes.changes.uses import at_every_use, uses_of_import
 from lastcall.model import Withheld
+from lastcall.syntax.document import descendants, field, replacement, within
+from lastcall.syntax.terms import Lookup
+from lastcall.syntax.typescript import layout
+from lastcall.syntax.typescript.nodes import FUNCTIONS, parameters
 from lastcall.text import Edit, insertion
 
 _NEW = "buildSystemPromptHintAsync"

@@ -1,0 +1,220 @@
+"""`make soak`: one server lives through many edits, while pip installs and removes packages and git switches branches.
+
+It passes if the server's memory stays flat, and its diagnostics end equal to a fresh `lastcall check`. Linux only.
+"""
+
+import argparse
+import json
+import os
+import random
+import re
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from pathlib import Path
+
+from support.editor import SERVER
+from support.project import TODAY, in_register
+from support.wire import Wire
+
+PUBLISH = "textDocument/publishDiagnostics"
+MAX_GROWTH = 1.1
+SETTLE_SECONDS = 180
+LINES = {
+    ".py": ["acme.fetch()", "acme.load()", "client.close()", "x = acme.Client()", "# 🦞 a comment", "print(client)"],
+    ".ts": ['api.on("deactivate", stop);', "S.getSessionEntry(t);", "oldParse(text);", "// 🦞 a comment", "log(api);"],
+}
+WARN = '    warnings.warn("{} will be removed in 3.0.", DeprecationWarning, stacklevel=2)\n'
+RELEASES = {
+    "1.0": "def fetch(): ...\ndef load(): ...\nclass Client:\n  def close(self): ...\n",
+    "2.0": f"import warnings\ndef fetch():\n{WARN.format('fetch')}def load(): ...\n"
+    f"class Client:\n  def close(self):\n{WARN.format('close')}",
+    "2.5": f"import warnings\ndef fetch():\n{WARN.format('fetch')}def load():\n{WARN.format('load')}"
+    "class Client:\n  def close(self): ...\n",
+}
+
+
+def run(*command, cwd):
+    return subprocess.run(command, cwd=cwd, check=True, capture_output=True, text=True).stdout
+
+
+def git(root, *arguments):
+    return run("git", "-c", "user.name=soak", "-c", "user.email=soak@example.invalid", *arguments, cwd=root)
+
+
+def source(suffix, chance):
+    body = "\n".join(chance.choices(LINES[suffix], k=60))
+    if suffix == ".py":
+        return f"import acme\nclient = acme.Client()\n{body}\n"
+    return f'import {{ oldParse }} from "parser";\n{in_register(body)}'
+
+
+def make_project(root, chance):
+    """Two branches, which differ in some files and each lack others."""
+    (root / ".gitignore").write_text(".venv\nnode_modules\n")
+    (root / "pyproject.toml").write_text('[project]\nname = "shop"\ndependencies = ["acme"]\n')
+    (root / "package.json").write_text('{"type": "module", "openclaw": {"extensions": ["./m2.ts"]}}')
+    (root / "openclaw.plugin.json").write_text('{"id": "shop", "activation": {"onStartup": true}}')
+    run(sys.executable, "-m", "venv", "--without-pip", ".venv", cwd=root)
+    git(root, "init", "--quiet")
+    for branch, numbers in (("one", range(10)), ("two", range(2, 12))):
+        git(root, "switch", "--quiet", "--create", branch)
+        for old in root.glob("m[0-9]*"):
+            old.unlink()
+        for path in (root / f"m{number}{suffix}" for number in numbers for suffix in LINES):
+            path.write_text(source(path.suffix, chance), "utf-8")
+        git(root, "add", "--all")
+        git(root, "commit", "--quiet", "--message", branch)
+
+
+def install(root, version):
+    """A version of the Python library, and one of the npm package. None removes both."""
+    pip = [sys.executable, "-m", "pip", "--python", root / ".venv/bin/python", "--quiet"]
+    package = root / "node_modules/parser"
+    if package.exists():
+        package.rename(root.parent / f"parser-{time.monotonic_ns()}")
+    if version is None:
+        run(*pip, "uninstall", "--yes", "acme", cwd=root)
+        return
+    wheel = root.parent / f"acme-{version}-py3-none-any.whl"
+    with zipfile.ZipFile(wheel, "w") as archive:
+        archive.writestr("acme/__init__.py", RELEASES[version])
+        archive.writestr(
+            f"acme-{version}.dist-info/METADATA", f"Metadata-Version: 2.1\nName: acme\nVersion: {version}\n"
+        )
+        archive.writestr(f"acme-{version}.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        archive.writestr(f"acme-{version}.dist-info/RECORD", "")
+    run(*pip, "install", "--no-index", wheel, cwd=root)
+    staged = root.parent / "staged"
+    staged.mkdir()
+    tag = "" if version == "1.0" else f"/** @deprecated Since {version}. */\n"
+    (staged / "package.json").write_text(json.dumps({"name": "parser", "version": f"{version}.0"}))
+    (staged / "index.d.ts").write_text(f"{tag}export declare function oldParse(text: string): void;\n")
+    package.parent.mkdir(exist_ok=True)
+    staged.rename(package)
+
+
+class Client:
+    def __init__(self, root):
+        self.root, self.wire = root, Wire()
+        self.lines, self.version, self.published = {}, 1, {}
+        self.wire.initialize(rootUri=root.as_uri(), capabilities={"general": {"positionEncodings": ["utf-32"]}})
+
+    def open(self, path):
+        self.lines[path] = path.read_text("utf-8").split("\n")
+        self.wire.open(path.as_uri(), "\n".join(self.lines[path]))
+
+    def close(self, path):
+        del self.lines[path]
+        self.wire.notify("textDocument/didClose", {"textDocument": {"uri": path.as_uri()}})
+
+    def save(self, path):
+        path.write_text("\n".join(self.lines[path]), "utf-8")
+        self.wire.notify("textDocument/didSave", {"textDocument": {"uri": path.as_uri()}})
+
+    def edit(self, path, number, text):
+        """Replaces a line, and waits for the diagnostics."""
+        self.version += 1
+        self.lines[path][number] = text
+        where = {"start": {"line": number, "character": 0}, "end": {"line": number, "character": 999}}
+        document = {"uri": path.as_uri(), "version": self.version}
+        changes = [{"range": where, "text": text}]
+        self.wire.notify("textDocument/didChange", {"textDocument": document, "contentChanges": changes})
+        while self.receive(self.wire.sent(PUBLISH)).get("version") != self.version:
+            pass
+
+    def look_at(self, path, number):
+        position = {"line": number, "character": 7}
+        params = {"textDocument": {"uri": path.as_uri()}, "position": position, "context": {"diagnostics": []}}
+        for method in ("hover", "codeAction"):
+            answer = self.wire.ask(f"textDocument/{method}", params | {"range": {"start": position, "end": position}})
+            assert "result" in answer, answer
+
+    def receive(self, message):
+        self.published[message["params"]["uri"]] = message["params"]["diagnostics"]
+        return message["params"]
+
+    def findings(self):
+        self.wire.ask("lastcall/deadlines", {"wait": False})
+        while any(message.get("method") == PUBLISH for message in self.wire.others):
+            self.receive(self.wire.sent(PUBLISH))
+        return {
+            (uri.rpartition("/")[2], *each["range"]["start"].values(), each.get("code"), each["message"])
+            for uri, diagnostics in self.published.items()
+            for each in diagnostics
+        }
+
+    def megabytes(self):
+        return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{self.wire.process.pid}/status").read_text())[1]) / 1024
+
+
+def switch_branch(client, chance):
+    """As an editor does, which reloads or closes its tabs and reports the changed files."""
+    root = client.root
+    git(root, "switch", "--quiet", "--force", "two" if git(root, "branch", "--show-current") == "one\n" else "one")
+    git(root, "clean", "--quiet", "--force")
+    for path in list(client.lines):
+        client.close(path)
+    client.wire.notify("workspace/didChangeWatchedFiles", {"changes": [{"uri": (root / "m2.py").as_uri(), "type": 2}]})
+    for suffix in LINES:
+        for path in chance.sample(sorted(root.glob(f"m[0-9]*{suffix}")), 2):
+            client.open(path)
+
+
+def checked(root):
+    command = [*SERVER, "check", "--format", "json", "--exit-zero", "--no-cache", "--today", TODAY]
+    found = json.loads(run(*command, cwd=root))["findings"]
+    return {(each["path"], each["line"] - 1, each["column"] - 1, each["rule"], each["message"]) for each in found}
+
+
+def soak(root, edits, chance):
+    make_project(root, chance)
+    client, memory = Client(root), []
+    for count in range(edits):
+        if count % 400 == 0:
+            switch_branch(client, chance)
+        if count % 250 == 0:
+            install(root, [*RELEASES, None][count // 250 % 4])
+        path, number = chance.choice(sorted(client.lines)), chance.randrange(4, 60)
+        whole = chance.choice(LINES[path.suffix])
+        client.edit(path, number, whole[: chance.randrange(len(whole))] if count % 20 == 0 else whole)
+        if count % 20 == 0:
+            client.edit(path, number, whole)
+            client.look_at(path, number)
+        if count % 100 == 50:
+            client.save(path)
+            # A pause in the typing, in which the background work starts.
+            time.sleep(0.4)
+        if (count + 1) % (edits // 10) == 0:
+            memory.append(client.megabytes())
+            print(f"{count + 1:>6} edits: {memory[-1]:.1f} MB", flush=True)
+    for path in client.lines:
+        client.save(path)
+    # Nobody tells the server of this one.
+    install(root, "2.0")
+    expected, deadline = checked(root), time.monotonic() + SETTLE_SECONDS
+    while (found := client.findings()) != expected and time.monotonic() < deadline:
+        time.sleep(1)
+    client.wire.close()
+    for name, extra in (("Only the server has", found - expected), ("Only check has", expected - found)):
+        for each in sorted(extra, key=str)[:10]:
+            print(name, each)
+    libraries = sorted({rule.partition("/")[0] for *_, rule, _ in expected})
+    growth = memory[-1] / memory[1]
+    print(f"The server has {len(found)} findings and check {len(expected)}, in {', '.join(libraries)}.")
+    print(f"Memory is {growth:.2f} times what it was after a fifth of the edits.")
+    return found == expected and libraries == ["acme", "openclaw", "parser"] and growth <= MAX_GROWTH
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--edits", type=int, default=10_000)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_CACHE_HOME"] = f"{folder}/cache"
+        project = Path(folder, "shop").resolve()
+        project.mkdir()
+        sys.exit(0 if soak(project, arguments.edits, random.Random(arguments.seed)) else 1)

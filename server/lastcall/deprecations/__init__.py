@@ -1,0 +1,1 @@
+"""Decides which uses are deprecated or gone, from packs and from what libraries say."""

@@ -1,0 +1,124 @@
+"""Tells a deliberate fallback for older versions from a plain use."""
+
+import re
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from lastcall.deprecations.context import Match
+from lastcall.deprecations.version_tests import is_older_side, may_test_version
+from lastcall.packs.routes import last_name
+from lastcall.packs.schema import listed
+from lastcall.syntax.document import descendants, field, parts, within
+from lastcall.syntax.python.paths import dotted_path
+from lastcall.syntax.source import Source
+
+# A larger piece of code is a `try` block, whose variables are not feature tests.
+_MAX_TEST_BYTES = 200
+
+
+def is_fallback(match: Match) -> bool:
+    """Whether this code is there for older versions: behind a test of the version, or of what the library has."""
+    signs = (_follows_failed_attempt, _is_behind_version_test, _is_behind_feature_test, _copes_with_removal)
+    return any(sign(match) for sign in signs)
+
+
+def _copes_with_removal(match: Match) -> bool:
+    """Whether Python code goes on without the name. A plugin that goes on without its host's API is broken anyway."""
+    source, node = match.source, match.reference.node
+    if source.language != "python" or not (match.rule.is_gone and match.rule.pack.spec.package) or match.argument:
+        return False
+    if match.reference.role not in ("import", "module"):
+        conditions = _conditions(match) if source.has_word("hasattr") else []
+        tests = (test for test, has_failed in conditions if not has_failed)
+        return any(re.match(rf"hasattr\(.*['\"]{re.escape(match.name)}['\"]", source.string(test)) for test in tests)
+    attempts = (outer for outer in source.ancestors(node) if within(node, field(outer, "body")))
+    handlers = (part for attempt in attempts for part in parts(attempt) if part.type == "except_clause")
+    return any(
+        source.mentions(parts(handler)[0], ["ImportError", "ModuleNotFoundError"])
+        and not any(each.type == "raise_statement" for each in parts(parts(handler)[-1]))
+        for handler in handlers
+    )
+
+
+def _is_behind_version_test(match: Match) -> bool:
+    if not match.context.once(may_test_version, match.source):
+        return False
+    return any(is_older_side(match.context, test, has_failed) for test, has_failed in _conditions(match))
+
+
+def _is_behind_feature_test(match: Match) -> bool:
+    """Whether the code runs only where `hasattr` finds that the library lacks something."""
+    source, package = match.source, match.symbol.partition("#")[0].partition(".")[0]
+    if source.language != "python" or not source.has_word("hasattr"):
+        return False
+    for test, has_failed in _conditions(match):
+        call = source.call(field(test, "function") or test) if has_failed else None
+        if call and call.arguments and source.string(call.callee) == "hasattr":
+            path = dotted_path(source, call.arguments[0].value)
+            if path and path.partition(".")[0] == package:
+                return True
+    return False
+
+
+def _conditions(match: Match) -> list[tuple[Node, bool]]:
+    """Each test that decides whether the use runs, with whether it runs when the test fails."""
+    source = match.source
+    # A test also guards the functions that are written inside what it guards.
+    places = [match.reference.node]
+    while function := source.function_of(places[-1]):
+        places.append(function)
+    return [found for place in places for found in source.tried_before(place) if "block" not in found[0].type]
+
+
+def _follows_failed_attempt(match: Match) -> bool:
+    """Whether this code runs only after the replacement was looked for, or tried, in vain."""
+    rule, reference = match.rule, match.reference
+    names = rule.successors(match.symbol) or ([rule.set] if rule.set else [last_name(n) for n in listed(rule.imports)])
+    if reference.role == "module":
+        statement = reference.statement
+        names = [item.local for item in statement.items] if statement else []
+    elif reference.role != "import":
+        # Where only the module changes, the name alone says nothing about which one is meant.
+        names = [name for name in names if name != match.name]
+    elif match.item and match.item.statement.module:
+        names = [*names, match.item.local]
+    if not any(map(match.source.has_text, names)):
+        return False
+    if reference.role == "definition" and reference.receiver:
+        return any(match.source.member(reference.receiver, name) is not None for name in names)
+    tried = match.source.tried_before(reference.node)
+    return any(failed and _is_about(match.source, code, names) for code, failed in tried)
+
+
+def tests_of_old_name(match: Match) -> list[Node]:
+    """Where the conditions around a use ask whether the old API is there."""
+    source = match.source
+    mentions = (node for test, _ in _conditions(match) for node in source.occurrences(match.name, test))
+    return [node for node in mentions if not _is_called(source, node)]
+
+
+def _is_called(source: Source, name: Node) -> bool:
+    reference = source.reference(name)
+    return reference is not None and source.call(reference.expression) is not None
+
+
+def _is_about(source: Source, code: Node, names: Sequence[str]) -> bool:
+    if source.mentions(code, names):
+        return True
+    if code.end_byte - code.start_byte > _MAX_TEST_BYTES or not any(map(source.has_word, names)):
+        return False
+    # The test may be held in a variable.
+    for node in descendants(code):
+        variable = source.variable(node) if node.type == "identifier" and source.reads_variable(node) else None
+        for binding in variable.bindings if variable else []:
+            if isinstance(binding.term, Node) and _only_looks(source, binding.term, names):
+                return True
+            if binding.item and binding.item.name in names:
+                return True
+    return False
+
+
+def _only_looks(source: Source, value: Node, names: Sequence[str]) -> bool:
+    mentions = [node for name in names for node in source.occurrences(name, value)]
+    return bool(mentions) and not any(_is_called(source, node) for node in mentions)

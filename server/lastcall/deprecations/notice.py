@@ -1,0 +1,81 @@
+"""The question that the engine puts to a library, and the answer. Both are plain data."""
+
+from __future__ import annotations
+
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from lastcall.model import Language
+from lastcall.versions import is_older, is_version
+
+Kind = Literal[
+    "unknown", "none", "boolean", "number", "string", "bytes", "list", "tuple", "set", "object", "function", "class"
+]
+Action = Literal["import", "read", "call", "assign", "subclass", "decorate"]
+
+
+class Shown(Struct, frozen=True):
+    """What the code shows of a value without being run.
+
+    `value` is a scalar literal's. `items` are a sequence's, and `entries` an object's or a dictionary's, where all
+    are written out. `route` says where any other value comes from, if that is known.
+    """
+
+    kind: Kind = "unknown"
+    value: str | int | float | bool | None = None
+    items: tuple[Shown, ...] | None = None
+    entries: tuple[tuple[str, Shown], ...] | None = None
+    route: str | None = None
+    may_be_none: bool = False
+
+
+class Use(Struct, frozen=True):
+    """One use of a name.
+
+    `route` starts at `specifier#`, as the using file spells the import, or at a bare `#` for that file itself. Steps
+    follow: `.name` takes a member, `.[]` an element, `()` what a call returns, `{}` an instance of a class or type,
+    and `(0)` or `(name)` a parameter. So `shop#.open_cart().size` is the `size` of what `open_cart` returns.
+    `await` is no step. In TypeScript, `#{TYPE}` is a value of a type, and the step `<TYPES>` gives a function its type
+    arguments. Both are as the file writes them, percent-encoded.
+
+    The one argument of a Python `subclass` is an object of what the class's body defines.
+    """
+
+    route: str
+    action: Action
+    arguments: tuple[Shown, ...] = ()
+    keywords: tuple[tuple[str, Shown], ...] = ()
+    has_unpacked: bool = False
+
+
+class Notice(Struct, frozen=True, kw_only=True):
+    """A library's word that a use is deprecated. `text` is untrusted."""
+
+    package: str
+    # The dotted name of what is deprecated, which follows the package in the rule's id.
+    name: str
+    text: str
+    path: Path
+    line: int
+    # Whether it is in the project's own code.
+    is_own: bool = False
+    # The use fails in the release that was read, and does not only warn.
+    is_broken: bool = False
+    # The version of that release, if it is the user's target and not the current one.
+    target: str | None = None
+    removed_in: str | None = None
+    removed_after: date | None = None
+    # The position or keyword of the argument that the notice is about, if it is about one.
+    argument: int | str | None = None
+    # The replacement for this very use, in the words of a pack's rule.
+    rename: str | None = None
+    template: str | None = None
+    imports: tuple[str, ...] = ()
+
+    def is_removal_ahead(self, installed: str | None, language: Language) -> bool:
+        """The code is still there, so a removal that should have happened by this version has only been put off."""
+        present, removal = installed or "", self.removed_in or ""
+        return is_version(present, language) and is_version(removal, language) and is_older(present, removal, language)

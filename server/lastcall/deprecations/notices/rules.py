@@ -1,0 +1,97 @@
+"""Turns a library's notice into the same kind of rule that a pack gives, and a use of it into a match."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from lastcall.deprecations.context import Context, Match
+from lastcall.deprecations.matching import origin_of
+from lastcall.deprecations.narrowing import narrowed
+from lastcall.deprecations.notice import Notice
+from lastcall.deprecations.notices.known import LibraryUse
+from lastcall.model import Language
+from lastcall.packs.routes import last_name
+from lastcall.packs.rules import Pack, Rule
+from lastcall.packs.schema import PackFile
+from lastcall.semantic.library_resolver import OWN_FILE
+from lastcall.syntax.names import Reference
+from lastcall.syntax.source import Source
+from lastcall.syntax.terms import Import
+
+_RISK = "The fix is worked out from the library's own code and words, which promise nothing."
+
+
+def match_of(use: LibraryUse, source: Source, context_for: Callable[[Pack], Context]) -> Match | None:
+    reference = _reference(use, source)
+    if reference is None:
+        return None
+    cause = use.cause
+    context = context_for(cause.pack if isinstance(cause, Rule) else library_pack(cause.package, source.language))
+    rule = cause if isinstance(cause, Rule) else _rule(cause, context, use, reference)
+    name = use.symbol if use.role == "module" else last_name(use.symbol)
+    item, is_alias = origin_of(source, reference)
+    is_own = is_alias or use.is_own_key
+    match = Match(rule, context, use.span, use.symbol, name, use.evidence, reference, item=item, via_own_name=is_own)
+    found = narrowed(match)
+    return found.but(name=name) if found and isinstance(cause, Notice) and isinstance(rule.arg, int) else found
+
+
+@lru_cache(maxsize=1024)
+def library_pack(package: str, language: Language) -> Pack:
+    """Stands for a library in settings and versions. Its rules are made one by one, so it lists none."""
+    return Pack(PackFile(format=1, name=package, language=language), Path(), built_in=False)
+
+
+def notice_rule(notice: Notice, pack: Pack) -> Rule:
+    return Rule(
+        id=notice.name,
+        pack=pack,
+        examples=[],
+        arg=notice.argument,
+        message=notice.text.replace("$", "$$") or "$name is deprecated.",
+        removed_in=notice.removed_in,
+        removed_after=notice.removed_after,
+        rename=notice.rename,
+        template=notice.template,
+        imports=list(notice.imports),
+        risk=_RISK,
+        source=f"{notice.path.as_uri()}#L{notice.line}" if notice.path.is_absolute() else None,
+    )
+
+
+def _rule(notice: Notice, context: Context, use: LibraryUse, reference: Reference) -> Rule:
+    rule = _installed_rule(notice, context.pack, context.project.versions(context.pack).installed)
+    # A fix imports the replacement, and a file cannot import from itself.
+    if use.symbol.startswith(OWN_FILE) and (use.role == "name" or rule.imports):
+        return replace(rule, rename=None, template=None)
+    # A project fills its own old member for the sake of those who still read it.
+    if notice.is_own and use.role == "member" and context.source.is_assigned(reference.expression):
+        return replace(rule, rename=None)
+    return rule
+
+
+@lru_cache(maxsize=1024)
+def _installed_rule(notice: Notice, pack: Pack, installed: str | None) -> Rule:
+    rule = notice_rule(notice, pack)
+    if notice.removed_in and not notice.is_removal_ahead(installed, pack.language):
+        rule.planned, rule.removed_in = rule.removed_in, None
+    return rule
+
+
+def _reference(use: LibraryUse, source: Source) -> Reference | None:
+    """None if an edit elsewhere has changed what the text here is, as an opened string does."""
+    node = source.node_at(use.span)
+    if use.role == "module":
+        statements = source.imports_with(use.symbol.partition(".")[0])
+        statement = next((each for each in statements if each.module_span == use.span), None)
+        return (
+            Reference("module", node, use.symbol, node, Import(use.symbol), statement=statement) if statement else None
+        )
+    if node.type == "string" and node.named_child_count:
+        node = next((part for part in node.named_children if part.type.endswith(("_content", "_fragment"))), node)
+    reference = source.reference(node)
+    if reference and use.role == "definition":
+        reference = source.definition(reference)
+    return reference if reference and reference.role == use.role else None

@@ -1,0 +1,1 @@
+"""Works out the replacement that a library implies, and checks it."""

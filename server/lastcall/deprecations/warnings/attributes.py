@@ -1,0 +1,189 @@
+"""Reads and sets attributes, through properties, descriptors and `__getattr__`."""
+
+import inspect
+from types import SimpleNamespace
+
+from lastcall.deprecations.warnings import classes, operations, signatures, standard
+from lastcall.deprecations.warnings.run import FORGOTTEN, MISSING, Raised, Run
+from lastcall.deprecations.warnings.values import (
+    CONTAINERS,
+    HOLE,
+    SCALARS,
+    UNKNOWN,
+    Arguments,
+    Class,
+    Function,
+    Globals,
+    Instance,
+    Partial,
+    Thing,
+    Unknown,
+    Value,
+    Wrapper,
+)
+
+_ACCESSORS = {"getter": "fget", "setter": "fset", "deleter": "fdel"}
+# Without these, an object is the same in all that matters here.
+_IGNORED = frozenset({"__doc__", "__signature__", "__annotations__"})
+
+
+def attribute(run: Run, owner: Value, name: str) -> Value:
+    if name == "__class__":
+        return classes.class_of(run, owner)
+    if isinstance(owner, Thing) and name == "__doc__":
+        return Unknown(str)
+    if isinstance(owner, Globals):
+        return _of_module(run, owner, name)
+    if isinstance(owner, Class):
+        return _of_class(run, owner, name)
+    if isinstance(owner, Instance):
+        return _of_instance(run, owner, name)
+    if isinstance(owner, Thing) and name in owner.attributes:
+        return owner.attributes[name]
+    if isinstance(owner, Function):
+        return signatures.attribute(run, owner, name)
+    if isinstance(owner, Wrapper):
+        return _of_wrapper(run, owner, name)
+    if isinstance(owner, Partial):
+        return attribute(run, owner.callee, name) if isinstance(owner.callee, Function) else run.unknown()
+    return _of_data(run, owner, name)
+
+
+def set_attribute(run: Run, owner: Value, name: str, value: Value) -> None:
+    if name in _IGNORED or not isinstance(owner, Thing):
+        return
+    member = classes.inherited(run, owner.of, name) if isinstance(owner, Instance) else MISSING
+    if isinstance(member, Wrapper) and "fset" in member.attributes:
+        _quietly(run, owner, member.attributes["fset"], Arguments((owner, value)))
+    elif isinstance(member, Instance) and isinstance(setter := classes.inherited(run, member.of, "__set__"), Function):
+        _quietly(run, owner, setter, Arguments((member, owner, value)))
+    else:
+        run.store(owner, name, value)
+
+
+def _quietly(run: Run, owner: Value, accessor: Value, arguments: Arguments) -> Value:
+    """Call a getter or a setter. What the library does with its own properties is no concern of the user's."""
+    if not run.stack and not run.is_muted:
+        return run.call(accessor, arguments)
+    if not run.stack or not isinstance(owner, Instance) or not owner.is_new:
+        return run.unknown()
+    frame = run.stack[-1]
+    muted, frame.mutes = frame.mutes, True
+    try:
+        return run.call(accessor, arguments)
+    finally:
+        frame.mutes = muted
+
+
+def _of_module(run: Run, module: Globals, name: str) -> Value:
+    found = module.name if name == "__name__" else run.names.exported(module, name)
+    if found is not MISSING:
+        return found
+    serve = run.names.member(module, "__getattr__")
+    if run.is_muted or run.stack or not run.names.may_warn(serve):
+        found = run.names.promised(module, name)
+    if found is not MISSING:
+        return found
+    if serve is MISSING:
+        return Unknown(name=f"{module.name}.{name}")
+    if run.stack:
+        return run.names.served(module, name)
+    try:
+        return run.call(serve, Arguments((name,)))
+    except Raised:
+        return MISSING
+
+
+def _of_class(run: Run, class_: Class, name: str) -> Value:
+    if name in ("__name__", "__qualname__", "__module__"):
+        return {"__name__": class_.node.name, "__qualname__": class_.name, "__module__": class_.module.name}[name]
+    member = classes.inherited(run, class_, name)
+    if member is not MISSING:
+        return bound(run, member, None, class_)
+    meta = classes.metaclass(run, class_)
+    if isinstance(meta, Class):
+        member = classes.inherited(run, meta, name)
+        return _served(run, class_, meta, name) if member is MISSING else bound(run, member, class_, meta)
+    return Unknown(name=f"builtins.object.{name}") if hasattr(object, name) else run.unknown()
+
+
+def _of_instance(run: Run, instance: Instance, name: str) -> Value:
+    if name in instance.attributes:
+        return instance.attributes[name]
+    member = classes.inherited(run, instance.of, name)
+    is_complete = instance.is_new and FORGOTTEN not in instance.attributes
+    if member is MISSING:
+        is_assigned = any(
+            isinstance(each, Class) and name in each.declarations for each in classes.ancestry(run, instance.of)
+        )
+        # Only the checked use may reach `__getattr__`: any other name may have been set out of sight.
+        if not is_assigned and not run.stack:
+            return _served(run, instance, instance.of, name)
+        return MISSING if is_complete and not is_assigned and not hasattr(object, name) else run.unknown()
+    if isinstance(member, (*SCALARS, *CONTAINERS)) and not is_complete:
+        # The instance, or a subclass, may have a value of its own.
+        return Unknown(text=member if isinstance(member, str) else HOLE)
+    return bound(run, member, instance, instance.of)
+
+
+def _served(run: Run, owner: Value, class_: Value, name: str) -> Value:
+    serve = classes.inherited(run, class_, "__getattr__")
+    return run.call(serve, Arguments((owner, name))) if isinstance(serve, Function) else run.unknown()
+
+
+def bound(run: Run, member: Value, instance: Value, class_: Value) -> Value:
+    """What a member of the class gives when it is read from `instance`, or with None from the class."""
+    if isinstance(member, Wrapper) and member.kind in ("classmethod", "staticmethod"):
+        return Partial(member.inner, Arguments((class_,))) if member.kind == "classmethod" else member.inner
+    if isinstance(member, Wrapper) and member.kind in ("property", "classproperty"):
+        receiver = class_ if member.kind == "classproperty" else instance
+        return member if receiver is None else _quietly(run, receiver, member.inner, Arguments((receiver,)))
+    if isinstance(member, Instance) and isinstance(getter := classes.inherited(run, member.of, "__get__"), Function):
+        return _quietly(run, instance, getter, Arguments((member, instance, class_)))
+    is_method = isinstance(member, Function | Wrapper) or (isinstance(member, Unknown) and instance is not None)
+    return (
+        Partial(member, Arguments((instance,))) if is_method and instance is not None and _is_code(member) else member
+    )
+
+
+def _is_code(member: Value) -> bool:
+    return not isinstance(member, Unknown) or member.name.startswith("builtins.")
+
+
+def _of_wrapper(run: Run, wrapper: Wrapper, name: str) -> Value:
+    if wrapper.kind == "super":
+        owner, receiver = wrapper.inner
+        class_ = receiver if isinstance(receiver, Class) else classes.class_of(run, receiver)
+        member = classes.inherited(run, class_, name, after=owner)
+        if member is MISSING:
+            return Unknown(name=f"builtins.object.{name}")
+        is_static = isinstance(receiver, Class) or name == "__new__"
+        return bound(run, member, None if is_static else receiver, class_)
+    if wrapper.kind == "globals":
+        return Partial(Unknown(name="method"), Arguments((wrapper, name)))
+    if wrapper.kind not in ("property", "classproperty"):
+        return wrapper.inner if name in ("__func__", "__wrapped__") else attribute(run, wrapper.inner, name)
+    if name in _ACCESSORS:
+        return Partial(Unknown(name="accessor"), Arguments((wrapper, _ACCESSORS[name])))
+    return wrapper.inner if name in ("fget", "func") else None if name in _ACCESSORS.values() else MISSING
+
+
+def _of_data(run: Run, owner: Value, name: str) -> Value:
+    if isinstance(owner, Unknown) and owner.name:
+        return standard.named(f"{owner.name}.{name}") if owner.is_foreign else Unknown(name=f"{owner.name}.{name}")
+    if name in operations.METHODS and (isinstance(owner, Unknown) or hasattr(owner, name)):
+        return Partial(Unknown(name="method"), Arguments((owner, name)))
+    if isinstance(owner, type):
+        return (
+            owner.__name__
+            if name in ("__name__", "__qualname__")
+            else Unknown(name=f"builtins.{owner.__name__}.{name}")
+        )
+    if isinstance(owner, (*operations.SIGNATURE_PARTS, SimpleNamespace)) and not name.startswith("_"):
+        value: Value = getattr(owner, name, UNKNOWN)
+        if name == "parameters":
+            return dict(value)
+        return value if value is inspect.Parameter.empty or not callable(value) else UNKNOWN
+    if isinstance(owner, (*SCALARS, *CONTAINERS)) and not hasattr(owner, name):
+        return MISSING
+    return run.unknown()

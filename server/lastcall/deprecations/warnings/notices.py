@@ -1,0 +1,229 @@
+"""The notices of Python libraries, for the uses that reach them."""
+
+import re
+from collections.abc import Hashable, Iterator
+from collections.abc import Set as AbstractSet
+from contextlib import suppress
+from datetime import date
+from functools import cache, partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from lastcall.deprecations import sentences
+from lastcall.deprecations.notice import Action, Notice, Use
+from lastcall.deprecations.replacements import inlining
+from lastcall.deprecations.replacements import python as fixes
+from lastcall.deprecations.warnings import tags, verdicts
+from lastcall.deprecations.warnings.bindings import Declared, Served
+from lastcall.deprecations.warnings.program import Program
+from lastcall.deprecations.warnings.run import Deprecation
+from lastcall.deprecations.warnings.spelling import taken_from
+from lastcall.deprecations.warnings.subjects import Subject, Subjects
+from lastcall.deprecations.warnings.values import (
+    ANY_ARGUMENTS,
+    GUESS,
+    HOLE,
+    Arguments,
+    Class,
+    Globals,
+    UndecidedError,
+    fingerprint,
+)
+from lastcall.semantic.lookup.modules import Module
+from lastcall.semantic.lookup.reach import Reach
+from lastcall.semantic.lookup.routes import Lookup, split_route
+from lastcall.semantic.lookup.values import Symbol
+from lastcall.syntax.summary import Returned
+
+# Typing in a call asks about new arguments without end.
+_MAX_VERDICTS = 10_000
+
+
+class PythonNotices:
+    def __init__(self, lookup: Lookup) -> None:
+        self._lookup = lookup
+        self._program = Program(lookup.modules)
+        self._subjects = Subjects(lookup, self._program)
+        self._decided: dict[Hashable, list[verdicts.Verdict]] = {}
+        self._import_warnings = cache(partial(verdicts.of_import, self._program))
+        self._followed: dict[tuple[Globals | None, str], tuple[Symbol, ...]] = {}
+        self._served: dict[tuple[Globals, str], bool] = {}
+
+    def noticed_names(self, reach: Reach, words: AbstractSet[str], text: bytes = b"") -> frozenset[str]:
+        """Those of the words that may carry a notice, of all that a file reaches."""
+        found: set[str] = set()
+        for word, symbol in reach.symbols:
+            if word not in found and word in words and self._may_notice(symbol):
+                found.add(word)
+                found |= words & self._made_members(symbol)
+        for symbol in reach.classes:
+            found |= self._unlisted_members(symbol, words)
+        for scope in reach.modules:
+            module = self._program.bindings.running(scope.module)
+            if self._import_warnings(module):
+                found |= words & {module.name.rpartition(".")[2], *module.declarations, *module.module.summary.imports}
+            # The running module may have names that its declarations, or its stub's, lack.
+            unlisted = words & module.declarations.keys() if scope.module.source else set()
+            if self._program.suspects.binding_may_warn(self._program.bindings.find(module, "__getattr__")):
+                names = {word for word, symbol in reach.symbols if symbol.module is scope}
+                unlisted |= taken_from(text, names | {module.name.rpartition(".")[2]}) if text else words
+            found.update([word for word in unlisted if self._may_serve(module, word)])
+        return frozenset(found)
+
+    def _may_notice(self, symbol: Symbol) -> bool:
+        suspects, bindings = self._program.suspects, self._program.bindings
+        for declaration, scope in symbol.declarations:
+            if suspects.may_warn(bindings.globals_of(scope.module), declaration, scope.owner):
+                return True
+        if not symbol.declarations or (module := symbol.declarations[0].scope.module).source is None:
+            return False
+        first, _, member = symbol.dotted_name.partition(".")
+        found = bindings.find(bindings.running(module), first)
+        if member and isinstance(found, Declared) and found.declaration:
+            return suspects.member_may_warn(bindings.globals_of(found.namespace.module), found.declaration, member)
+        return suspects.binding_may_warn(found)
+
+    def _unlisted_members(self, class_: Symbol, words: AbstractSet[str]) -> set[str]:
+        """Those of the words that may carry a notice as members of a class whose stub leaves them out."""
+        declaration, scope = class_.declarations[0]
+        bindings = self._program.bindings
+        found = bindings.find(bindings.running(scope.module), class_.name) if scope.module.source else None
+        if not isinstance(found, Declared) or not (running := found.declaration):
+            return set()
+        home = bindings.globals_of(found.namespace.module)
+        unlisted = (running.members.keys() & words) - declaration.members.keys()
+        return {name for name in unlisted if self._program.suspects.member_may_warn(home, running, name)}
+
+    def _made_members(self, symbol: Symbol) -> AbstractSet[str]:
+        """The members of a class that a function has made, as in `Draft = create()`. No summary lists them."""
+        declaration, scope = symbol.declarations[-1]
+        if not isinstance(declaration.type, Returned) or scope.owner:
+            return set()
+        made = self._program.member(self._program.bindings.running(scope.module), symbol.name)
+        return made.attributes.keys() if isinstance(made, Class) else set()
+
+    def _may_serve(self, module: Globals, name: str) -> bool:
+        """Whether the running module has a notice for a name that its declarations, or its stub's, may not show."""
+        if (module, name) not in self._served:
+            bindings = self._program.bindings
+            found = None if name in bindings.code_of(module.module).absent else bindings.find(module, name)
+            may_warn = self._program.suspects.binding_may_warn(found or Served(module, name))
+            if may_warn and not isinstance(found, Declared):
+                subject = Subject(module, name, module.module, 1, name)
+                may_warn = bool(verdicts.verdicts(self._program, subject, "import", Arguments()))
+            self._served[module, name] = may_warn
+        return self._served[module, name]
+
+    def notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
+        try:
+            return self._notices(importer, use)
+        except UndecidedError:
+            return ()
+
+    def _notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
+        if use.action == "import" and (notice := next(self._of_modules(importer, use), None)):
+            return (notice,)
+        subjects = self._subjects.of_route(importer, use.route)
+        is_call = use.action in ("call", "decorate", "assign", "subclass")
+        arguments = self._subjects.arguments(importer, use) if subjects and is_call else Arguments()
+        found = [self._verdicts(each, use.action, arguments) for each in subjects]
+        if found and all(found):
+            subject = subjects[0]
+            notices = [self._of_verdict(subject, verdict) for verdict in found[0]]
+            is_whole = found[0][0].is_whole
+        else:
+            notices, is_whole = self._of_tags(importer, use)
+            # The warning of a call may say more than the tag does, and one name should have one deadline.
+            if notices and is_whole and subjects and (said := self._verdicts(subjects[0], "call", ANY_ARGUMENTS)):
+                notices = [self._of_verdict(subjects[0], said[0])]
+        if notices and is_whole and len(subjects) == 1:
+            notices[0] = self._with_fix(notices[0], subjects[0], use, arguments)
+        return tuple(notices)
+
+    def _verdicts(self, subject: Subject, action: Action, arguments: Arguments) -> list[verdicts.Verdict]:
+        key = (id(subject.holder), subject.name, action, fingerprint(arguments))
+        if key not in self._decided:
+            if len(self._decided) >= _MAX_VERDICTS:
+                self._decided.clear()
+            self._decided[key] = verdicts.verdicts(self._program, subject, action, arguments)
+        return self._decided[key]
+
+    def _of_modules(self, importer: Path, use: Use) -> Iterator[Notice]:
+        """The notices of the modules that an import loads."""
+        specifier, steps = split_route(use.route)
+        names = [specifier[: dot.start()] for dot in re.finditer(r"(?<=\w)\.", specifier)] + [specifier]
+        modules = [self._subjects.module(importer, name) for name in names if name]
+        if modules and modules[-1] and len(steps) == 1:
+            found = self._program.bindings.exported(modules[-1], steps[0][1:])
+            modules.append(found if isinstance(found, Globals) else None)
+        for module in filter(None, modules):
+            if found_here := self._import_warnings(module):
+                yield _notice(module.module, module.name, found_here.callers[0].line, found_here)
+
+    def _of_verdict(self, subject: Subject, verdict: verdicts.Verdict) -> Notice:
+        entry, name = verdict.deprecation.callers[0], subject.dotted_name
+        if subject.module.is_own and not entry.globals.module.is_own:
+            # One of the project's classes has inherited it.
+            name = entry.name.removesuffix(".__init__") if "." in entry.name else name
+            subject = subject._replace(module=entry.globals.module)
+        line = entry.line if entry.globals.module is subject.module and entry.line else subject.line
+        about = verdict.argument
+        parameter = fixes.parameter_name(self._program, subject, about) if isinstance(about, int) else about
+        notice = _notice(subject.module, f"{name}.{parameter}" if parameter else name, line, verdict.deprecation)
+        return replace(notice, argument=about)
+
+    def _of_tags(self, importer: Path, use: Use) -> tuple[list[Notice], bool]:
+        named = self._symbols(importer, use.route)
+        is_class = any(each.declaration.kind == "class" for symbol in named for each in symbol.declarations)
+        for ending in ("", ".__init__", ".__new__") if is_class and use.action == "call" else ("",):
+            symbols = self._symbols(importer, use.route + ending)
+            found = [tags.tag_for(self._program, symbol, use) for symbol in symbols]
+            if found and all(found) and (tag := found[0]):
+                declaration, scope = tag.declared
+                said = Deprecation(tag.text, (), (), None)
+                name = symbols[0].dotted_name.removesuffix(ending)
+                return [_notice(scope.module, name, declaration.line, said)], tag.is_whole
+        return [], False
+
+    def _symbols(self, importer: Path, route: str) -> tuple[Symbol, ...]:
+        key = (self._subjects.module(importer, split_route(route)[0]), route)
+        if key not in self._followed:
+            self._followed[key] = self._lookup.follow(importer, route).symbols
+        return self._followed[key]
+
+    def _with_fix(self, notice: Notice, subject: Subject, use: Use, arguments: Arguments) -> Notice:
+        given = arguments if use.action == "call" else None
+        named = fixes.named_replacement(self._program, subject, notice.text, given) if use.action != "assign" else None
+        inline = inlining.inlined(self._program, subject, given) if use.action in ("call", "read") else None
+        # The body is exact, but where it calls something else, the library's own advice is the better guide.
+        advised = named.rename.rpartition("#")[2] if named and named.rename else ""
+        fix = inline if inline and advised in (inline.template or inline.rename or "") else named
+        if fix and isinstance(subject.holder, Globals) and subject.holder.module.is_own:
+            # The name of one of the project's modules depends on the import path, so the file's own spelling is kept.
+            specifier, steps = split_route(use.route)
+            path = "".join(steps[:-1])
+            spelled = specifier + (path.removeprefix(".") if specifier.endswith(".") else path)
+            fix = fix.respelled(subject.holder.name, spelled) if specifier else fix
+        return replace(notice, **fix._asdict()) if fix else notice
+
+
+def _notice(module: Module, name: str, line: int, said: Deprecation) -> Notice:
+    text = re.sub(f"{HOLE}[{HOLE} ]*{HOLE}|{HOLE}", "…", said.text.replace(GUESS, ""))
+    version, last_day = sentences.removal_in(text)
+    if said.removal and "-" in said.removal:
+        with suppress(ValueError):
+            last_day = last_day or date.fromisoformat(said.removal)
+    elif version is None:
+        version = said.removal
+    in_names = (sentences.version_in_class_name(each, module.package) for each in said.classes)
+    return Notice(
+        package=module.package,
+        name=name,
+        text=sentences.one_line(text) if re.search(r"\w", text) else f"This use of {name} is deprecated.",
+        path=module.path,
+        line=line,
+        is_own=module.is_own,
+        removed_in=version or next(filter(None, in_names), None),
+        removed_after=last_day,
+    )

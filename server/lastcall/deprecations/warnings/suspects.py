@@ -1,0 +1,163 @@
+"""Tells from words alone which declarations may warn, so that no other is parsed or evaluated."""
+
+import builtins
+import re
+
+from lastcall.deprecations.warnings.bindings import Binding, Bindings, Declared, Served, is_foreign
+from lastcall.deprecations.warnings.values import Globals, Namespace
+from lastcall.interruptions import give_way
+from lastcall.syntax.python.summary_code import code_in
+from lastcall.syntax.summary import Declaration, Named
+
+# How many calls may lie between a declaration and one that mentions a warning.
+MAX_DISTANCE = 2
+
+_COMMENT = re.compile(rb"(?:^|\s)# .*")
+_DEPRECATION = re.compile(rb"[dD]eprecat|DEPRECAT|FutureWarning")
+_WARNING = re.compile(rb"(?<!catch_)(?<!filter)warn\w*\(|Warning|[@=][\w. ]*warn")
+_CATEGORY = re.compile(rb"(?<![\w.])[\w.]+Warning\b")
+# What is called or decorates, and what a variable is an alias of.
+_CALLEE = re.compile(rb"(@|(?<![\w.]))((?:super\(\)|[A-Za-z_]\w*+)(?:\.\w++)*+)(?:\(|\r?$)", re.M)
+_RUN_BY_A_CLASS = (
+    *("__init__", "__new__", "__post_init__", "__attrs_post_init__", "__init_subclass__"),
+    *("__call__", "__get__", "__set_name__"),
+)
+_METACLASS = re.compile(rb"metaclass *= *([\w.]+)")
+_MAX_BASES = 8
+
+
+class Suspects:
+    def __init__(self, bindings: Bindings) -> None:
+        self._bindings = bindings
+        self._known: dict[tuple[int, int, int], bool] = {}
+        self._last_lines: dict[tuple[int, int], int] = {}
+
+    def may_warn(
+        self, module: Globals, declaration: Declaration, owner: Declaration | None = None, distance: int = MAX_DISTANCE
+    ) -> bool:
+        """`owner` is the class of a member."""
+        key = (id(declaration), id(owner), distance)
+        if key not in self._known:
+            self._known[key] = self._may_warn(module, declaration, owner, distance)
+        return self._known[key]
+
+    def _may_warn(self, module: Globals, declaration: Declaration, owner: Declaration | None, distance: int) -> bool:
+        source = code_in(declaration.code).source
+        if self._mentions_deprecation(module, source):
+            return True
+        if declaration.kind == "class":
+            return any(self.member_may_warn(module, declaration, name, distance) for name in _RUN_BY_A_CLASS) or (
+                distance > 0 and self._calls_suspect(module, _METACLASS.sub(rb" \1(", source), None, distance)
+            )
+        return distance > 0 and not module.is_stub and self._calls_suspect(module, source, owner, distance)
+
+    def _mentions_deprecation(self, module: Globals, source: bytes) -> bool:
+        """Whether the code speaks of one, or of a warning whose class may be that of one."""
+        if b"arn" not in source and b"eprecat" not in source:
+            return False
+        source = _COMMENT.sub(b"", source)
+        if _DEPRECATION.search(source):
+            return True
+        categories = set(_CATEGORY.findall(source))
+        if not categories or b"category=category" in source:
+            return _WARNING.search(source) is not None
+        return any(self._may_be_deprecation(module, name.decode()) for name in categories)
+
+    def _may_be_deprecation(self, module: Globals, category: str, depth: int = 0) -> bool:
+        if _DEPRECATION.search(category.encode()) or depth > _MAX_BASES:
+            return True
+        found = self._resolve(module, category)
+        if not isinstance(found, Declared) or not found.declaration or found.declaration.kind != "class":
+            return not hasattr(builtins, category)
+        home, bases = self._home(found.namespace), found.declaration.bases
+        return any(self._may_be_deprecation(home, base.name, depth + 1) for base in bases if isinstance(base, Named))
+
+    def member_may_warn(
+        self, module: Globals, class_: Declaration, name: str, distance: int = MAX_DISTANCE, depth: int = 0
+    ) -> bool:
+        if found := class_.members.get(name):
+            return any(self.may_warn(module, each, class_, distance) for each in found)
+        return self._inherits_suspect(module, class_, name, distance, depth)
+
+    def _inherits_suspect(self, module: Globals, class_: Declaration, name: str, distance: int, depth: int) -> bool:
+        key = (id(class_), hash(name), distance)
+        if key not in self._known:
+            bases = [self._resolve(module, base.name) for base in class_.bases if isinstance(base, Named)]
+            self._known[key] = depth < _MAX_BASES and any(
+                self.member_may_warn(self._home(base.namespace), base.declaration, name, distance, depth + 1)
+                for base in bases
+                if isinstance(base, Declared) and base.declaration
+            )
+        return self._known[key]
+
+    def last_warning_line(self, module: Globals, declaration: Declaration, owner: Declaration | None) -> int:
+        """The last line of a function that may warn, or 0."""
+        key = (id(declaration), id(owner))
+        if key not in self._last_lines:
+            code = code_in(declaration.code)
+            lines = reversed(list(enumerate(code.source.split(b"\n"), code.line)))
+            is_direct = self.may_warn(module, declaration, owner, 0)
+            suspect = (
+                number
+                for number, line in lines
+                if number >= declaration.line
+                and (
+                    (is_direct and (_WARNING.search(line) or _DEPRECATION.search(line)))
+                    or self._calls_suspect(module, line, owner, MAX_DISTANCE)
+                )
+            )
+            self._last_lines[key] = next(suspect, 0)
+        return self._last_lines[key]
+
+    def _calls_suspect(self, module: Globals, source: bytes, owner: Declaration | None, distance: int) -> bool:
+        give_way()
+        for sign, found in dict.fromkeys(_CALLEE.findall(source)):
+            name = found.decode()
+            first, _, member = name.partition(".")
+            if owner and first == "super()":
+                is_suspect = self._inherits_suspect(module, owner, member, distance - 1, 0)
+            elif owner and (first in ("self", "cls") or (name in owner.members and name not in module.declarations)):
+                is_suspect = self.member_may_warn(module, owner, member or name, distance - 1)
+            else:
+                is_near = sign == b"@" or not self._is_of_another_package(module, first)
+                is_suspect = is_near and self._names_suspect(module, name, distance - 1)
+            if is_suspect:
+                return True
+        return False
+
+    def _names_suspect(self, module: Globals, dotted_name: str, distance: int) -> bool:
+        found, last = self._resolve(module, dotted_name), dotted_name.rpartition(".")[2]
+        if isinstance(found, Declared) and found.declaration and last in found.declaration.members:
+            return self.member_may_warn(self._home(found.namespace), found.declaration, last, distance)
+        return self.binding_may_warn(found, distance)
+
+    def _is_of_another_package(self, module: Globals, name: str) -> bool:
+        link = module.module.summary.imports.get(name)
+        if link is None or link.module is None:
+            return False
+        if not module.module.is_own:
+            return is_foreign(module, link.module)
+        source = self._bindings.module(module.module, link.module)
+        return isinstance(source, str) or not source.module.is_own
+
+    def binding_may_warn(self, binding: Binding, distance: int = MAX_DISTANCE) -> bool:
+        if isinstance(binding, Served):
+            ways = (self._bindings.promised(*binding), self._bindings.find(binding.module, "__getattr__"))
+            return any(self.binding_may_warn(each, distance) for each in ways if isinstance(each, Declared))
+        if not isinstance(binding, Declared):
+            return False
+        namespace = binding.namespace
+        return any(
+            self.may_warn(self._home(namespace), each, None, distance) for each in namespace.declarations[binding.name]
+        )
+
+    def _resolve(self, module: Globals, dotted_name: str) -> Binding:
+        first, *members = dotted_name.split(".")
+        found = self._bindings.find(module, first)
+        for member in members:
+            if isinstance(found, Globals):
+                found = self._bindings.exported(found, member)
+        return found
+
+    def _home(self, namespace: Namespace) -> Globals:
+        return self._bindings.globals_of(namespace.module)

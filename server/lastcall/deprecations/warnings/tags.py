@@ -1,0 +1,129 @@
+"""Reads PEP 702's `@deprecated` as a type checker does: in stubs too, and for each overload."""
+
+import ast
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from lastcall.deprecations.notice import Shown, Use
+from lastcall.deprecations.warnings.classes import any_of
+from lastcall.deprecations.warnings.evaluator import value_of
+from lastcall.deprecations.warnings.program import Program
+from lastcall.deprecations.warnings.run import Run
+from lastcall.deprecations.warnings.syntax import Definition, dotted, parsed
+from lastcall.deprecations.warnings.values import Frame, Wrapper
+from lastcall.semantic.lookup.values import Declared, Symbol
+from lastcall.syntax.python.summary_code import code_in
+from lastcall.syntax.summary import Constant, Named, Signature, Type, Union
+
+# The builtin types that a literal of each kind is sure to have, or not to have.
+_TYPES_OF = {
+    "none": set(),
+    "boolean": {"bool", "int", "float"},
+    "number": {"int", "float"},
+    "string": {"str", "LiteralString"},
+    "bytes": {"bytes"},
+    "list": {"list"},
+    "tuple": {"tuple"},
+    "set": {"set"},
+    "object": {"dict"},
+    "function": set(),
+    "class": set(),
+}
+_BUILTINS = set().union(*_TYPES_OF.values())
+
+
+class Tag(NamedTuple):
+    declared: Declared
+    text: str
+    # Whether it holds for every use, and not only for some overloads.
+    is_whole: bool = True
+
+
+def tag_for(program: Program, symbol: Symbol, use: Use) -> Tag | None:
+    declarations = symbol.declarations
+    if not any(b"deprecated" in each.declaration.code for each in declarations):
+        return None
+    if declarations[0].declaration.kind == "property":
+        is_set = use.action == "assign"
+        accessors = [each for each in declarations if ("setter" in _decorator_names(each)) == is_set]
+        return _tag(program, accessors[0]) if accessors else None
+    overloads = [each for each in declarations if "overload" in _decorator_names(each)]
+    # Several of these stand in the branches of a condition.
+    plain = [_tag(program, each) for each in declarations if each not in overloads]
+    tags = [_tag(program, each) for each in overloads]
+    for group in (plain, tags):
+        if group and all(group):
+            return group[0]
+    if use.action != "call" or use.has_unpacked:
+        return None
+    chosen = []
+    for overload, tag in zip(overloads, tags, strict=True):
+        has_receiver = overload.scope.owner is not None and not overload.declaration.is_static
+        fits = _takes(overload.signature, use, has_receiver) if overload.signature else None
+        if fits is not False:
+            chosen.append(tag)
+        if fits:
+            break
+    return chosen[0]._replace(is_whole=False) if chosen and chosen[0] and all(chosen) else None
+
+
+def _decorators(declared: Declared) -> Sequence[ast.expr]:
+    node = parsed(code_in(declared.declaration.code))
+    return node.decorator_list if isinstance(node, Definition | ast.ClassDef) else ()
+
+
+def _decorator_names(declared: Declared) -> list[str]:
+    return [dotted(each).rpartition(".")[2] for each in _decorators(declared)]
+
+
+def _tag(program: Program, declared: Declared) -> Tag | None:
+    frame = Frame(program.bindings.globals_of(declared.scope.module))
+
+    def evaluate(decorator: ast.expr, run: Run) -> object:
+        return run.evaluate(decorator, frame)
+
+    for decorator in _decorators(declared):
+        value = value_of(program, partial(evaluate, decorator)) if "deprecated" in dotted(decorator) else None
+        if isinstance(value, Wrapper) and value.kind == "deprecates":
+            return Tag(declared, str(value.inner.get(0)))
+    return None
+
+
+def _takes(signature: Signature, use: Use, has_receiver: bool) -> bool | None:
+    parameters = signature.parameters[has_receiver:]
+    positional = [each for each in parameters if each.kind in ("either", "position")]
+    positional += [each for each in parameters if each.kind == "rest"] * len(use.arguments)
+    by_name = {each.name: each for each in parameters if each.kind in ("either", "keyword")}
+    others = next((each for each in parameters if each.kind == "keywords"), None)
+    if len(use.arguments) > len(positional):
+        return False
+    pairs = list(zip(positional, use.arguments, strict=False))
+    for name, shown in use.keywords:
+        parameter = by_name.get(name, others)
+        if parameter is None:
+            return False
+        pairs.append((parameter, shown))
+    if {each.name for each in parameters if not each.is_optional} - {each.name for each, _ in pairs}:
+        return False
+    answers = [_has_type(shown, parameter.type) for parameter, shown in pairs]
+    return False if False in answers else None if None in answers else True
+
+
+def _has_type(shown: Shown, type_: Type) -> bool | None:
+    if isinstance(type_, Named) and type_.name.rpartition(".")[2] in ("Any", "object"):
+        return True
+    if shown.kind == "unknown":
+        return None
+    match type_:
+        case Union(options):
+            return any_of(_has_type(shown, each) for each in options)
+        case Constant(None):
+            return shown.kind == "none"
+        case Constant(value) if shown.value is not None or shown.kind == "none":
+            return shown.value == value and type(shown.value) is type(value)
+        case Named("int") if isinstance(shown.value, float):
+            return False
+        case Named(name, arguments) if name in _BUILTINS:
+            return (None if arguments else True) if name in _TYPES_OF[shown.kind] else False
+    return None

@@ -1,0 +1,176 @@
+"""Decides whether a use is sure to warn, and which of its arguments is the cause."""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from lastcall.deprecations.notice import Action
+from lastcall.deprecations.warnings import classes
+from lastcall.deprecations.warnings.bindings import ABOUT_WARNING
+from lastcall.deprecations.warnings.evaluator import value_of, warning_of
+from lastcall.deprecations.warnings.program import Program
+from lastcall.deprecations.warnings.run import Deprecation, Run
+from lastcall.deprecations.warnings.subjects import Subject
+from lastcall.deprecations.warnings.syntax import parsed
+from lastcall.deprecations.warnings.values import (
+    ANY_ARGUMENTS,
+    HOLE,
+    UNKNOWN,
+    Arguments,
+    Class,
+    Frame,
+    Function,
+    Globals,
+    Partial,
+    Unknown,
+    Value,
+    Wrapper,
+)
+
+_HELPER = re.compile(r"warn|deprecat|(?:^|\.)_(?!_)|<lambda>|__(?:get|set|getattr|call|post_init)__", re.I)
+_MAX_ARGUMENT_NOTICES = 4
+_ANY_TEXT = "anything\ue002"
+
+
+class Verdict(NamedTuple):
+    deprecation: Deprecation
+    # Whether any use of the name gives it.
+    is_whole: bool = True
+    argument: int | str | None = None
+
+
+def verdicts(program: Program, subject: Subject, action: Action, arguments: Arguments) -> list[Verdict]:
+    if subject.module.is_own and re.match(r"_(?!_.*__$)", subject.name):
+        # The project's private code warns on behalf of its callers.
+        return []
+    if action == "assign":
+        value = arguments.get(0, default=UNKNOWN)
+        found = warning_of(program, lambda run: run.set_attribute(subject.holder, subject.name, value))
+        return [Verdict(found, is_whole=False)] if found and _is_users(found) else []
+    # A module's `__getattr__` that may raise for the name may also not know it.
+    if found := warning_of(program, subject.read, may_raise=not isinstance(subject.holder, Globals)):
+        return [Verdict(found)] if _is_users(found) else []
+    value = value_of(program, subject.read)
+    if action in ("call", "decorate"):
+        return list(_of_call(program, value, arguments))
+    if action == "subclass" and isinstance(value, Class):
+        found = warning_of(program, partial(_subclass, value, arguments))
+    elif action == "read" and isinstance(value, Function | Partial | Wrapper) and program.may_warn(value):
+        found = of_call(program, value, ANY_ARGUMENTS)
+    return [Verdict(found, is_whole=action == "read")] if found and _is_users(found) else []
+
+
+def of_import(program: Program, module: Globals) -> Deprecation | None:
+    nodes = [node for code in program.bindings.code_of(module.module).statements if (node := parsed(code))]
+
+    def run_module(run: Run) -> None:
+        run.stack.append(Frame(module))
+        run.execute(nodes, run.stack[0])
+
+    return warning_of(program, run_module) if nodes else None
+
+
+def of_call(program: Program, callee: Value, arguments: Arguments) -> Deprecation | None:
+    return warning_of(program, lambda run: run.call(callee, arguments))
+
+
+def _of_call(program: Program, callee: Value, arguments: Arguments) -> Iterator[Verdict]:
+    warns = partial(of_call, program, callee)
+    found = warns(arguments) if program.may_warn(callee) else None
+    if found and _is_helper(warns, arguments, found):
+        return
+    if found and warns(ANY_ARGUMENTS):
+        if _is_users(found):
+            yield Verdict(found)
+        return
+    for count in range(_MAX_ARGUMENT_NOTICES):
+        if found is None:
+            return
+        cause = _cause(warns, arguments, found)
+        if (cause is not None or not count) and _is_users(found, by_argument=cause is not None):
+            yield Verdict(found, False, cause)
+        if not isinstance(cause, str):
+            return
+        arguments = _without(arguments, cause)
+        found = warns(arguments)
+
+
+def _is_helper(warns: partial[Deprecation | None], arguments: Arguments, found: Deprecation) -> bool:
+    """Whether the function is there to warn of whatever its caller names, and so is not deprecated itself."""
+
+    def marked(value: Value) -> Value:
+        return Unknown(str, _ANY_TEXT + HOLE, True, True) if isinstance(value, str | Unknown) else value
+
+    keywords = {name: marked(each) for name, each in arguments.keywords.items()}
+    other = warns(Arguments(tuple(map(marked, arguments.positional)), keywords)) if arguments.values else None
+    if other is None or _ANY_TEXT not in other.text:
+        return False
+    return other.text.startswith(_ANY_TEXT) or ABOUT_WARNING.search(found.callers[0].name) is not None
+
+
+def _cause(warns: partial[Deprecation | None], arguments: Arguments, found: Deprecation) -> int | str | None:
+    """The argument whose value, or else whose presence, the warning depends on."""
+
+    def is_gone(changed: Arguments) -> bool:
+        other = warns(changed)
+        return other is None or other.callers != found.callers
+
+    keys: list[int | str] = [*arguments.keywords, *reversed(range(len(arguments.positional)))]
+    for key in keys:
+        if is_gone(_blurred(arguments, key)):
+            return key
+    for name in arguments.keywords:
+        other = warns(_without(arguments, name))
+        if other is None or other.text != found.text:
+            return name
+    count = len(arguments.positional)
+    while count and not is_gone(Arguments(arguments.positional[:count], more_keywords=True)):
+        count -= 1
+    return count if 0 < count < len(arguments.positional) else None
+
+
+def _blurred(arguments: Arguments, key: int | str) -> Arguments:
+    positional = tuple(UNKNOWN if index == key else each for index, each in enumerate(arguments.positional))
+    keywords = {name: UNKNOWN if name == key else each for name, each in arguments.keywords.items()}
+    return Arguments(positional, keywords, arguments.more_positional, arguments.more_keywords)
+
+
+def _without(arguments: Arguments, keyword: str) -> Arguments:
+    keywords = {name: each for name, each in arguments.keywords.items() if name != keyword}
+    return Arguments(arguments.positional, keywords, arguments.more_positional, arguments.more_keywords)
+
+
+def _subclass(base: Class, arguments: Arguments, run: Run) -> None:
+    """Do what a `class` statement does, for a class of which only this base and the members are known."""
+    node = ast.ClassDef(HOLE, [], [], [], [])
+    body = arguments.get(0, default=Unknown(dict))
+    members = body if isinstance(body, dict) else {}
+    made = Class(HOLE, base.module, {}, base.frame, node, attributes={"__module__": HOLE, "__dict__": body, **members})
+    made.ancestry = [made, UNKNOWN, *classes.ancestry(run, base)]
+    meta = classes.metaclass(run, base)
+    keywords = Arguments(more_keywords=True)
+    steps = [(classes.inherited(run, base, "__init_subclass__"), Arguments((made,)))]
+    if isinstance(meta, Class):
+        for name, first in (("__new__", meta), ("__init__", made)):
+            steps.append((classes.inherited(run, meta, name), Arguments((first, HOLE, (base,), body))))
+    for hook, given in steps:
+        if run.names.may_warn(hook):
+            is_marked = isinstance(hook, Wrapper) and hook.kind in ("classmethod", "staticmethod")
+            run.call(hook.inner if is_marked else hook, keywords.after(given))
+
+
+def _is_users(found: Deprecation, *, by_argument: bool = False) -> bool:
+    """Whether the warning is about this use, and not about something else that the used code itself calls."""
+    entry = found.callers[0]
+    module = entry.globals.module
+    for outer, inner in zip(found.callers, found.callers[1:], strict=False):
+        if inner.globals.module.package != module.package and outer.globals.module.package == module.package:
+            # Only a helper for warning speaks for another package.
+            return ABOUT_WARNING.search(f"{inner.globals.name}.{inner.name}") is not None
+        if inner.name != entry.name and not _HELPER.search(inner.name):
+            if found.stacklevel is not None and found.stacklevel > len(found.callers):
+                return True
+            return not module.is_own and (by_argument or found.stacklevel is None)
+    return True

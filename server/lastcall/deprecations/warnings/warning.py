@@ -1,0 +1,109 @@
+"""What `warnings.warn` and PEP 702's `deprecated` would say, and whether that is a deprecation."""
+
+import re
+from collections.abc import Iterator
+
+from lastcall.deprecations.warnings import classes, operations
+from lastcall.deprecations.warnings.run import MISSING, Caller, Deprecation, Ended, Run, Warned
+from lastcall.deprecations.warnings.signatures import unwrapped
+from lastcall.deprecations.warnings.values import (
+    UNKNOWN,
+    Arguments,
+    Class,
+    Frame,
+    Function,
+    Instance,
+    Unknown,
+    Value,
+    Wrapper,
+)
+
+_CATEGORIES = (DeprecationWarning, PendingDeprecationWarning, FutureWarning)
+_REMOVAL_ARGUMENT = re.compile(r"(?:\w+_)?remov(?:al|ed?)(?:_(?:in|version|release|date|after))*|gone_in", re.I)
+
+
+def warn(run: Run, given: Arguments) -> None:
+    """End the path if the warning is a deprecation that reaches the user."""
+    message, stacklevel = given.get(0, "message"), given.get(2, "stacklevel", 1)
+    category = message.of if isinstance(message, Instance) else given.get(1, "category")
+    if run.is_muted or not run.stack or any(frame.mutes for frame in run.stack[:-1]):
+        return
+    if isinstance(category, Unknown) or (category is None and isinstance(message, Unknown) and message.kind is not str):
+        message, category = _handed_over(run, message)
+    names = tuple(each.name for each in classes.ancestry(run, category) if isinstance(each, Class))
+    # Python hides a DeprecationWarning by default, so some libraries derive theirs from another class.
+    if not (classes.is_subclass(run, category, _CATEGORIES) or any("Deprecat" in name for name in names)):
+        return
+    # The checked file's frames are unknown, so this one must be found by a walk.
+    is_fixed = isinstance(stacklevel, int) and "skip_file_prefixes" not in given.keywords
+    text = _text(run, message, category)
+    callers = tuple(_caller(frame) for frame in run.stack)
+    raise Warned(Deprecation(text, names, callers, stacklevel if is_fixed else None, next(_removals(run), None)))
+
+
+def _handed_over(run: Run, message: Value) -> tuple[Value, Value]:
+    """The warning, or its class, that the running helper was given. It has lost track of it, as in a loop."""
+    for value in run.stack[-1].given.values:
+        category = value.of if isinstance(value, Instance) else value
+        if isinstance(category, Class | type) and classes.is_subclass(run, category, Warning):
+            return value if isinstance(value, Instance) else message, category
+    return message, UNKNOWN
+
+
+def deprecate(run: Run, target: Value, given: Arguments) -> Value:
+    """What `deprecated(*given)` makes of a function or a class."""
+    attributes = {"__deprecated__": given.get(0), "category": given.keywords.get("category", DeprecationWarning)}
+    if not isinstance(target, Class):
+        return Wrapper("deprecated", target, attributes=attributes)
+    target.attributes["__deprecated__"] = given.get(0)
+    return target
+
+
+def warn_of_decorated(run: Run, wrapper: Wrapper) -> None:
+    function = unwrapped(wrapper)
+    if isinstance(function, Function):
+        run.stack.append(Frame(function.frame.globals, function=function, line=function.node.lineno))
+        try:
+            warn(run, Arguments((wrapper.attributes["__deprecated__"], wrapper.attributes["category"], 2)))
+        finally:
+            run.stack.pop()
+
+
+def _text(run: Run, message: Value, category: Value) -> str:
+    """The message as it would be printed. A library's own class of warning may add to it."""
+    doubt, run.doubt = run.doubt, 0
+    try:
+        made = message if isinstance(message, Instance) else run.call(category, Arguments((message,)))
+        plain = made.attributes.get("args", UNKNOWN) if isinstance(made, Instance) else UNKNOWN
+        options = [operations.text_of(run, made), *(plain[:1] if isinstance(plain, tuple) else ()), message]
+    except Ended:
+        options = [message]
+    finally:
+        run.doubt = doubt
+    texts = [str(operations.text_of(run, each)) for each in options if not isinstance(each, Instance)]
+    return next((text for text in texts if re.search(r"[A-Za-z]", text)), "")
+
+
+def _caller(frame: Frame) -> Caller:
+    """A wrapper goes by the function that it wraps."""
+    function = unwrapped(frame.function)
+    if not isinstance(function, Function):
+        return Caller("", frame.globals, frame.line)
+    line = frame.line if function is frame.function else function.node.lineno
+    return Caller(function.name, function.frame.globals, line)
+
+
+def _removals(run: Run) -> Iterator[str]:
+    """The values that the helpers on the way hold under names such as `removed_in`."""
+    for frame in reversed(run.stack):
+        for scope in filter(None, (frame, frame.outer, frame.outer and frame.outer.outer)):
+            held = dict(scope.variables)
+            if isinstance(receiver := held.get("self", MISSING), Instance):
+                held |= receiver.attributes
+            for name, value in held.items():
+                if not _REMOVAL_ARGUMENT.fullmatch(name):
+                    continue
+                if isinstance(value, tuple) and all(type(each) is int for each in value):
+                    yield ".".join(map(str, value[:4]))
+                elif type(value) in (str, int) and re.fullmatch(r"v?\d[\d.-]{0,12}", str(value)):
+                    yield str(value).lstrip("v")

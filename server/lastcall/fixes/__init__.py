@@ -1,0 +1,1 @@
+"""Drafts a change, plans its imports, verifies it and grades it."""

@@ -1,1 +1,0 @@
-"""What libraries say of themselves, read from module summaries. Knows neither the disk nor the rules."""

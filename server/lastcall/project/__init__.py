@@ -1,0 +1,1 @@
+"""The files of a project, and the environment that it runs in."""

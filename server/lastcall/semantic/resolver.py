@@ -1,0 +1,224 @@
+"""Traces values to the routes of one pack, across the project's files."""
+
+from collections.abc import Hashable, Iterable
+from functools import cache
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from lastcall.model import LimitError
+from lastcall.packs import routes
+from lastcall.packs.ruleset import BUILTINS, PackIndex
+from lastcall.project.facts import Project, Unread
+from lastcall.semantic import users
+from lastcall.semantic.tracer import MAX_BRANCHES, Tracer
+from lastcall.semantic.values import NOTHING, OTHER, UNKNOWN, Definition, Value, both, either, names_root, prefer
+from lastcall.syntax import terms
+from lastcall.syntax.source import Source
+from lastcall.syntax.terms import Term
+
+# How many names of an unknown value's path are kept for matching.
+MAX_TRAIL = 6
+
+
+class Resolver(Tracer):
+    """No SDK need be installed: a route is made from the names that the code writes."""
+
+    def __init__(
+        self,
+        index: PackIndex,
+        project: Project,
+        document: Source | None = None,
+        lasting: dict[Hashable, Value] | None = None,
+    ) -> None:
+        super().__init__(document, lasting)
+        self._index = index
+        self._project = project
+        self._keys = cache(_keys)
+
+    def holder(self, source: Source, container: Node) -> Value:
+        """What an object literal or class is to the SDK, if need be judged by its keys."""
+        value = self.destination(source, container)
+        if value.is_root or not self._index.shapes:
+            return value
+        keys = self._keys(source, container)
+        guessed = tuple(root for needed, root in self._index.shapes if needed <= keys)
+        return replace(value, likely=value.likely + guessed)
+
+    def step(self, value: Value, step: str) -> Value:
+        """Extend every route by one step, and add the roots that the longer routes lead to."""
+        longer = [route + step for route in value.proven]
+        if self._index.pack.language == "python":
+            # A submodule is reached as a member, and must still meet the patterns that cover it.
+            longer += [pattern for route in longer[:1] for pattern in self._index.module_routes(route)[1:]]
+        elif step.startswith("."):
+            # The default export of a CommonJS module is the module.
+            longer += [route.removesuffix(".default") + step for route in value.proven if route.endswith("#.default")]
+        proven = self._rooted(longer)
+        likely = [route + step for route in value.likely]
+        if routes.UNKNOWN in value.likely:
+            # Every tail of an unknown path is kept, so that a pattern may start anywhere in it.
+            is_known = names_root(proven)
+            trails = [] if is_known else [routes.UNKNOWN, *(r for r in likely if r.count(".") <= MAX_TRAIL)]
+            likely = [*trails, *(route for route in likely if not route.startswith(routes.UNKNOWN))]
+        return Value(proven, self._rooted(likely))
+
+    def _rooted(self, found: Iterable[str]) -> tuple[str, ...]:
+        result = list(dict.fromkeys(found))
+        for route in result:
+            result += [root for root in self._index.roots.get(route, ()) if root not in result]
+        return tuple(result)
+
+    def _module(self, source: Source, module: str) -> Value:
+        is_sdk = not module.startswith(".") and self._index.owns(module)
+        pack = self._index.pack
+        # A project's own module hides the standard library's. A copy of an SDK in the project is still the SDK.
+        may_be_own = not is_sdk or pack.spec.package == pack.language
+        found = self._project.packaged(pack, module) or (
+            self._project.module(source, module) if may_be_own else Unread.PACKAGE
+        )
+        if isinstance(found, Source):
+            self._note_read([found])
+            try:
+                return Value(definitions=(Definition(found, found.root, "module"),))
+            except LimitError:
+                return UNKNOWN
+        if found is Unread.OWN:
+            return UNKNOWN
+        # The SDK has more types than a pack models, so what comes from it stays open to a guess by name.
+        return Value(self._rooted(self._index.module_routes(module)), UNKNOWN.likely if is_sdk else ())
+
+    def _submodule(self, package: Source, name: str) -> Value | None:
+        is_package = package.language == "python" and package.path.stem == "__init__"
+        found = self._module(package, f".{name}") if is_package else UNKNOWN
+        return found if found.definitions else None
+
+    def _instance(self, value: Value) -> Value:
+        if len(value.shapes) == 1 and not value.proven:
+            shape = value.shapes[0]
+            value = both([value, self._once(shape.source, (shape, "root"), lambda: self._described_root(shape))])
+        names_class = value.proven or any(route != routes.UNKNOWN for route in value.likely)
+        return replace(value, instance=True) if names_class else value
+
+    def _described_root(self, shape: Definition) -> Value:
+        """A plugin may declare its own type for what the host hands it. Whatever has that type is likely the same."""
+        parameters = users.annotated_parameters(self.value, self._neighbours(shape.source), shape)
+        given = [
+            self._given(Definition(source, parameter.function, "function"), parameter.position, parameter.name)
+            for source, parameter in parameters
+        ]
+        return Value(likely=tuple(route for route in both(given).proven if names_root([route])))
+
+    def _unbound(self, source: Source, name: str) -> Value:
+        if name in self._index.builtins:
+            return self.step(Value(self._index.module_routes(BUILTINS[source.language])), f".{name}")
+        starred = [self.member(self._module(source, module), name) for module in source.star_imports()]
+        named = self.value(source, terms.Named(name))
+        known = [value for value in starred if value.definitions or any(map(self._index.owns, value.proven))]
+        return known[-1] if known and known[-1].definitions else both([*known, named])
+
+    def _outside_result(self, source: Source, callee: Value, step: str, call: Term) -> Value:
+        result = self.step(callee, step)
+        if key := self._key_of(source, call, callee):
+            return both([result, self.step(self.step(callee, f"[{key}]"), "()")])
+        if source.calls_construct and step == "()":
+            proven, likely = (self._rooted(_classes(found)) for found in (callee.proven, callee.likely))
+            made = Value(proven, likely, instance=True)
+            if made.proven or made.likely:
+                return both([result, made])
+        return result
+
+    def _key_of(self, source: Source, of: Term, callee: Value) -> str | None:
+        """The text of the first argument, for a call whose result depends on it."""
+        is_keyed = not self._index.keyed_callees.isdisjoint(callee.proven + callee.likely)
+        call = source.call(of) if is_keyed and isinstance(of, Node) else None
+        return source.literal_text(call.arguments[0].value) if call and call.arguments else None
+
+    def _callee_views(self, source: Source, call: terms.Call) -> list[Value]:
+        callee = self.value(source, call.callee)
+        first = source.literal_text(call.arguments[0].value)
+        return [callee, self.step(callee, f"[{first}]")] if first else [callee]
+
+    def _given(self, function: Definition, position: int | None, name: str) -> Value:
+        given = super()._given(function, position, name)
+        return Value(tuple(filter(self._index.owns, given.proven)), tuple(filter(self._index.owns, given.likely)))
+
+    def _inherited_member(self, definition: Definition, name: str) -> Value:
+        named = self.step(UNKNOWN, f".{name}")
+        bases = self.inherited(definition)
+        inherited = [self.step(base, f".{name}") for base in bases]
+        if definition.kind == "module":
+            if submodule := self._submodule(definition.source, name):
+                return submodule
+            # Only one `export *` can hold the name, so a rule that matches any of them has found it.
+            return replace(both(inherited), via_own_name=True) if inherited else named
+        found = prefer(inherited) if inherited else named
+        if definition.kind == "object":
+            return self._filled_elsewhere(definition, name) or replace(found, via_own_name=True)
+        if definition.kind != "class":
+            return found
+        first_root = next((place for place, base in enumerate(bases) if base.is_root), None)
+        if first_root is None:
+            return self._filled_elsewhere(definition, name) or found
+        # An earlier base that cannot be read may override the member. A class decorator comes after no base.
+        is_decorator = bases[first_root].proven[0].endswith(")")
+        may_be_overridden = not is_decorator and any(base.is_guess for base in bases[:first_root])
+        return either([found, named]) if may_be_overridden else found
+
+    def _filled_elsewhere(self, definition: Definition, name: str) -> Value | None:
+        source = definition.source
+        if definition.kind == "class":
+            found = self._once(source, (definition, name, "subclasses"), lambda: self._mixed_in(definition, name))
+        elif definition.kind == "object" and definition.node == source.root:
+            found = self._once(source, (name, "global"), lambda: self._global(source, name))
+        else:
+            return None
+        return None if found is NOTHING else found
+
+    def _mixed_in(self, mixin: Definition, name: str) -> Value:
+        """A mixin gets the members that it lacks from the classes that it is mixed into."""
+        subclasses = users.subclasses(self.value, self._neighbours(mixin.source), mixin)
+        values = [Value(definitions=(subclass,)) for subclass in subclasses] or self._inferred(mixin, "")
+        return either([self.member(value, name) for value in values[:MAX_BRANCHES]])
+
+    def _global(self, source: Source, name: str) -> Value:
+        """What the plugin's entries put on the global object."""
+        entries = [entry for entry in self._neighbours(source)[1:] if entry.has_text("global")]
+        declared = (self.declared(Definition(entry, entry.root, "object"), name) for entry in entries)
+        found = either(filter(None, declared))
+        return found if found is NOTHING else replace(found, via_own_name=True)
+
+    def _passed_elsewhere(self, function: Definition) -> list[tuple[Source, terms.Call]]:
+        return list(users.calls(self.value, self._neighbours(function.source)[1:], function))
+
+    def _neighbours(self, source: Source) -> list[Source]:
+        entries = self._project.entries(self._index.pack)
+        self._note_read(entries)
+        return [source, *(entry for entry in entries if entry is not source)]
+
+    def _inferred(self, definition: Definition, parameter: str) -> list[Value]:
+        found = self._project.inferred(self._index.pack, definition.source, definition.node, parameter)
+        self._note_read([source for source, _ in found])
+        return [self.value(source, term) for source, term in found]
+
+    def _exports(self, source: Source) -> Value:
+        pack = self._index.pack
+        if self._project.kind(pack) == "unrelated":
+            return OTHER
+        entry = self._project.is_entry(pack, source)
+        proven = (routes.EXPORT, routes.ENTRY) if entry == "proven" else (routes.EXPORT,)
+        return Value(self._rooted(proven), (routes.ENTRY,) if entry == "likely" else ())
+
+    def _note_read(self, sources: list[Source]) -> None:
+        """For the ways by which a trace in another file leads back to the document."""
+        if self._document in sources:
+            self._traces.note_document_read()
+
+
+def _keys(source: Source, container: Node) -> set[str | None]:
+    return {entry.keyword for entry in source.entries(container) or ()}
+
+
+def _classes(found: Iterable[str]) -> tuple[str, ...]:
+    """Without the SDK at hand, a capital letter is what tells a class from a function."""
+    return tuple(route for route in found if routes.last_name(route)[:1].isupper() and not route.endswith(")"))

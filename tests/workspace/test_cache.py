@@ -1,0 +1,125 @@
+"""The cache saves work, and changes no result."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from lastcall.cli import batch
+from lastcall.project import cache
+from support import shop
+from support.project import TODAY, in_register
+
+
+@pytest.fixture
+def folder(tmp_path_factory, monkeypatch):
+    made = tmp_path_factory.mktemp("own-cache")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(made))
+    return made
+
+
+@pytest.fixture
+def checked(monkeypatch):
+    """The names of the files that were really checked."""
+    names, report = [], batch._report
+    monkeypatch.setattr(batch, "_report", lambda *given: names.append(given[-1].name) or report(*given))
+    return names
+
+
+def entries(folder):
+    return [path for path in folder.rglob("*") if path.is_file()]
+
+
+def test_a_second_run_checks_only_what_rests_on_a_change(project, folder, checked):
+    project.write("apart.py", "import shop\nshop.Cart().size()\n")
+    first = shop.write(project).findings()
+    assert [found["path"] for found in first] == ["main.py", "other.py"]
+    checked.clear()
+    assert (project.findings(), checked) == (first, [])
+    project.write("carts.py", "def open_cart(): return []\n")
+    assert [found["path"] for found in project.findings()] == ["other.py"]
+    assert {"carts.py", "main.py"} <= set(checked) and "apart.py" not in checked
+
+
+CHANGES = {
+    "the library": lambda project: shop.install(project, shop.QUIET),
+    "its version": lambda project: (project.root / shop.SITE / "shop-2.0.dist-info").rename(
+        project.root / shop.SITE / "shop-3.1.dist-info"
+    ),
+    "the environment": lambda project: (project.root / ".venv").rename(project.root / "moved"),
+    "the settings": lambda project: project.write("lastcall.toml", 'severity = { shop = "error" }\n'),
+    "a module that hides the library": lambda project: project.write("shop.py", shop.QUIET),
+    "a deleted module": lambda project: (project.root / "carts.py").unlink(),
+    "the same number of bytes": lambda project: project.write("other.py", "import shop\nshop.Cart().size( )\n"),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_warm_run_agrees_with_a_cold_one(project, folder, change):
+    before = shop.write(project).findings()
+    CHANGES[change](project)
+    assert before != project.findings() == project.findings("--no-cache")
+
+
+def test_a_new_caller_reaches_a_kept_fix(openclaw, folder):
+    openclaw.write(
+        "read.ts",
+        """
+        import { getSessionEntry } from "openclaw/plugin-sdk/session-store-runtime";
+        export function find(key) { return getSessionEntry(key); }
+        """,
+    )
+    openclaw.write("sorting.ts", "export const keys = [];\n")
+    before = openclaw.run("timeline", "--format", "html")
+    openclaw.write("sorting.ts", 'import { find } from "./read";\nexport class A { get id() { return find(1).id; } }\n')
+    after = openclaw.run("timeline", "--format", "html")
+    assert before != after == openclaw.run("timeline", "--format", "html", "--no-cache")
+
+
+def test_the_day_and_the_flags_count(openclaw, folder):
+    openclaw.write("index.ts", in_register("S.getSessionEntry(1);"))
+    assert [openclaw.findings("--today", day)[0]["status"] for day in (TODAY, "2027-01-01")] == ["scheduled", "overdue"]
+    assert openclaw.findings("--ignore", "openclaw") == []
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[:-3], lambda data: b"", lambda data: data.replace(b"count", b"mount")]
+)
+def test_a_damaged_cache(project, folder, damage):
+    first = shop.write(project).findings()
+    assert len(entries(folder)) > 1
+    for path in entries(folder):
+        path.write_bytes(damage(path.read_bytes()))
+    assert project.findings() == first
+
+
+def test_a_cache_that_cannot_be_written(project, folder):
+    # A file in the folder's place stops root too, unlike a permission.
+    (folder / "lastcall").write_text("")
+    assert [found["rule"] for found in shop.write(project).findings()] == [shop.RULE] * 2
+
+
+def test_no_cache_leaves_the_disk_alone(project, folder):
+    assert shop.write(project).findings("--no-cache")
+    assert not list(folder.iterdir())
+
+
+def test_processes_that_write_at_once(project, folder):
+    expected = shop.write(project).findings("--no-cache")
+    command = [sys.executable, "-m", "lastcall", "check", "--format", "json", "--today", TODAY]
+    runs = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(2)]
+    assert [json.loads(run.communicate()[0])["findings"] for run in runs] == [expected] * 2
+    assert project.findings() == expected
+
+
+def test_the_oldest_entries_make_room(folder, monkeypatch):
+    monkeypatch.setattr(cache, "MAX_BYTES", 20_000)
+    store = cache.Cache()
+    for number in range(100):
+        store.put(bytes([number]), os.urandom(1000))
+        assert sum(path.stat().st_size for path in entries(folder)) < 22_000
+    assert store.get(bytes([99]), bytes)
+    store.put(b"huge", os.urandom(30_000))
+    assert store.get(b"huge", bytes) is None

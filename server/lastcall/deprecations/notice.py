@@ -9,6 +9,8 @@ from typing import Literal
 from msgspec import Struct
 
 from lastcall.model import Language
+from lastcall.packs.rules import Rule
+from lastcall.packs.schema import Change
 from lastcall.versions import is_older, is_version
 
 Kind = Literal[
@@ -70,12 +72,26 @@ class Notice(Struct, frozen=True, kw_only=True):
     removed_after: date | None = None
     # The position or keyword of the argument that the notice is about, if it is about one.
     argument: int | str | None = None
-    # The replacement for this very use, in the words of a pack's rule.
+    # Whether it holds for any use of the name, and not only for some arguments or for an assignment.
+    is_whole: bool = True
+    # How to rewrite this very use, and the oldest version of the package that is known to take the result.
+    change: Change | None = None
+    needs: str | None = None
     rename: str | None = None
     template: str | None = None
     imports: tuple[str, ...] = ()
+
+    def __hash__(self) -> int:
+        # A change holds lists, which have no hash.
+        return hash((self.package, self.name, self.text, self.argument, self.target))
 
     def is_removal_ahead(self, installed: str | None, language: Language) -> bool:
         """The code is still there, so a removal that should have happened by this version has only been put off."""
         present, removal = installed or "", self.removed_in or ""
         return is_version(present, language) and is_version(removal, language) and is_older(present, removal, language)
+
+
+class NoticeRule(Rule, kw_only=True, eq=False):
+    """A rule that was made from a notice, and not written in a pack."""
+
+    notice: Notice

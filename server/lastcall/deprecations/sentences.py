@@ -63,7 +63,7 @@ class Removal(NamedTuple):
 
 def one_line(text: str) -> str:
     """Printable text of at most `MAX_LINE` characters, cut after a sentence where one ends in time."""
-    line = _flattened(text)
+    line = plain(text)
     if len(line) <= MAX_LINE:
         return line
     ends = [found.end() for found in _SENTENCE_END.finditer(line, 0, MAX_LINE + 1)]
@@ -74,7 +74,7 @@ def one_line(text: str) -> str:
 
 def removal_in(text: str) -> Removal:
     """What the text says of the removal. "Deprecated since 1.4" says nothing of it."""
-    line = _flattened(text)
+    line = plain(text)
     return Removal(_version_in(line), last_day_in(line))
 
 
@@ -104,7 +104,7 @@ def replacement_in(text: str, old_name: str = "") -> str | None:
 
     A plain word may come back, so the caller must check that the name exists.
     """
-    line = _flattened(text)
+    line = plain(text)
     names = set()
     for found in _ADVICE.finditer(line):
         name, rest = found[1].replace("#", "."), line[found.end() :]
@@ -118,7 +118,8 @@ def replacement_in(text: str, old_name: str = "") -> str | None:
     return names.pop() if len(names) == 1 else None
 
 
-def _flattened(text: str) -> str:
+def plain(text: str) -> str:
+    """The whole text as one printable line, without its markup."""
     text = _TERMINAL_ESCAPE.sub("", text[:_MAX_READ])
     text = _ROLE.sub(r"`\1`", _LINK.sub(r"`\1`", text)).replace("``", "`")
     return " ".join("".join(each if each.isprintable() else " " for each in text).split())

@@ -4,17 +4,18 @@ from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.matching import origin_of
 from lastcall.deprecations.narrowing import narrowed
-from lastcall.deprecations.notice import Notice
+from lastcall.deprecations.notice import Notice, NoticeRule
 from lastcall.deprecations.notices.known import LibraryUse
+from lastcall.deprecations.sentences import one_line
 from lastcall.model import Language
 from lastcall.packs.routes import last_name
-from lastcall.packs.rules import Pack, Rule
-from lastcall.packs.schema import PackFile
+from lastcall.packs.rules import ArgumentChange, Pack, Rule
+from lastcall.packs.schema import Change, PackFile
 from lastcall.semantic.library_resolver import OWN_FILE
 from lastcall.syntax.names import Reference
 from lastcall.syntax.source import Source
@@ -45,37 +46,44 @@ def library_pack(package: str, language: Language) -> Pack:
 
 
 def notice_rule(notice: Notice, pack: Pack) -> Rule:
-    return Rule(
+    change = notice.change or Change(rename=notice.rename, template=notice.template, imports=list(notice.imports))
+    summary = one_line(notice.text)
+    return NoticeRule(
+        **asdict(change) | {"arg": notice.argument},
+        further=[ArgumentChange(**asdict(each)) for each in change.also],
+        notice=notice,
         id=notice.name,
         pack=pack,
         examples=[],
-        arg=notice.argument,
-        message=notice.text.replace("$", "$$") or "$name is deprecated.",
-        removed_in=notice.removed_in,
-        removed_after=notice.removed_after,
-        rename=notice.rename,
-        template=notice.template,
-        imports=list(notice.imports),
+        message=summary.replace("$", "$$") or "$name is deprecated.",
+        note=None if summary == notice.text else notice.text,
+        removed=notice.is_broken,
+        removed_in=None if notice.is_broken else notice.removed_in,
+        removed_after=None if notice.is_broken else notice.removed_after,
+        needs=notice.needs,
         risk=_RISK,
         source=f"{notice.path.as_uri()}#L{notice.line}" if notice.path.is_absolute() else None,
     )
 
 
 def _rule(notice: Notice, context: Context, use: LibraryUse, reference: Reference) -> Rule:
-    rule = _installed_rule(notice, context.pack, context.project.versions(context.pack).installed)
+    if notice.change and not _may_rewrite(notice.change, notice, context, use, reference):
+        notice = replace(notice, change=None, needs=None)
+    return _installed_rule(notice, context.pack, context.project.versions(context.pack).installed)
+
+
+def _may_rewrite(change: Change, notice: Notice, context: Context, use: LibraryUse, reference: Reference) -> bool:
     # A fix imports the replacement, and a file cannot import from itself.
-    if use.symbol.startswith(OWN_FILE) and (use.role == "name" or rule.imports):
-        return replace(rule, rename=None, template=None)
+    if use.symbol.startswith(OWN_FILE) and notice.argument is None and (use.role == "name" or change.imports):
+        return False
     # A project fills its own old member for the sake of those who still read it.
-    if notice.is_own and use.role == "member" and context.source.is_assigned(reference.expression):
-        return replace(rule, rename=None)
-    return rule
+    return not (notice.is_own and use.role == "member" and context.source.is_assigned(reference.expression))
 
 
 @lru_cache(maxsize=1024)
 def _installed_rule(notice: Notice, pack: Pack, installed: str | None) -> Rule:
     rule = notice_rule(notice, pack)
-    if notice.removed_in and not notice.is_removal_ahead(installed, pack.language):
+    if rule.removed_in and not notice.is_removal_ahead(notice.target or installed, pack.language):
         rule.planned, rule.removed_in = rule.removed_in, None
     return rule
 

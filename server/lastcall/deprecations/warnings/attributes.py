@@ -4,7 +4,7 @@ import inspect
 from types import SimpleNamespace
 
 from lastcall.deprecations.warnings import classes, operations, signatures, standard
-from lastcall.deprecations.warnings.run import FORGOTTEN, MISSING, Raised, Run
+from lastcall.deprecations.warnings.run import FORGOTTEN, MISSING, Evaluation, Raised
 from lastcall.deprecations.warnings.values import (
     CONTAINERS,
     HOLE,
@@ -12,12 +12,12 @@ from lastcall.deprecations.warnings.values import (
     UNKNOWN,
     Arguments,
     Class,
-    Function,
+    Closure,
     Globals,
-    Instance,
+    HasAttributes,
+    InstanceValue,
     Partial,
-    Thing,
-    Unknown,
+    Symbolic,
     Value,
     Wrapper,
 )
@@ -27,45 +27,47 @@ _ACCESSORS = {"getter": "fget", "setter": "fset", "deleter": "fdel"}
 _IGNORED = frozenset({"__doc__", "__signature__", "__annotations__"})
 
 
-def attribute(run: Run, owner: Value, name: str) -> Value:
+def attribute(run: Evaluation, owner: Value, name: str) -> Value:
     if name == "__class__":
         return classes.class_of(run, owner)
-    if isinstance(owner, Thing) and name == "__doc__":
-        return Unknown(str)
+    if isinstance(owner, HasAttributes) and name == "__doc__":
+        return Symbolic(str)
     if isinstance(owner, Globals):
         return _of_module(run, owner, name)
     if isinstance(owner, Class):
         return _of_class(run, owner, name)
-    if isinstance(owner, Instance):
+    if isinstance(owner, InstanceValue):
         return _of_instance(run, owner, name)
-    if isinstance(owner, Thing) and name in owner.attributes:
+    if isinstance(owner, HasAttributes) and name in owner.attributes:
         return owner.attributes[name]
-    if isinstance(owner, Function):
+    if isinstance(owner, Closure):
         return signatures.attribute(run, owner, name)
     if isinstance(owner, Wrapper):
         return _of_wrapper(run, owner, name)
     if isinstance(owner, Partial):
-        return attribute(run, owner.callee, name) if isinstance(owner.callee, Function) else run.unknown()
+        return attribute(run, owner.callee, name) if isinstance(owner.callee, Closure) else run.unknown()
     return _of_data(run, owner, name)
 
 
-def set_attribute(run: Run, owner: Value, name: str, value: Value) -> None:
-    if name in _IGNORED or not isinstance(owner, Thing):
+def set_attribute(run: Evaluation, owner: Value, name: str, value: Value) -> None:
+    if name in _IGNORED or not isinstance(owner, HasAttributes):
         return
-    member = classes.inherited(run, owner.of, name) if isinstance(owner, Instance) else MISSING
+    member = classes.inherited(run, owner.of, name) if isinstance(owner, InstanceValue) else MISSING
     if isinstance(member, Wrapper) and "fset" in member.attributes:
         _quietly(run, owner, member.attributes["fset"], Arguments((owner, value)))
-    elif isinstance(member, Instance) and isinstance(setter := classes.inherited(run, member.of, "__set__"), Function):
+    elif isinstance(member, InstanceValue) and isinstance(
+        setter := classes.inherited(run, member.of, "__set__"), Closure
+    ):
         _quietly(run, owner, setter, Arguments((member, owner, value)))
     else:
         run.store(owner, name, value)
 
 
-def _quietly(run: Run, owner: Value, accessor: Value, arguments: Arguments) -> Value:
+def _quietly(run: Evaluation, owner: Value, accessor: Value, arguments: Arguments) -> Value:
     """Call a getter or a setter. What the library does with its own properties is no concern of the user's."""
     if not run.stack and not run.is_muted:
         return run.call(accessor, arguments)
-    if not run.stack or not isinstance(owner, Instance) or not owner.is_new:
+    if not run.stack or not isinstance(owner, InstanceValue) or not owner.is_new:
         return run.unknown()
     frame = run.stack[-1]
     muted, frame.mutes = frame.mutes, True
@@ -75,26 +77,26 @@ def _quietly(run: Run, owner: Value, accessor: Value, arguments: Arguments) -> V
         frame.mutes = muted
 
 
-def _of_module(run: Run, module: Globals, name: str) -> Value:
+def _of_module(run: Evaluation, module: Globals, name: str) -> Value:
     found = module.name if name == "__name__" else run.names.exported(module, name)
     if found is not MISSING:
         return found
-    serve = run.names.member(module, "__getattr__")
-    if run.is_muted or run.stack or not run.names.may_warn(serve):
-        found = run.names.promised(module, name)
+    getattr_ = run.names.member(module, "__getattr__")
+    if run.is_muted or run.stack or not run.names.may_warn(getattr_):
+        found = run.names.type_checking_import(module, name)
     if found is not MISSING:
         return found
-    if serve is MISSING:
-        return Unknown(name=f"{module.name}.{name}")
+    if getattr_ is MISSING:
+        return Symbolic(name=f"{module.name}.{name}")
     if run.stack:
-        return run.names.served(module, name)
+        return run.names.module_getattr(module, name)
     try:
-        return run.call(serve, Arguments((name,)))
+        return run.call(getattr_, Arguments((name,)))
     except Raised:
         return MISSING
 
 
-def _of_class(run: Run, class_: Class, name: str) -> Value:
+def _of_class(run: Evaluation, class_: Class, name: str) -> Value:
     if name in ("__name__", "__qualname__", "__module__"):
         return {"__name__": class_.node.name, "__qualname__": class_.name, "__module__": class_.module.name}[name]
     member = classes.inherited(run, class_, name)
@@ -103,11 +105,11 @@ def _of_class(run: Run, class_: Class, name: str) -> Value:
     meta = classes.metaclass(run, class_)
     if isinstance(meta, Class):
         member = classes.inherited(run, meta, name)
-        return _served(run, class_, meta, name) if member is MISSING else bound(run, member, class_, meta)
-    return Unknown(name=f"builtins.object.{name}") if hasattr(object, name) else run.unknown()
+        return _class_getattr(run, class_, meta, name) if member is MISSING else bound(run, member, class_, meta)
+    return Symbolic(name=f"builtins.object.{name}") if hasattr(object, name) else run.unknown()
 
 
-def _of_instance(run: Run, instance: Instance, name: str) -> Value:
+def _of_instance(run: Evaluation, instance: InstanceValue, name: str) -> Value:
     if name in instance.attributes:
         return instance.attributes[name]
     member = classes.inherited(run, instance.of, name)
@@ -118,66 +120,68 @@ def _of_instance(run: Run, instance: Instance, name: str) -> Value:
         )
         # Only the checked use may reach `__getattr__`: any other name may have been set out of sight.
         if not is_assigned and not run.stack:
-            return _served(run, instance, instance.of, name)
+            return _class_getattr(run, instance, instance.of, name)
         return MISSING if is_complete and not is_assigned and not hasattr(object, name) else run.unknown()
     if isinstance(member, (*SCALARS, *CONTAINERS)) and not is_complete:
         # The instance, or a subclass, may have a value of its own.
-        return Unknown(text=member if isinstance(member, str) else HOLE)
+        return Symbolic(text=member if isinstance(member, str) else HOLE)
     return bound(run, member, instance, instance.of)
 
 
-def _served(run: Run, owner: Value, class_: Value, name: str) -> Value:
-    serve = classes.inherited(run, class_, "__getattr__")
-    return run.call(serve, Arguments((owner, name))) if isinstance(serve, Function) else run.unknown()
+def _class_getattr(run: Evaluation, owner: Value, class_: Value, name: str) -> Value:
+    getattr_ = classes.inherited(run, class_, "__getattr__")
+    return run.call(getattr_, Arguments((owner, name))) if isinstance(getattr_, Closure) else run.unknown()
 
 
-def bound(run: Run, member: Value, instance: Value, class_: Value) -> Value:
+def bound(run: Evaluation, member: Value, instance: Value, class_: Value) -> Value:
     """What a member of the class gives when it is read from `instance`, or with None from the class."""
     if isinstance(member, Wrapper) and member.kind in ("classmethod", "staticmethod"):
         return Partial(member.inner, Arguments((class_,))) if member.kind == "classmethod" else member.inner
     if isinstance(member, Wrapper) and member.kind in ("property", "classproperty"):
         receiver = class_ if member.kind == "classproperty" else instance
         return member if receiver is None else _quietly(run, receiver, member.inner, Arguments((receiver,)))
-    if isinstance(member, Instance) and isinstance(getter := classes.inherited(run, member.of, "__get__"), Function):
+    if isinstance(member, InstanceValue) and isinstance(
+        getter := classes.inherited(run, member.of, "__get__"), Closure
+    ):
         return _quietly(run, instance, getter, Arguments((member, instance, class_)))
-    is_method = isinstance(member, Function | Wrapper) or (isinstance(member, Unknown) and instance is not None)
+    is_method = isinstance(member, Closure | Wrapper) or (isinstance(member, Symbolic) and instance is not None)
     return (
         Partial(member, Arguments((instance,))) if is_method and instance is not None and _is_code(member) else member
     )
 
 
 def _is_code(member: Value) -> bool:
-    return not isinstance(member, Unknown) or member.name.startswith("builtins.")
+    return not isinstance(member, Symbolic) or member.name.startswith("builtins.")
 
 
-def _of_wrapper(run: Run, wrapper: Wrapper, name: str) -> Value:
+def _of_wrapper(run: Evaluation, wrapper: Wrapper, name: str) -> Value:
     if wrapper.kind == "super":
         owner, receiver = wrapper.inner
         class_ = receiver if isinstance(receiver, Class) else classes.class_of(run, receiver)
         member = classes.inherited(run, class_, name, after=owner)
         if member is MISSING:
-            return Unknown(name=f"builtins.object.{name}")
+            return Symbolic(name=f"builtins.object.{name}")
         is_static = isinstance(receiver, Class) or name == "__new__"
         return bound(run, member, None if is_static else receiver, class_)
     if wrapper.kind == "globals":
-        return Partial(Unknown(name="method"), Arguments((wrapper, name)))
+        return Partial(Symbolic(name="method"), Arguments((wrapper, name)))
     if wrapper.kind not in ("property", "classproperty"):
         return wrapper.inner if name in ("__func__", "__wrapped__") else attribute(run, wrapper.inner, name)
     if name in _ACCESSORS:
-        return Partial(Unknown(name="accessor"), Arguments((wrapper, _ACCESSORS[name])))
+        return Partial(Symbolic(name="accessor"), Arguments((wrapper, _ACCESSORS[name])))
     return wrapper.inner if name in ("fget", "func") else None if name in _ACCESSORS.values() else MISSING
 
 
-def _of_data(run: Run, owner: Value, name: str) -> Value:
-    if isinstance(owner, Unknown) and owner.name:
-        return standard.named(f"{owner.name}.{name}") if owner.is_foreign else Unknown(name=f"{owner.name}.{name}")
-    if name in operations.METHODS and (isinstance(owner, Unknown) or hasattr(owner, name)):
-        return Partial(Unknown(name="method"), Arguments((owner, name)))
+def _of_data(run: Evaluation, owner: Value, name: str) -> Value:
+    if isinstance(owner, Symbolic) and owner.name:
+        return standard.named(f"{owner.name}.{name}") if owner.is_foreign else Symbolic(name=f"{owner.name}.{name}")
+    if name in operations.METHODS and (isinstance(owner, Symbolic) or hasattr(owner, name)):
+        return Partial(Symbolic(name="method"), Arguments((owner, name)))
     if isinstance(owner, type):
         return (
             owner.__name__
             if name in ("__name__", "__qualname__")
-            else Unknown(name=f"builtins.{owner.__name__}.{name}")
+            else Symbolic(name=f"builtins.{owner.__name__}.{name}")
         )
     if isinstance(owner, (*operations.SIGNATURE_PARTS, SimpleNamespace)) and not name.startswith("_"):
         value: Value = getattr(owner, name, UNKNOWN)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lastcall.deprecations.warnings.values import Globals, Namespace
 from lastcall.semantic.lookup.modules import Module, Modules
+from lastcall.syntax.deprecation_words import is_about_warnings
 from lastcall.syntax.python.summary_code import ModuleCode, code_in, module_code_in
 from lastcall.syntax.summary import Declaration
 
@@ -13,7 +14,7 @@ ABOUT_WARNING = re.compile(r"warn|deprecat", re.I)
 _MAX_HOPS = 16
 
 
-class Declared(NamedTuple):
+class DeclaredName(NamedTuple):
     """`declaration` is None if it depends on a condition which of several runs."""
 
     namespace: Namespace
@@ -21,7 +22,7 @@ class Declared(NamedTuple):
     declaration: Declaration | None
 
 
-class Served(NamedTuple):
+class ModuleGetattr(NamedTuple):
     """A name that is imported from a module which does not bind it."""
 
     module: Globals
@@ -29,7 +30,7 @@ class Served(NamedTuple):
 
 
 # A string is the dotted name of something that is not read. None is a name that is not bound.
-Binding = Declared | Served | Globals | str | None
+Binding = DeclaredName | ModuleGetattr | Globals | str | None
 
 
 def is_foreign(importer: Globals, imported: str) -> bool:
@@ -39,7 +40,7 @@ def is_foreign(importer: Globals, imported: str) -> bool:
     """
     first = imported.partition(".")[0]
     is_outside = first not in ("", importer.name.partition(".")[0]) and not importer.module.is_own
-    return is_outside and not ABOUT_WARNING.search(imported)
+    return is_outside and not is_about_warnings(imported)
 
 
 class Bindings:
@@ -62,7 +63,7 @@ class Bindings:
             self._stubs[module.source] = module
         return self.globals_of(module.source or module)
 
-    def promised(self, module: Globals, name: str) -> Binding:
+    def type_checking_import(self, module: Globals, name: str) -> Binding:
         """What the module imports under this name for type checkers, in its stub or under `TYPE_CHECKING`."""
         typed = self.globals_of(self._stubs.get(module.module, module.module))
         return self.find(typed, name) if name in typed.module.summary.imports or typed.module.summary.stars else None
@@ -104,7 +105,7 @@ class Bindings:
     def exported(self, module: Globals, name: str, hops: int = 0) -> Binding:
         """What `from module import name` gives."""
         found = None if name in self.code_of(module.module).absent else self.find(module, name, None, hops + 1)
-        return found or self.submodule(module, name) or Served(module, name)
+        return found or self.submodule(module, name) or ModuleGetattr(module, name)
 
     def _find(self, namespace: Namespace, name: str, before: int | None, hops: int) -> Binding:
         declared = [
@@ -131,9 +132,11 @@ class Bindings:
             if certain and certain[-1].kind != "variable":
                 # As in `if not ssl: Connection = Dummy`: a stand-in does not make the definition unknown.
                 others = [each for each in others if each.kind != "variable"]
-            if not certain and first.kind != "variable" and (len(running) == 1 or first.kind == "property"):
-                return Declared(namespace, name, running[-1][0])
-            return Declared(namespace, name, None if others or not certain else certain[-1])
+            # A module's only binding of a name is the one that a successful read gets.
+            is_only = len(running) == 1 and (first.kind != "variable" or isinstance(namespace, Globals))
+            if not certain and (is_only or first.kind == "property"):
+                return DeclaredName(namespace, name, running[-1][0])
+            return DeclaredName(namespace, name, None if others or not certain else certain[-1])
         return self._starred(namespace, name, hops) if isinstance(namespace, Globals) else None
 
     def _starred(self, module: Globals, name: str, hops: int) -> Binding:
@@ -147,3 +150,6 @@ class Bindings:
                 if found:
                     return found
         return None
+
+
+Declared = DeclaredName

@@ -5,22 +5,31 @@ import math
 from functools import reduce
 
 from lastcall.deprecations.warnings import classes, operations, signatures, standard, warning
-from lastcall.deprecations.warnings.bindings import ABOUT_WARNING
-from lastcall.deprecations.warnings.run import MISSING, AbandonedError, Jumped, OutOfStepsError, Raised, Run, Warned
+from lastcall.deprecations.warnings.run import (
+    MISSING,
+    AbandonedError,
+    Evaluation,
+    Jumped,
+    OutOfStepsError,
+    Raised,
+    Warned,
+)
 from lastcall.deprecations.warnings.values import (
     GUESS,
     UNKNOWN,
     Arguments,
     Class,
+    Closure,
     Frame,
-    Function,
-    Instance,
+    InstanceValue,
     Partial,
-    Unknown,
+    Symbolic,
     Value,
     Wrapper,
     joined,
 )
+from lastcall.syntax.deprecation_words import is_about_warnings
+from lastcall.syntax.python import conventions
 
 MAX_CALL_DEPTH = 12
 # What a function that cannot warn may spend, with all that it calls, on working out its result.
@@ -32,9 +41,9 @@ _PEP_702 = ("warnings.deprecated", "typing.deprecated")
 _SHORTEST_SENTENCE = 20
 
 
-def call(run: Run, callee: Value, arguments: Arguments) -> Value:
+def call(run: Evaluation, callee: Value, arguments: Arguments) -> Value:
     run.step()
-    if isinstance(callee, Function):
+    if isinstance(callee, Closure):
         return _function(run, callee, arguments)
     if isinstance(callee, Partial):
         return call(run, callee.callee, arguments.after(callee.arguments))
@@ -42,7 +51,9 @@ def call(run: Run, callee: Value, arguments: Arguments) -> Value:
         return _wrapper(run, callee, arguments)
     if isinstance(callee, Class) or (isinstance(callee, type) and issubclass(callee, BaseException)):
         return _construct(run, callee, arguments)
-    if isinstance(callee, Instance) and isinstance(method := classes.inherited(run, callee.of, "__call__"), Function):
+    if isinstance(callee, InstanceValue) and isinstance(
+        method := classes.inherited(run, callee.of, "__call__"), Closure
+    ):
         return call(run, method, arguments.after(Arguments((callee,))))
     name = f"builtins.{callee.__name__}" if isinstance(callee, type) else getattr(callee, "name", "")
     if name in ("warnings.warn", "warnings.warn_explicit"):
@@ -54,13 +65,13 @@ def call(run: Run, callee: Value, arguments: Arguments) -> Value:
     return _unseen(run, arguments)
 
 
-def default(run: Run, function: Function, name: str, node: ast.expr) -> Value:
+def default(run: Evaluation, function: Closure, name: str, node: ast.expr) -> Value:
     if name not in function.defaults:
         function.defaults[name] = run.evaluate(node, function.frame)
     return function.defaults[name]
 
 
-def parameters(run: Run, function: Function, arguments: Arguments) -> dict[str, Value] | None:
+def parameters(run: Evaluation, function: Closure, arguments: Arguments) -> dict[str, Value] | None:
     """The value of each parameter, or None if the function does not take these arguments."""
     taken = function.node.args
     positional = [each.arg for each in (*taken.posonlyargs, *taken.args)]
@@ -74,28 +85,33 @@ def parameters(run: Run, function: Function, arguments: Arguments) -> dict[str, 
     defaults = operations.defaults_of(taken)
     for name in (*positional, *(each.arg for each in taken.kwonlyargs)):
         if name in bound:
-            continue
-        if (arguments.more_positional and name in positional) or (arguments.more_keywords and name in by_name):
+            _note_replaced_default(bound[name], defaults.get(name))
+        elif (arguments.more_positional and name in positional) or (arguments.more_keywords and name in by_name):
             bound[name] = UNKNOWN
         elif name in defaults:
             bound[name] = run.default(function, name, defaults[name])
         else:
             return None
     if taken.vararg:
-        bound[taken.vararg.arg] = Unknown(tuple) if arguments.more_positional else rest
+        bound[taken.vararg.arg] = Symbolic(tuple) if arguments.more_positional else rest
     if taken.kwarg:
-        bound[taken.kwarg.arg] = Unknown(dict) if arguments.more_keywords else extra
+        bound[taken.kwarg.arg] = Symbolic(dict) if arguments.more_keywords else extra
     return bound
 
 
-def _function(run: Run, function: Function, arguments: Arguments) -> Value:
+def _note_replaced_default(value: Value, default: ast.expr | None) -> None:
+    is_given = isinstance(value, Symbolic) and value.is_given
+    if is_given and isinstance(default, ast.Constant) and conventions.SENTINEL_DEFAULT.matches(str(default.value)):
+        value.replaced_default = default.value
+
+
+def _function(run: Evaluation, function: Closure, arguments: Arguments) -> Value:
     is_recursive = sum(frame.function is function for frame in run.stack) > 1
     if function.frame.globals.is_stub or is_recursive or len(run.stack) >= MAX_CALL_DEPTH:
         return _unseen(run, arguments)
-    if function.name.endswith("getfullargspec"):
-        # Libraries keep copies of this function, which read more of a code object than is known here.
+    if conventions.ARGUMENT_SPEC.matches(function.name):
         return signatures.argument_spec(run, arguments.get(0))
-    is_in_branch = bool(run.stack) and not run.is_muted and run.doubt > run.stack[-1].doubt
+    is_in_branch = bool(run.stack) and not run.is_muted and run.conditional_depth > run.stack[-1].conditional_depth
     if is_in_branch and (_is_long(function) or not run.names.mentions_deprecation(function)):
         # A branch that may not run matters only if the others warn too, and those that do say so plainly.
         return _unseen(run, arguments)
@@ -105,7 +121,14 @@ def _function(run: Run, function: Function, arguments: Arguments) -> Value:
     if variables is None:
         # A decorator that was passed over may supply the difference.
         return _unseen(run, arguments)
-    frame = Frame(function.frame.globals, variables, function.frame, function, given=arguments, doubt=run.doubt)
+    frame = Frame(
+        function.frame.globals,
+        variables,
+        function.frame,
+        function,
+        given=arguments,
+        conditional_depth=run.conditional_depth,
+    )
     may_warn = not run.is_muted and run.names.may_warn(function)
     if not run.stack:
         return _body(run, frame, function, arguments) if may_warn or run.is_muted else _unseen(run, arguments)
@@ -124,27 +147,27 @@ def _function(run: Run, function: Function, arguments: Arguments) -> Value:
         run.steps_left += reserve
 
 
-def _serves_the_use(run: Run, function: Function, arguments: Arguments) -> bool:
+def _serves_the_use(run: Evaluation, function: Closure, arguments: Arguments) -> bool:
     """Whether an inner call carries on the user's: by its name, or by taking a literal or an option of the user's."""
     entry = run.stack[0]
     called = signatures.unwrapped(entry.function)
-    if not isinstance(called, Function) or called.name.rpartition(".")[2] == function.name.rpartition(".")[2]:
+    if not isinstance(called, Closure) or called.name.rpartition(".")[2] == function.name.rpartition(".")[2]:
         return True
-    if called.frame.function or ABOUT_WARNING.search(function.name):
+    if called.frame.function or is_about_warnings(function.name):
         return True
-    literals = (each for each in entry.given.positional if not isinstance(each, Unknown | Instance))
+    literals = (each for each in entry.given.positional if not isinstance(each, Symbolic | InstanceValue))
     shown = {id(each) for each in (*literals, *entry.given.keywords.values())}
     return any(id(each) in shown or isinstance(each, dict) for each in arguments.values)
 
 
 def _tells_anything(value: Value) -> bool:
-    if isinstance(value, Unknown):
+    if isinstance(value, Symbolic):
         return value.is_given or value.kind is str or bool(value.name)
     return True
 
 
-def _body(run: Run, frame: Frame, function: Function, arguments: Arguments) -> Value:
-    doubt, node = run.doubt, function.node
+def _body(run: Evaluation, frame: Frame, function: Closure, arguments: Arguments) -> Value:
+    depth, node = run.conditional_depth, function.node
     frame.is_entry = not run.is_muted and (not run.stack or signatures.unwrapped(run.stack[0].function) is function)
     last_line = (
         run.names.last_warning_line(function)
@@ -170,11 +193,11 @@ def _body(run: Run, frame: Frame, function: Function, arguments: Arguments) -> V
         run.unknown()
     finally:
         run.stack.pop()
-        run.doubt = doubt
+        run.conditional_depth = depth
     return reduce(joined, frame.returns) if frame.returns else UNKNOWN
 
 
-def _is_long(function: Function) -> bool:
+def _is_long(function: Closure) -> bool:
     node = function.node
     if isinstance(node, ast.Lambda):
         return False
@@ -183,16 +206,16 @@ def _is_long(function: Function) -> bool:
     return (node.end_lineno or 0) - (start or 0) > MAX_HELPER_LINES
 
 
-def _unseen(run: Run, arguments: Arguments) -> Value:
+def _unseen(run: Evaluation, arguments: Arguments) -> Value:
     """A function that is handed a sentence mostly returns that sentence, reworded."""
     run.unknown()
     run.forget(arguments.values)
-    texts = [str(each) for each in arguments.values if isinstance(each, str | Unknown)]
+    texts = [str(each) for each in arguments.values if isinstance(each, str | Symbolic)]
     sentence = max((text for text in texts if text.count(" ") > 2), key=len, default="")
-    return Unknown(text=sentence + GUESS) if len(sentence) >= _SHORTEST_SENTENCE else UNKNOWN
+    return Symbolic(text=sentence + GUESS) if len(sentence) >= _SHORTEST_SENTENCE else UNKNOWN
 
 
-def _wrapper(run: Run, wrapper: Wrapper, arguments: Arguments) -> Value:
+def _wrapper(run: Evaluation, wrapper: Wrapper, arguments: Arguments) -> Value:
     match wrapper.kind:
         case "deprecates":
             return warning.deprecate(run, arguments.get(0), wrapper.inner)
@@ -209,7 +232,7 @@ def _wrapper(run: Run, wrapper: Wrapper, arguments: Arguments) -> Value:
     return run.unknown()
 
 
-def _through_caller(run: Run, caller: Function, target: Value, arguments: Arguments) -> Value:
+def _through_caller(run: Evaluation, caller: Closure, target: Value, arguments: Arguments) -> Value:
     """Call a function that was wrapped by way of `@decorator`, whose several makers all generate the wrapper's code.
 
     The wrapper calls either `caller(target, instance, args, kwargs)`, or `caller(target, *args, **kwargs)` with each
@@ -219,7 +242,7 @@ def _through_caller(run: Run, caller: Function, target: Value, arguments: Argume
         given = (UNKNOWN, UNKNOWN) if arguments.is_open else (arguments.positional, dict(arguments.keywords))
         return call(run, caller, Arguments((target, UNKNOWN, *given)))
     function = signatures.unwrapped(target)
-    bound = parameters(run, function, arguments) if isinstance(function, Function) else None
+    bound = parameters(run, function, arguments) if isinstance(function, Closure) else None
     if bound is not None and not arguments.is_open:
         taken = function.node.args
         optional = operations.defaults_of(taken)
@@ -238,20 +261,20 @@ def _through_caller(run: Run, caller: Function, target: Value, arguments: Argume
     return call(run, caller, arguments.after(Arguments((target,))))
 
 
-def _construct(run: Run, class_: Value, arguments: Arguments) -> Value:
+def _construct(run: Evaluation, class_: Value, arguments: Arguments) -> Value:
     meta = classes.metaclass(run, class_)
     if isinstance(meta, Class) and not run.stack:
         intercept = classes.inherited(run, meta, "__call__")
-        if isinstance(intercept, Function) and run.names.may_warn(intercept):
+        if isinstance(intercept, Closure) and run.names.may_warn(intercept):
             call(run, intercept, arguments.after(Arguments((class_,))))
-    instance = Instance(class_, is_new=True)
+    instance = InstanceValue(class_, is_new=True)
     if classes.is_subclass(run, class_, BaseException):
         instance.attributes["args"] = UNKNOWN if arguments.more_positional else arguments.positional
     allocate = classes.inherited(run, class_, "__new__")
-    if isinstance(allocate, Function | Wrapper):
+    if isinstance(allocate, Closure | Wrapper):
         allocate = allocate.inner if isinstance(allocate, Wrapper) and allocate.kind == "staticmethod" else allocate
         made = call(run, allocate, arguments.after(Arguments((class_,))))
-        if isinstance(made, Instance) and made.of is not class_:
+        if isinstance(made, InstanceValue) and made.of is not class_:
             return made
         run.forget([instance])
     initialise = classes.inherited(run, class_, "__init__")
@@ -262,11 +285,11 @@ def _construct(run: Run, class_: Value, arguments: Arguments) -> Value:
     return instance
 
 
-def _fill_fields(run: Run, instance: Instance, arguments: Arguments) -> None:
+def _fill_fields(run: Evaluation, instance: InstanceValue, arguments: Arguments) -> None:
     """Do what the constructor that a decorator such as `dataclass` has written would."""
     run.forget([instance])
     for name, value in arguments.keywords.items():
         run.store(instance, name, value)
     for name in ("__post_init__", "__attrs_post_init__"):
-        if isinstance(finish := classes.inherited(run, instance.of, name), Function):
+        if isinstance(finish := classes.inherited(run, instance.of, name), Closure):
             call(run, finish, Arguments((instance,), more_positional=True))

@@ -1,34 +1,32 @@
 """Bases, `isinstance` and `issubclass`. None is the answer that the code does not show."""
 
 import ast
-import re
 from collections.abc import Iterable
 
-from lastcall.deprecations.warnings.run import MISSING, Run
+from lastcall.deprecations.warnings.run import MISSING, Evaluation
 from lastcall.deprecations.warnings.syntax import dotted
 from lastcall.deprecations.warnings.values import (
     CONTAINERS,
     SCALARS,
     UNKNOWN,
     Class,
-    Function,
+    Closure,
     Globals,
-    Instance,
+    InstanceValue,
     Partial,
-    Unknown,
+    Symbolic,
     Value,
     Wrapper,
 )
+from lastcall.syntax.python import conventions
 
 MAX_ANCESTORS = 60
 # Bases that give a class no member that matters here.
 _EMPTY_BASES = frozenset({"ABC", "Generic", "Protocol", "object"})
-# What is imported under such a name may have a literal as an instance.
-_ABSTRACT = re.compile(r"^(?:collections|numbers|types|typing)\.|types?$|ABC|abc\.")
 
 
-def ancestry(run: Run, class_: Value) -> list[Value]:
-    """The class and its bases, each before its own bases. One that cannot be read is `Unknown`."""
+def ancestry(run: Evaluation, class_: Value) -> list[Value]:
+    """The class and its bases, each before its own bases. One that cannot be read is `Symbolic`."""
     if not isinstance(class_, Class):
         return list(class_.__mro__[:-1]) if isinstance(class_, type) else [UNKNOWN]
     if not class_.ancestry:
@@ -46,12 +44,12 @@ def ancestry(run: Run, class_: Value) -> list[Value]:
     return class_.ancestry
 
 
-def _bases(run: Run, class_: Class) -> list[Value]:
+def _bases(run: Evaluation, class_: Class) -> list[Value]:
     nodes = [base.value if isinstance(base, ast.Subscript) else base for base in class_.node.bases]
     return [run.evaluate(node, class_.frame) for node in nodes if dotted(node).rpartition(".")[2] not in _EMPTY_BASES]
 
 
-def inherited(run: Run, class_: Value, name: str, after: Class | None = None) -> Value:
+def inherited(run: Evaluation, class_: Value, name: str, after: Class | None = None) -> Value:
     """The member as the class or a base holds it. With `after`, what `super()` finds there."""
     ancestors = ancestry(run, class_)
     start = next((index + 1 for index, each in enumerate(ancestors) if each is after), 0)
@@ -60,14 +58,16 @@ def inherited(run: Run, class_: Value, name: str, after: Class | None = None) ->
             found = run.names.member(ancestor, name)
             if found is not MISSING:
                 return found
-        elif isinstance(ancestor, Unknown):
+        elif isinstance(ancestor, Symbolic):
             return UNKNOWN
         elif name in vars(ancestor):
-            return Unknown(name=f"builtins.{'BaseException' if issubclass(ancestor, BaseException) else 'type'}.{name}")
+            return Symbolic(
+                name=f"builtins.{'BaseException' if issubclass(ancestor, BaseException) else 'type'}.{name}"
+            )
     return MISSING
 
 
-def metaclass(run: Run, class_: Value) -> Value:
+def metaclass(run: Evaluation, class_: Value) -> Value:
     for ancestor in ancestry(run, class_):
         for keyword in ancestor.node.keywords if isinstance(ancestor, Class) else ():
             if keyword.arg == "metaclass":
@@ -75,10 +75,10 @@ def metaclass(run: Run, class_: Value) -> Value:
     return type
 
 
-def class_of(run: Run, value: Value) -> Value:
-    if isinstance(value, Instance):
+def class_of(run: Evaluation, value: Value) -> Value:
+    if isinstance(value, InstanceValue):
         return value.of
-    if isinstance(value, Unknown):
+    if isinstance(value, Symbolic):
         return value.kind or UNKNOWN
     if isinstance(value, Class):
         return metaclass(run, value)
@@ -86,7 +86,7 @@ def class_of(run: Run, value: Value) -> Value:
         return property
     if isinstance(value, Wrapper) and value.kind in ("classmethod", "staticmethod"):
         return classmethod if value.kind == "classmethod" else staticmethod
-    if isinstance(value, Function | Wrapper):
+    if isinstance(value, Closure | Wrapper):
         return type(class_of)
     return UNKNOWN if isinstance(value, Partial | Globals) else type(value)
 
@@ -96,16 +96,16 @@ def any_of(answers: Iterable[bool | None]) -> bool | None:
     return True if True in listed else None if None in listed else False
 
 
-def is_instance(run: Run, value: Value, target: Value) -> bool | None:
+def is_instance(run: Evaluation, value: Value, target: Value) -> bool | None:
     class_ = class_of(run, value)
     answer = is_subclass(run, class_, target)
     # What an annotation calls a `Base` may be of any subclass.
-    if answer is False and isinstance(value, Instance) and not value.is_new:
+    if answer is False and isinstance(value, InstanceValue) and not value.is_new:
         return any_of(None if is_subclass(run, each, class_) is not False else False for each in _options(target))
     return answer
 
 
-def is_subclass(run: Run, class_: Value, target: Value) -> bool | None:
+def is_subclass(run: Evaluation, class_: Value, target: Value) -> bool | None:
     ancestors = ancestry(run, class_)
     return any_of(_descends(run, ancestors, each) for each in _options(target))
 
@@ -116,7 +116,7 @@ def _options(target: Value, depth: int = 3) -> list[Value]:
     return [inner for each in target[:20] for inner in _options(each, depth - 1)] if depth else [UNKNOWN]
 
 
-def _descends(run: Run, ancestors: list[Value], target: Value) -> bool | None:
+def _descends(run: Evaluation, ancestors: list[Value], target: Value) -> bool | None:
     if target is object or any(each is target for each in ancestors):
         return True
     is_builtin = bool(ancestors) and isinstance(ancestors[0], type)
@@ -129,6 +129,8 @@ def _descends(run: Run, ancestors: list[Value], target: Value) -> bool | None:
         is_protocol = any("Protocol" in dotted(base) for base in target.node.bases)
         is_decided = not is_protocol and metaclass(run, target) is type
     else:
-        is_concrete = isinstance(target, Unknown) and target.is_foreign and not _ABSTRACT.search(target.name)
+        is_concrete = (
+            isinstance(target, Symbolic) and target.is_foreign and not conventions.ABSTRACT_CLASS.matches(target.name)
+        )
         is_decided = is_concrete and is_builtin and ancestors[0] in (*SCALARS, *CONTAINERS, bool)
-    return False if is_decided and not any(isinstance(each, Unknown) for each in ancestors) else None
+    return False if is_decided and not any(isinstance(each, Symbolic) for each in ancestors) else None

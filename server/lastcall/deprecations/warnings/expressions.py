@@ -6,14 +6,14 @@ from functools import partial, reduce
 
 from lastcall.deprecations.warnings import operations, standard
 from lastcall.deprecations.warnings.bindings import is_foreign
-from lastcall.deprecations.warnings.run import MISSING, Jumped, Raised, Run
+from lastcall.deprecations.warnings.run import MISSING, Evaluation, Jumped, Raised
 from lastcall.deprecations.warnings.values import (
     UNKNOWN,
     Arguments,
+    Closure,
     Frame,
-    Function,
+    Symbolic,
     UndecidedError,
-    Unknown,
     Value,
     joined,
     truth,
@@ -22,7 +22,7 @@ from lastcall.deprecations.warnings.values import (
 _Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
 
-def evaluate(run: Run, node: ast.expr, frame: Frame) -> Value:
+def evaluate(run: Evaluation, node: ast.expr, frame: Frame) -> Value:
     run.step()
     match node:
         case ast.Constant(value):
@@ -40,7 +40,7 @@ def evaluate(run: Run, node: ast.expr, frame: Frame) -> Value:
             return _boolean(run, isinstance(operator, ast.Or), operands, frame)
         case ast.UnaryOp(ast.Not(), operand):
             holds = truth(evaluate(run, operand, frame))
-            return Unknown(bool) if holds is None else not holds
+            return Symbolic(bool) if holds is None else not holds
         case ast.UnaryOp(ast.USub(), operand):
             return operations.binary(run, ast.Sub(), 0, evaluate(run, operand, frame))
         case ast.BinOp(left, operator, right):
@@ -62,13 +62,13 @@ def evaluate(run: Run, node: ast.expr, frame: Frame) -> Value:
         case ast.Tuple(items) | ast.List(items) | ast.Set(items):
             kind = tuple if isinstance(node, ast.Tuple) else list if isinstance(node, ast.List) else set
             given = _arguments(run, items, [], frame)
-            return Unknown(kind) if given.is_open else operations.container(run, kind, list(given.positional))
+            return Symbolic(kind) if given.is_open else operations.container(run, kind, list(given.positional))
         case ast.Dict(keys, values):
             return _dictionary(run, keys, values, frame)
         case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
             return _comprehension(run, node, frame)
         case ast.Lambda():
-            return Function(node, frame, "<lambda>")
+            return Closure(node, frame, "<lambda>")
         case ast.NamedExpr(target, value):
             frame.variables[target.id] = held = evaluate(run, value, frame)
             return held
@@ -81,7 +81,7 @@ def evaluate(run: Run, node: ast.expr, frame: Frame) -> Value:
     return run.unknown()
 
 
-def variable(run: Run, name: str, frame: Frame) -> Value:
+def variable(run: Evaluation, name: str, frame: Frame) -> Value:
     scope: Frame | None = frame
     while scope:
         # A method does not see the variables of its class.
@@ -103,16 +103,16 @@ def variable(run: Run, name: str, frame: Frame) -> Value:
     return standard.builtin(name, frame) if found is MISSING else found
 
 
-def _call(run: Run, node: ast.Call, frame: Frame) -> Value:
+def _call(run: Evaluation, node: ast.Call, frame: Frame) -> Value:
     callee = evaluate(run, node.func, frame)
     arguments = _arguments(run, node.args, node.keywords, frame)
     frame.line = node.lineno
-    if isinstance(callee, Unknown) and callee.name in standard.NEED_FRAME:
+    if isinstance(callee, Symbolic) and callee.name in standard.NEED_FRAME:
         return standard.NEED_FRAME[callee.name](frame)
     return run.current(run.call(callee, arguments))
 
 
-def _arguments(run: Run, positional: list[ast.expr], keywords: list[ast.keyword], frame: Frame) -> Arguments:
+def _arguments(run: Evaluation, positional: list[ast.expr], keywords: list[ast.keyword], frame: Frame) -> Arguments:
     arguments = Arguments()
     for node in positional:
         is_starred = isinstance(node, ast.Starred)
@@ -133,7 +133,7 @@ def _arguments(run: Run, positional: list[ast.expr], keywords: list[ast.keyword]
     return arguments
 
 
-def _either(run: Run, frame: Frame, *ways: Callable[[], Value]) -> Value:
+def _either(run: Evaluation, frame: Frame, *ways: Callable[[], Value]) -> Value:
     values: list[Value] = []
 
     def take(way: Callable[[], Value]) -> None:
@@ -143,7 +143,7 @@ def _either(run: Run, frame: Frame, *ways: Callable[[], Value]) -> Value:
     return reduce(joined, values)
 
 
-def _boolean(run: Run, stops_at: bool, operands: list[ast.expr], frame: Frame) -> Value:
+def _boolean(run: Evaluation, stops_at: bool, operands: list[ast.expr], frame: Frame) -> Value:
     for index, operand in enumerate(operands[:-1]):
         value = evaluate(run, operand, frame)
         holds = truth(value)
@@ -155,14 +155,14 @@ def _boolean(run: Run, stops_at: bool, operands: list[ast.expr], frame: Frame) -
     return evaluate(run, operands[-1], frame)
 
 
-def _after_unknown(run: Run, stops_at: bool, rest: Callable[[], Value], frame: Frame) -> Value:
+def _after_unknown(run: Evaluation, stops_at: bool, rest: Callable[[], Value], frame: Frame) -> Value:
     """`unknown or True` is true, and `unknown and False` is false, whatever the value."""
     values: list[Value] = []
     run.either(frame, lambda: None, lambda: values.append(rest()))
-    return Unknown(truth=stops_at) if values and truth(values[0]) is stops_at else UNKNOWN
+    return Symbolic(truth=stops_at) if values and truth(values[0]) is stops_at else UNKNOWN
 
 
-def _comparison(run: Run, node: ast.Compare, frame: Frame) -> Value:
+def _comparison(run: Evaluation, node: ast.Compare, frame: Frame) -> Value:
     left, result = evaluate(run, node.left, frame), True
     for operator, comparator in zip(node.ops, node.comparators, strict=True):
         right = evaluate(run, comparator, frame)
@@ -173,7 +173,7 @@ def _comparison(run: Run, node: ast.Compare, frame: Frame) -> Value:
     return result
 
 
-def _dictionary(run: Run, keys: list[ast.expr | None], values: list[ast.expr], frame: Frame) -> Value:
+def _dictionary(run: Evaluation, keys: list[ast.expr | None], values: list[ast.expr], frame: Frame) -> Value:
     pairs: list[Value] = []
     is_known = True
     for key, node in zip(keys, values, strict=True):
@@ -184,10 +184,10 @@ def _dictionary(run: Run, keys: list[ast.expr | None], values: list[ast.expr], f
             pairs += value.items()
         else:
             is_known = False
-    return operations.container(run, dict, pairs) if is_known else Unknown(dict)
+    return operations.container(run, dict, pairs) if is_known else Symbolic(dict)
 
 
-def _comprehension(run: Run, node: _Comprehension, frame: Frame) -> Value:
+def _comprehension(run: Evaluation, node: _Comprehension, frame: Frame) -> Value:
     kind = dict if isinstance(node, ast.DictComp) else set if isinstance(node, ast.SetComp) else list
     made = ast.Tuple([node.key, node.value]) if isinstance(node, ast.DictComp) else node.elt
     inside = Frame(frame.globals, outer=frame, function=frame.function)
@@ -209,7 +209,7 @@ def _comprehension(run: Run, node: _Comprehension, frame: Frame) -> Value:
         generate(node.generators, frame)
     except (UndecidedError, Raised):
         run.unknown()
-        return Unknown(kind)
+        return Symbolic(kind)
     return operations.container(run, kind, results)
 
 

@@ -10,25 +10,26 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from lastcall import give_ups
 from lastcall.deprecations import sentences
 from lastcall.deprecations.notice import Action, Notice, Use
 from lastcall.deprecations.replacements import inlining
 from lastcall.deprecations.replacements import python as fixes
 from lastcall.deprecations.warnings import tags, verdicts
-from lastcall.deprecations.warnings.bindings import Declared, Served
+from lastcall.deprecations.warnings.attribute_refs import AttributeRef, UseValues
+from lastcall.deprecations.warnings.bindings import DeclaredName, ModuleGetattr
+from lastcall.deprecations.warnings.errors import CertainError, certain_error
 from lastcall.deprecations.warnings.program import Program
-from lastcall.deprecations.warnings.run import Deprecation
+from lastcall.deprecations.warnings.run import IssuedWarning
 from lastcall.deprecations.warnings.spelling import taken_from
-from lastcall.deprecations.warnings.subjects import Subject, Subjects
 from lastcall.deprecations.warnings.values import (
     ANY_ARGUMENTS,
-    GUESS,
-    HOLE,
     Arguments,
     Class,
     Globals,
     UndecidedError,
     fingerprint,
+    readable,
 )
 from lastcall.semantic.lookup.modules import Module
 from lastcall.semantic.lookup.reach import Reach
@@ -44,11 +45,11 @@ class PythonNotices:
     def __init__(self, lookup: Lookup) -> None:
         self._lookup = lookup
         self._program = Program(lookup.modules)
-        self._subjects = Subjects(lookup, self._program)
+        self._values = UseValues(lookup, self._program)
         self._decided: dict[Hashable, list[verdicts.Verdict]] = {}
         self._import_warnings = cache(partial(verdicts.of_import, self._program))
         self._followed: dict[tuple[Globals | None, str], tuple[Symbol, ...]] = {}
-        self._served: dict[tuple[Globals, str], bool] = {}
+        self._runtime_notices: dict[tuple[Globals, str], bool] = {}
 
     def noticed_names(self, reach: Reach, words: AbstractSet[str], text: bytes = b"") -> frozenset[str]:
         """Those of the words that may carry a notice, of all that a file reaches."""
@@ -65,35 +66,35 @@ class PythonNotices:
                 found |= words & {module.name.rpartition(".")[2], *module.declarations, *module.module.summary.imports}
             # The running module may have names that its declarations, or its stub's, lack.
             unlisted = words & module.declarations.keys() if scope.module.source else set()
-            if self._program.suspects.binding_may_warn(self._program.bindings.find(module, "__getattr__")):
+            if self._program.prefilter.binding_may_warn(self._program.bindings.find(module, "__getattr__")):
                 names = {word for word, symbol in reach.symbols if symbol.module is scope}
                 unlisted |= taken_from(text, names | {module.name.rpartition(".")[2]}) if text else words
-            found.update([word for word in unlisted if self._may_serve(module, word)])
+            found.update([word for word in unlisted if self._has_runtime_notice(module, word)])
         return frozenset(found)
 
     def _may_notice(self, symbol: Symbol) -> bool:
-        suspects, bindings = self._program.suspects, self._program.bindings
+        prefilter, bindings = self._program.prefilter, self._program.bindings
         for declaration, scope in symbol.declarations:
-            if suspects.may_warn(bindings.globals_of(scope.module), declaration, scope.owner):
+            if prefilter.may_warn(bindings.globals_of(scope.module), declaration, scope.owner):
                 return True
         if not symbol.declarations or (module := symbol.declarations[0].scope.module).source is None:
             return False
         first, _, member = symbol.dotted_name.partition(".")
         found = bindings.find(bindings.running(module), first)
-        if member and isinstance(found, Declared) and found.declaration:
-            return suspects.member_may_warn(bindings.globals_of(found.namespace.module), found.declaration, member)
-        return suspects.binding_may_warn(found)
+        if member and isinstance(found, DeclaredName) and found.declaration:
+            return prefilter.member_may_warn(bindings.globals_of(found.namespace.module), found.declaration, member)
+        return prefilter.binding_may_warn(found)
 
     def _unlisted_members(self, class_: Symbol, words: AbstractSet[str]) -> set[str]:
         """Those of the words that may carry a notice as members of a class whose stub leaves them out."""
         declaration, scope = class_.declarations[0]
         bindings = self._program.bindings
         found = bindings.find(bindings.running(scope.module), class_.name) if scope.module.source else None
-        if not isinstance(found, Declared) or not (running := found.declaration):
+        if not isinstance(found, DeclaredName) or not (running := found.declaration):
             return set()
         home = bindings.globals_of(found.namespace.module)
         unlisted = (running.members.keys() & words) - declaration.members.keys()
-        return {name for name in unlisted if self._program.suspects.member_may_warn(home, running, name)}
+        return {name for name in unlisted if self._program.prefilter.member_may_warn(home, running, name)}
 
     def _made_members(self, symbol: Symbol) -> AbstractSet[str]:
         """The members of a class that a function has made, as in `Draft = create()`. No summary lists them."""
@@ -103,57 +104,65 @@ class PythonNotices:
         made = self._program.member(self._program.bindings.running(scope.module), symbol.name)
         return made.attributes.keys() if isinstance(made, Class) else set()
 
-    def _may_serve(self, module: Globals, name: str) -> bool:
+    def _has_runtime_notice(self, module: Globals, name: str) -> bool:
         """Whether the running module has a notice for a name that its declarations, or its stub's, may not show."""
-        if (module, name) not in self._served:
+        if (module, name) not in self._runtime_notices:
             bindings = self._program.bindings
             found = None if name in bindings.code_of(module.module).absent else bindings.find(module, name)
-            may_warn = self._program.suspects.binding_may_warn(found or Served(module, name))
-            if may_warn and not isinstance(found, Declared):
-                subject = Subject(module, name, module.module, 1, name)
-                may_warn = bool(verdicts.verdicts(self._program, subject, "import", Arguments()))
-            self._served[module, name] = may_warn
-        return self._served[module, name]
+            may_warn = self._program.prefilter.binding_may_warn(found or ModuleGetattr(module, name))
+            if may_warn and not isinstance(found, DeclaredName):
+                ref = AttributeRef(module, name, module.module, 1, name)
+                may_warn = bool(verdicts.verdicts(self._program, ref, "import", Arguments()))
+            self._runtime_notices[module, name] = may_warn
+        return self._runtime_notices[module, name]
 
     def notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
         try:
             return self._notices(importer, use)
         except UndecidedError:
+            give_ups.note("a library's code depends on a value that is not shown")
             return ()
+
+    def certain_error(self, importer: Path, use: Use) -> CertainError | None:
+        """The error that the use is sure to raise, whichever of its possible classes the receiver has."""
+        refs = self._values.of_route(importer, use.route)
+        arguments = self._values.arguments(importer, use) if refs else Arguments()
+        found = [certain_error(self._program, ref, use.action, arguments) for ref in refs]
+        return found[0] if found and all(found) else None
 
     def _notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
         if use.action == "import" and (notice := next(self._of_modules(importer, use), None)):
             return (notice,)
-        subjects = self._subjects.of_route(importer, use.route)
+        refs = self._values.of_route(importer, use.route)
         is_call = use.action in ("call", "decorate", "assign", "subclass")
-        arguments = self._subjects.arguments(importer, use) if subjects and is_call else Arguments()
-        found = [self._verdicts(each, use.action, arguments) for each in subjects]
+        arguments = self._values.arguments(importer, use) if refs and is_call else Arguments()
+        found = [self._verdicts(each, use.action, arguments) for each in refs]
         if found and all(found):
-            subject = subjects[0]
-            notices = [self._of_verdict(subject, verdict) for verdict in found[0]]
+            ref = refs[0]
+            notices = [self._of_verdict(ref, verdict) for verdict in found[0]]
             is_whole = found[0][0].is_whole
         else:
             notices, is_whole = self._of_tags(importer, use)
             # The warning of a call may say more than the tag does, and one name should have one deadline.
-            if notices and is_whole and subjects and (said := self._verdicts(subjects[0], "call", ANY_ARGUMENTS)):
-                notices = [self._of_verdict(subjects[0], said[0])]
-        if notices and is_whole and len(subjects) == 1:
-            notices[0] = self._with_fix(notices[0], subjects[0], use, arguments)
+            if notices and is_whole and refs and (said := self._verdicts(refs[0], "call", ANY_ARGUMENTS)):
+                notices = [self._of_verdict(refs[0], said[0])]
+        if notices and is_whole and len(refs) == 1:
+            notices[0] = self._with_fix(notices[0], refs[0], use, arguments)
         return tuple(notices)
 
-    def _verdicts(self, subject: Subject, action: Action, arguments: Arguments) -> list[verdicts.Verdict]:
-        key = (id(subject.holder), subject.name, action, fingerprint(arguments))
+    def _verdicts(self, ref: AttributeRef, action: Action, arguments: Arguments) -> list[verdicts.Verdict]:
+        key = (id(ref.holder), ref.name, action, fingerprint(arguments))
         if key not in self._decided:
             if len(self._decided) >= _MAX_VERDICTS:
                 self._decided.clear()
-            self._decided[key] = verdicts.verdicts(self._program, subject, action, arguments)
+            self._decided[key] = verdicts.verdicts(self._program, ref, action, arguments)
         return self._decided[key]
 
     def _of_modules(self, importer: Path, use: Use) -> Iterator[Notice]:
         """The notices of the modules that an import loads."""
         specifier, steps = split_route(use.route)
         names = [specifier[: dot.start()] for dot in re.finditer(r"(?<=\w)\.", specifier)] + [specifier]
-        modules = [self._subjects.module(importer, name) for name in names if name]
+        modules = [self._values.module(importer, name) for name in names if name]
         if modules and modules[-1] and len(steps) == 1:
             found = self._program.bindings.exported(modules[-1], steps[0][1:])
             modules.append(found if isinstance(found, Globals) else None)
@@ -161,16 +170,16 @@ class PythonNotices:
             if found_here := self._import_warnings(module):
                 yield _notice(module.module, module.name, found_here.callers[0].line, found_here)
 
-    def _of_verdict(self, subject: Subject, verdict: verdicts.Verdict) -> Notice:
-        entry, name = verdict.deprecation.callers[0], subject.dotted_name
-        if subject.module.is_own and not entry.globals.module.is_own:
+    def _of_verdict(self, ref: AttributeRef, verdict: verdicts.Verdict) -> Notice:
+        entry, name = verdict.deprecation.callers[0], ref.dotted_name
+        if ref.module.is_own and not entry.globals.module.is_own:
             # One of the project's classes has inherited it.
             name = entry.name.removesuffix(".__init__") if "." in entry.name else name
-            subject = subject._replace(module=entry.globals.module)
-        line = entry.line if entry.globals.module is subject.module and entry.line else subject.line
+            ref = ref._replace(module=entry.globals.module)
+        line = entry.line if entry.globals.module is ref.module and entry.line else ref.line
         about = verdict.argument
-        parameter = fixes.parameter_name(self._program, subject, about) if isinstance(about, int) else about
-        notice = _notice(subject.module, f"{name}.{parameter}" if parameter else name, line, verdict.deprecation)
+        parameter = fixes.parameter_name(self._program, ref, about) if isinstance(about, int) else about
+        notice = _notice(ref.module, f"{name}.{parameter}" if parameter else name, line, verdict.deprecation)
         return replace(notice, argument=about)
 
     def _of_tags(self, importer: Path, use: Use) -> tuple[list[Notice], bool]:
@@ -181,35 +190,35 @@ class PythonNotices:
             found = [tags.tag_for(self._program, symbol, use) for symbol in symbols]
             if found and all(found) and (tag := found[0]):
                 declaration, scope = tag.declared
-                said = Deprecation(tag.text, (), (), None)
+                said = IssuedWarning(tag.text, (), (), None)
                 name = symbols[0].dotted_name.removesuffix(ending)
                 return [_notice(scope.module, name, declaration.line, said)], tag.is_whole
         return [], False
 
     def _symbols(self, importer: Path, route: str) -> tuple[Symbol, ...]:
-        key = (self._subjects.module(importer, split_route(route)[0]), route)
+        key = (self._values.module(importer, split_route(route)[0]), route)
         if key not in self._followed:
             self._followed[key] = self._lookup.follow(importer, route).symbols
         return self._followed[key]
 
-    def _with_fix(self, notice: Notice, subject: Subject, use: Use, arguments: Arguments) -> Notice:
+    def _with_fix(self, notice: Notice, ref: AttributeRef, use: Use, arguments: Arguments) -> Notice:
         given = arguments if use.action == "call" else None
-        named = fixes.named_replacement(self._program, subject, notice.text, given) if use.action != "assign" else None
-        inline = inlining.inlined(self._program, subject, given) if use.action in ("call", "read") else None
+        named = fixes.named_replacement(self._program, ref, notice.text, given) if use.action != "assign" else None
+        inline = inlining.inlined(self._program, ref, given) if use.action in ("call", "read") else None
         # The body is exact, but where it calls something else, the library's own advice is the better guide.
         advised = named.rename.rpartition("#")[2] if named and named.rename else ""
         fix = inline if inline and advised in (inline.template or inline.rename or "") else named
-        if fix and isinstance(subject.holder, Globals) and subject.holder.module.is_own:
+        if fix and isinstance(ref.holder, Globals) and ref.holder.module.is_own:
             # The name of one of the project's modules depends on the import path, so the file's own spelling is kept.
             specifier, steps = split_route(use.route)
             path = "".join(steps[:-1])
             spelled = specifier + (path.removeprefix(".") if specifier.endswith(".") else path)
-            fix = fix.respelled(subject.holder.name, spelled) if specifier else fix
+            fix = fix.respelled(ref.holder.name, spelled) if specifier else fix
         return replace(notice, **fix._asdict()) if fix else notice
 
 
-def _notice(module: Module, name: str, line: int, said: Deprecation) -> Notice:
-    text = re.sub(f"{HOLE}[{HOLE} ]*{HOLE}|{HOLE}", "…", said.text.replace(GUESS, ""))
+def _notice(module: Module, name: str, line: int, said: IssuedWarning) -> Notice:
+    text = readable(said.text)
     version, last_day = sentences.removal_in(text)
     if said.removal and "-" in said.removal:
         with suppress(ValueError):

@@ -8,7 +8,7 @@ import string
 from collections.abc import Callable, ItemsView, Iterator, KeysView, ValuesView
 from types import MappingProxyType
 
-from lastcall.deprecations.warnings.run import MAX_SIZE, MISSING, Raised, Run
+from lastcall.deprecations.warnings.run import MAX_SIZE, MISSING, Evaluation, Raised
 from lastcall.deprecations.warnings.values import (
     CONTAINERS,
     GUESS,
@@ -17,11 +17,11 @@ from lastcall.deprecations.warnings.values import (
     SCALARS,
     UNKNOWN,
     Arguments,
-    Function,
-    Instance,
-    Thing,
+    Closure,
+    HasAttributes,
+    InstanceValue,
+    Symbolic,
     UndecidedError,
-    Unknown,
     Value,
     Wrapper,
     as_text,
@@ -65,7 +65,7 @@ _WIDE_FIELD = re.compile(r"%(?:\([^)]*\))?[-#0 +.\d]*(?:\*|\d{3})")
 
 
 def native(
-    run: Run, function: Callable[..., Value], arguments: Arguments, examined: tuple[Value, ...] | None = None
+    run: Evaluation, function: Callable[..., Value], arguments: Arguments, examined: tuple[Value, ...] | None = None
 ) -> Value:
     """Call one of Python's own functions. The result is unknown if it depends on an unknown part of an argument.
 
@@ -86,18 +86,18 @@ def native(
         return dict(result)
     if isinstance(result, (str, bytes, *CONTAINERS)) and len(result) > MAX_SIZE:
         run.step(len(result) // MAX_SIZE)
-        return Unknown(type(result))
+        return Symbolic(type(result))
     return as_text(result) if isinstance(result, str) else UNKNOWN if result is NotImplemented else result
 
 
-def container(run: Run, kind: type, members: list[Value]) -> Value:
+def container(run: Evaluation, kind: type, members: list[Value]) -> Value:
     if kind in (list, tuple) and len(members) <= MAX_SIZE:
         return kind(members)
     made = native(run, kind, Arguments((members,)))
-    return Unknown(kind) if isinstance(made, Unknown) else made
+    return Symbolic(kind) if isinstance(made, Symbolic) else made
 
 
-def items(run: Run, value: Value) -> list[Value] | None:
+def items(run: Evaluation, value: Value) -> list[Value] | None:
     """What iterating over the value gives. A set is sorted, so that no result depends on the process."""
     if not isinstance(run.current(value), (str, *CONTAINERS)):
         return None
@@ -107,13 +107,13 @@ def items(run: Run, value: Value) -> list[Value] | None:
     return list(value)
 
 
-def binary(run: Run, sign: ast.operator, left: Value, right: Value) -> Value:
+def binary(run: Evaluation, sign: ast.operator, left: Value, right: Value) -> Value:
     function = _OPERATORS.get(type(sign))
     if isinstance(sign, ast.Add) and (_is_text(left) or _is_text(right)):
         return method(run, "", "join", Arguments(([text_of(run, left), text_of(run, right)],)))
     if isinstance(sign, ast.Mod) and _is_text(left):
         return _interpolated(run, str(left), right)
-    if isinstance(sign, ast.BitOr) and all(isinstance(each, Thing | type | tuple) for each in (left, right)):
+    if isinstance(sign, ast.BitOr) and all(isinstance(each, HasAttributes | type | tuple) for each in (left, right)):
         return (left, right)  # a union of classes, for `isinstance`
     if isinstance(sign, ast.Sub | ast.BitAnd):
         # The keys of a dictionary are kept as a dictionary.
@@ -123,7 +123,7 @@ def binary(run: Run, sign: ast.operator, left: Value, right: Value) -> Value:
     return native(run, function, Arguments((left, right)))
 
 
-def augmented(run: Run, sign: ast.operator, left: Value, right: Value) -> Value:
+def augmented(run: Evaluation, sign: ast.operator, left: Value, right: Value) -> Value:
     if not isinstance(left, MUTABLE):
         return binary(run, sign, left, right)
     if isinstance(sign, ast.Add | ast.BitOr):
@@ -133,21 +133,21 @@ def augmented(run: Run, sign: ast.operator, left: Value, right: Value) -> Value:
     return left
 
 
-def compared(run: Run, sign: ast.cmpop, left: Value, right: Value) -> Value:
+def compared(run: Evaluation, sign: ast.cmpop, left: Value, right: Value) -> Value:
     if isinstance(sign, ast.Is | ast.IsNot):
         same = is_same(left, right)
-        return Unknown(bool) if same is None else same == isinstance(sign, ast.Is)
-    if isinstance(sign, ast.In | ast.NotIn) and isinstance(right, set | frozenset) and isinstance(left, Unknown):
+        return Symbolic(bool) if same is None else same == isinstance(sign, ast.Is)
+    if isinstance(sign, ast.In | ast.NotIn) and isinstance(right, set | frozenset) and isinstance(left, Symbolic):
         right = list(right)
     is_look_up = isinstance(sign, ast.In | ast.NotIn) and isinstance(run.current(right), dict | set | frozenset)
     return native(run, _OPERATORS[type(sign)], Arguments((left, right)), (left,) if is_look_up else None)
 
 
-def method(run: Run, owner: Value, name: str, arguments: Arguments) -> Value:
+def method(run: Evaluation, owner: Value, name: str, arguments: Arguments) -> Value:
     owner = run.current(owner)
     if _is_text(owner) and name == "format":
         return _formatted(run, str(owner), arguments)
-    if isinstance(owner, Unknown) and name in _REWORDING and owner.text != HOLE:
+    if isinstance(owner, Symbolic) and name in _REWORDING and owner.text != HOLE:
         owner = str(owner)
     if isinstance(owner, Wrapper) and owner.kind == "globals" and name in ("__getitem__", "get"):
         key = arguments.get(0)
@@ -156,7 +156,7 @@ def method(run: Run, owner: Value, name: str, arguments: Arguments) -> Value:
     if not isinstance(owner, (str, *CONTAINERS, *SIGNATURE_PARTS)) or not hasattr(owner, name):
         return run.unknown()
     if isinstance(owner, str) and name == "join" and (pieces := items(run, arguments.get(0))) is not None:
-        arguments = Arguments(([str(each) if isinstance(each, Unknown) else each for each in pieces],))
+        arguments = Arguments(([str(each) if isinstance(each, Symbolic) else each for each in pieces],))
     if name == "sort":
         return _sort(run, owner, arguments)
     is_change = name in _CHANGING and isinstance(owner, MUTABLE)
@@ -173,7 +173,7 @@ def method(run: Run, owner: Value, name: str, arguments: Arguments) -> Value:
     return result
 
 
-def _sort(run: Run, owner: list[Value], arguments: Arguments) -> None:
+def _sort(run: Evaluation, owner: list[Value], arguments: Arguments) -> None:
     result = ordered(run, arguments.after(Arguments((owner,))))
     if not isinstance(result, list):
         run.forget([owner])
@@ -181,25 +181,25 @@ def _sort(run: Run, owner: list[Value], arguments: Arguments) -> None:
         owner[:] = result
 
 
-def ordered(run: Run, arguments: Arguments) -> Value:
+def ordered(run: Evaluation, arguments: Arguments) -> Value:
     """What `sorted` gives."""
     keywords = dict(arguments.keywords)
-    if isinstance(key := keywords.get("key"), Function):
+    if isinstance(key := keywords.get("key"), Closure):
         keywords["key"] = lambda item: run.call(key, Arguments((item,)))
     elif key is not None:
         return run.unknown()
     return native(run, sorted, Arguments(arguments.positional, keywords, arguments.is_open))
 
 
-def text_of(run: Run, value: Value, *, is_quoted: bool = False) -> Value:
+def text_of(run: Evaluation, value: Value, *, is_quoted: bool = False) -> Value:
     """What `str` or `repr` gives."""
-    if isinstance(value, Instance) and value.is_new and not is_quoted:
+    if isinstance(value, InstanceValue) and value.is_new and not is_quoted:
         text = run.call(run.attribute(value, "__str__"), Arguments())
-        return text if _is_text(text) else Unknown(str)
-    if isinstance(value, (*SCALARS, *CONTAINERS, Unknown)):
+        return text if _is_text(text) else Symbolic(str)
+    if isinstance(value, (*SCALARS, *CONTAINERS, Symbolic)):
         text = native(run, repr if is_quoted else str, Arguments((value,)))
-        return text if _is_text(text) else Unknown(str)
-    return Unknown(str)
+        return text if _is_text(text) else Symbolic(str)
+    return Symbolic(str)
 
 
 def defaults_of(parameters: ast.arguments) -> dict[str, ast.expr]:
@@ -212,15 +212,15 @@ def defaults_of(parameters: ast.arguments) -> dict[str, ast.expr]:
 
 
 def _is_text(value: Value) -> bool:
-    return isinstance(value, str) or (isinstance(value, Unknown) and value.kind is str)
+    return isinstance(value, str) or (isinstance(value, Symbolic) and value.kind is str)
 
 
-def _interpolated(run: Run, template: str, values: Value) -> Value:
+def _interpolated(run: Evaluation, template: str, values: Value) -> Value:
     result = UNKNOWN if _WIDE_FIELD.search(template) else native(run, operator.mod, Arguments((template, values)))
     return result if _is_text(result) else as_text(re.sub(r"%(?:\(\w+\))?[srd]", HOLE, template) + GUESS)
 
 
-def _formatted(run: Run, template: str, arguments: Arguments) -> Value:
+def _formatted(run: Evaluation, template: str, arguments: Arguments) -> Value:
     """What `str.format` gives, without its padding."""
     pieces: list[Value] = []
     try:

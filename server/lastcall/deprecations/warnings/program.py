@@ -2,45 +2,44 @@
 
 import ast
 import math
-import re
 from collections.abc import Callable
 from functools import partial
 
 from lastcall.deprecations.warnings import classes, signatures, standard, statements
-from lastcall.deprecations.warnings.bindings import Binding, Bindings, Declared, Served
-from lastcall.deprecations.warnings.evaluator import GIVING_UP, Evaluator, value_of
-from lastcall.deprecations.warnings.run import MISSING, Names, Run
-from lastcall.deprecations.warnings.suspects import Suspects
+from lastcall.deprecations.warnings.bindings import Binding, Bindings, DeclaredName, ModuleGetattr
+from lastcall.deprecations.warnings.evaluator import GIVING_UP, Evaluator, note_give_up, value_of
+from lastcall.deprecations.warnings.prefilter import Prefilter
+from lastcall.deprecations.warnings.run import MISSING, Evaluation, Namespaces
 from lastcall.deprecations.warnings.syntax import Definition, dotted, parsed
 from lastcall.deprecations.warnings.values import (
     MUTABLE,
     UNKNOWN,
     Arguments,
     Class,
+    Closure,
     Frame,
-    Function,
     Globals,
-    Instance,
+    InstanceValue,
     Namespace,
     Partial,
-    Unknown,
+    Symbolic,
     Value,
     Wrapper,
 )
 from lastcall.semantic.lookup.modules import Modules
+from lastcall.syntax.python import conventions
 from lastcall.syntax.python.summary_code import code_in
 from lastcall.syntax.summary import Declaration
 
 # How many declarations may wait for each other's values.
 MAX_PENDING = 16
-_CLASS_NAME = re.compile(r"[A-Z]\w*[a-z]\w*")
 
 
-class Program(Names):
+class Program(Namespaces):
     def __init__(self, modules: Modules) -> None:
         self.bindings = Bindings(modules)
-        self.suspects = Suspects(self.bindings)
-        self.spoiled = {}
+        self.prefilter = Prefilter(self.bindings)
+        self.escaped = {}
         self._pending: set[tuple[Namespace, int]] = set()
         self._members: dict[tuple[Namespace, str], Value] = {}
         # Where each function and class was declared, with its class if it is a member.
@@ -60,61 +59,62 @@ class Program(Names):
 
     def exported(self, module: Globals, name: str) -> Value:
         found = self.bindings.exported(module, name)
-        return MISSING if isinstance(found, Served) else self.value(found)
+        return MISSING if isinstance(found, ModuleGetattr) else self.value(found)
 
-    def promised(self, module: Globals, name: str) -> Value:
-        found = self.bindings.promised(module, name)
-        is_elsewhere = isinstance(found, Globals) or (isinstance(found, Declared) and not found.namespace.is_stub)
+    def type_checking_import(self, module: Globals, name: str) -> Value:
+        found = self.bindings.type_checking_import(module, name)
+        is_elsewhere = isinstance(found, Globals) or (isinstance(found, DeclaredName) and not found.namespace.is_stub)
         return self.value(found) if is_elsewhere else MISSING
 
     def may_warn(self, value: Value) -> bool:
         if isinstance(value, Partial):
             return self.may_warn(value.callee)
-        if isinstance(value, Instance):
+        if isinstance(value, InstanceValue):
             return self.may_warn(value.of)
         if isinstance(value, Class) and value in self.origins:
-            return "__init__" in value.attributes or self.suspects.may_warn(value.frame.globals, *self.origins[value])
-        if isinstance(value, Function) and value in self.origins:
+            return "__init__" in value.attributes or self.prefilter.may_warn(value.frame.globals, *self.origins[value])
+        if isinstance(value, Closure) and value in self.origins:
             return (
                 self.last_warning_line(value) >= value.node.body[0].lineno
                 if isinstance(value.node, Definition)
                 else True
             )
-        if isinstance(value, Function):
+        if isinstance(value, Closure):
             # It may wrap one that does.
             return True
-        return isinstance(value, Wrapper | Class) or (isinstance(value, Unknown) and value.name.endswith(".deprecated"))
+        return isinstance(value, Wrapper | Class) or (
+            isinstance(value, Symbolic) and value.name.endswith(".deprecated")
+        )
 
-    def mentions_deprecation(self, function: Function) -> bool:
+    def mentions_deprecation(self, function: Closure) -> bool:
         inner = signatures.unwrapped(function)
-        origin = self.origins.get(inner) if isinstance(inner, Function) else None
-        return origin is None or self.suspects.may_warn(inner.frame.globals, *origin, distance=0)
+        origin = self.origins.get(inner) if isinstance(inner, Closure) else None
+        return origin is None or self.prefilter.may_warn(inner.frame.globals, *origin, distance=0)
 
-    def last_warning_line(self, function: Function) -> float:
+    def last_warning_line(self, function: Closure) -> float:
         if function not in self.origins:
             return math.inf
-        return self.suspects.last_warning_line(function.frame.globals, *self.origins[function])
+        return self.prefilter.last_warning_line(function.frame.globals, *self.origins[function])
 
     def value(self, binding: Binding) -> Value:
-        if isinstance(binding, Declared):
+        if isinstance(binding, DeclaredName):
             return self.declared(*binding)
-        if isinstance(binding, Served):
-            return self.served(*binding)
+        if isinstance(binding, ModuleGetattr):
+            return self.module_getattr(*binding)
         return MISSING if binding is None else standard.named(binding) if isinstance(binding, str) else binding
 
     def declared(self, namespace: Namespace, name: str, declaration: Declaration | None) -> Value:
         owner = namespace.name if isinstance(namespace, Globals) else f"{namespace.module.name}.{namespace.name}"
-        opaque = Unknown(name=f"{owner}.{name}")
+        opaque = Symbolic(name=f"{owner}.{name}")
         is_rebound = isinstance(namespace, Globals) and name in self.bindings.code_of(namespace.module).rebound
         if declaration is None or is_rebound or (namespace.is_stub and declaration.kind in ("variable", "alias")):
             return opaque
         evaluate = partial(self._evaluated, namespace, name, declaration)
         value = self._once(namespace, hash((id(declaration), name)), evaluate)
-        # What starts empty is there to be filled.
+        # An empty container is a registry that other code fills, so its content is unknown.
         is_registry = isinstance(value, MUTABLE) and not value
-        if is_registry or (isinstance(value, Unknown) and not value.name and value.kind is not str):
-            # A name in the style of a class holds one, and so is not None.
-            opaque.is_given = _CLASS_NAME.fullmatch(name) is not None
+        if is_registry or (isinstance(value, Symbolic) and not value.name and value.kind is not str):
+            opaque.is_given = conventions.CLASS_NAME.matches(name)
             return opaque
         return value
 
@@ -122,9 +122,9 @@ class Program(Names):
         owner = namespace if isinstance(namespace, Class) else None
         return Frame(self.bindings.globals_of(namespace.module), owner=owner, declaring=(name, line))
 
-    def served(self, module: Globals, name: str) -> Value:
+    def module_getattr(self, module: Globals, name: str) -> Value:
         value = self._once(module, hash(name), lambda: value_of(self, lambda run: run.attribute(module, name)))
-        return Unknown(name=f"{module.name}.{name}") if value is MISSING or value is UNKNOWN else value
+        return Symbolic(name=f"{module.name}.{name}") if value is MISSING or value is UNKNOWN else value
 
     def _once(self, namespace: Namespace, key: int, evaluate: Callable[[], Value]) -> Value:
         if key not in namespace.evaluated:
@@ -154,10 +154,11 @@ class Program(Names):
                 return self._as_member(run, namespace, name, value, declaration)
             frame.variables[name] = value
             self._change(run, name, declaration, frame)
-        except GIVING_UP:
+        except GIVING_UP as error:
+            note_give_up(error)
             run.forget([value])
         finally:
-            self.spoiled |= run.spoiled
+            self.escaped |= run.escaped
         return run.current(value)
 
     def _undecorated(
@@ -168,30 +169,30 @@ class Program(Names):
         if isinstance(node, ast.ClassDef):
             value = Class(full_name, namespace.module, declaration.members, frame, node)
         elif isinstance(node, Definition):
-            value = Function(node, frame, full_name)
+            value = Closure(node, frame, full_name)
         else:
             return UNKNOWN
         self.origins[value] = (declaration, self.origins[namespace][0] if namespace in self.origins else None)
         return value
 
-    def _as_member(self, run: Run, class_: Class, name: str, value: Value, declaration: Declaration) -> Value:
+    def _as_member(self, run: Evaluation, class_: Class, name: str, value: Value, declaration: Declaration) -> Value:
         """What a value becomes by standing in the body of a class."""
         if declaration.kind == "variable" and any(dotted(base).endswith("Enum") for base in class_.node.bases):
             is_plain = [dotted(base).rpartition(".")[2] for base in class_.node.bases] == ["Enum"]
             attributes = {"name": name, "value": value}
-            return Instance(object, is_new=True, attributes=attributes) if is_plain else value
-        if isinstance(value, Instance):
+            return InstanceValue(object, is_new=True, attributes=attributes) if is_plain else value
+        if isinstance(value, InstanceValue):
             announce = classes.inherited(run, value.of, "__set_name__")
-            if isinstance(announce, Function):
+            if isinstance(announce, Closure):
                 run.call(announce, Arguments((value, class_, name)))
         return class_.attributes.get(name, value)
 
-    def _change(self, run: Run, name: str, declaration: Declaration, frame: Frame) -> None:
+    def _change(self, run: Evaluation, name: str, declaration: Declaration, frame: Frame) -> None:
         """Carry out the module's later statements that change the value."""
         for code in self.bindings.code_of(frame.globals.module).changes.get(name, ()):
             node = parsed(code) if code.line > declaration.line else None
             if node is None:
                 run.forget([frame.variables[name]] if code.line > declaration.line else [])
                 continue
-            run.doubt = int(code.when != "always")
+            run.conditional_depth = int(code.when != "always")
             run.execute([node], frame)

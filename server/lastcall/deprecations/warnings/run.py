@@ -14,14 +14,14 @@ from lastcall.deprecations.warnings.values import (
     MUTABLE,
     UNKNOWN,
     Arguments,
+    Closure,
     Frame,
-    Function,
     Globals,
-    Instance,
+    HasAttributes,
+    InstanceValue,
     Namespace,
-    Thing,
+    Symbolic,
     UndecidedError,
-    Unknown,
     Value,
     joined,
 )
@@ -43,7 +43,7 @@ class Caller(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Deprecation:
+class IssuedWarning:
     text: str
     # The names of its class and that class's bases.
     classes: tuple[str, ...]
@@ -67,30 +67,34 @@ class Jumped(Ended):
 
 
 class Raised(Ended):
-    def __init__(self, class_: Value = UNKNOWN) -> None:
+    """By an exception. `text` is the message of a `raise` statement, if the evaluation explains errors."""
+
+    def __init__(self, class_: Value = UNKNOWN, text: str | None = None, frame: Frame | None = None) -> None:
         self.class_ = class_
+        self.text = text
+        self.place = Caller("", frame.globals, frame.line) if frame else None
 
 
 class Warned(Ended):
     """The path has given a deprecation warning, so nothing more is asked of it."""
 
-    def __init__(self, warning: Deprecation) -> None:
+    def __init__(self, warning: IssuedWarning) -> None:
         self.warning = warning
 
 
 class OutOfStepsError(Exception):
-    pass
+    """The evaluation, or one call within it, has used up its steps."""
 
 
 class AbandonedError(Exception):
     """The function may have returned already, so the rest of it can make nothing certain."""
 
 
-class Names(ABC):
+class Namespaces(ABC):
     """What a run needs to know of the modules."""
 
     # By id, the containers whose content is no longer known. They are kept so that their ids stay taken.
-    spoiled: dict[int, Value]
+    escaped: dict[int, Value]
 
     @abstractmethod
     def module(self, importer: Globals, specifier: str) -> Value: ...
@@ -104,41 +108,42 @@ class Names(ABC):
         """A module's name or submodule, or else `MISSING`."""
 
     @abstractmethod
-    def promised(self, module: Globals, name: str) -> Value:
+    def type_checking_import(self, module: Globals, name: str) -> Value:
         """What the module tells type checkers of a name that it loads on demand, or else `MISSING`."""
 
     @abstractmethod
-    def served(self, module: Globals, name: str) -> Value:
+    def module_getattr(self, module: Globals, name: str) -> Value:
         """What the module's `__getattr__` gives for the name, whatever it warns of."""
 
     @abstractmethod
     def may_warn(self, value: Value) -> bool: ...
 
     @abstractmethod
-    def mentions_deprecation(self, function: Function) -> bool:
+    def mentions_deprecation(self, function: Closure) -> bool:
         """Whether the function's own text speaks of one, so that it may warn without the help of another."""
 
     @abstractmethod
-    def last_warning_line(self, function: Function) -> float:
+    def last_warning_line(self, function: Closure) -> float:
         """The line after which the function's own body cannot warn."""
 
 
-MISSING = Unknown()
+MISSING = Symbolic()
 
 
-class Run(ABC):
+class Evaluation(ABC):
     """One evaluation. A branch on an unknown value takes both ways, and keeps only what they agree on."""
 
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: Namespaces) -> None:
         self.names = names
         self.steps_left = MAX_STEPS
         self.stack: list[Frame] = []
         self.is_muted = False
+        self.explains_errors = False
         # Above 0 where it is not certain that the code runs.
-        self.doubt = 0
+        self.conditional_depth = 0
         # Counts the operations that may have raised, and the `raise` statements that may have run.
         self.risks = self.possible_raises = 0
-        self.spoiled: dict[int, Value] = {}
+        self.escaped: dict[int, Value] = {}
         self._originals: dict[int, tuple[Value, Value]] = {}
 
     @abstractmethod
@@ -161,7 +166,7 @@ class Run(ABC):
     def assign(self, target: ast.expr, value: Value, frame: Frame) -> None: ...
 
     @abstractmethod
-    def default(self, function: Function, name: str, node: ast.expr) -> Value: ...
+    def default(self, function: Closure, name: str, node: ast.expr) -> Value: ...
 
     def step(self, count: int = 1) -> None:
         give_way()
@@ -169,14 +174,14 @@ class Run(ABC):
         if self.steps_left < 0:
             raise OutOfStepsError
 
-    def unknown(self) -> Unknown:
+    def unknown(self) -> Symbolic:
         """The result of an operation that cannot be followed, and so may raise."""
         self.risks += 1
         return UNKNOWN
 
     def current(self, value: Value) -> Value:
-        is_spoiled = isinstance(value, MUTABLE) and (id(value) in self.spoiled or id(value) in self.names.spoiled)
-        return Unknown(type(value)) if is_spoiled else value
+        has_escaped = isinstance(value, MUTABLE) and (id(value) in self.escaped or id(value) in self.names.escaped)
+        return Symbolic(type(value)) if has_escaped else value
 
     def weigh(self, values: Iterable[Value]) -> None:
         """Raise `UndecidedError` unless Python's own operations on the values are quick, and see all as it is."""
@@ -192,25 +197,25 @@ class Run(ABC):
 
     def may_change(self, container: Value) -> bool:
         """Whether to carry out a change. If it is not certain to happen, the content is unknown from here on."""
-        if self.doubt:
-            self.spoiled[id(container)] = container
+        if self.conditional_depth:
+            self.escaped[id(container)] = container
         else:
             self._remember(container)
-        return not self.doubt
+        return not self.conditional_depth
 
-    def store(self, owner: Thing, name: str, value: Value) -> None:
+    def store(self, owner: HasAttributes, name: str, value: Value) -> None:
         self._remember(owner.attributes)
-        owner.attributes[name] = joined(owner.attributes.get(name, UNKNOWN), value) if self.doubt else value
+        owner.attributes[name] = joined(owner.attributes.get(name, UNKNOWN), value) if self.conditional_depth else value
 
     def forget(self, values: Iterable[Value]) -> None:
         """The values went to code that was not followed, and may have been changed there."""
         for value in values:
             if isinstance(value, MUTABLE):
-                self.spoiled[id(value)] = value
-            elif isinstance(value, Instance):
+                self.escaped[id(value)] = value
+            elif isinstance(value, InstanceValue):
                 self._remember(value.attributes)
                 for name, held in value.attributes.items():
-                    value.attributes[name] = Unknown(text=held) if isinstance(held, str) else UNKNOWN
+                    value.attributes[name] = Symbolic(text=held) if isinstance(held, str) else UNKNOWN
                 value.attributes[FORGOTTEN] = UNKNOWN
 
     def undo(self) -> None:
@@ -232,16 +237,16 @@ class Run(ABC):
             return ended
         return frame.variables
 
-    def doubtfully(self, frame: Frame, variables: Variables, action: Callable[[], object]) -> Variables | Ended:
-        self.doubt += 1
+    def conditionally(self, frame: Frame, variables: Variables, action: Callable[[], object]) -> Variables | Ended:
+        self.conditional_depth += 1
         try:
             return self.attempt(frame, variables, action)
         finally:
-            self.doubt -= 1
+            self.conditional_depth -= 1
 
     def either(self, frame: Frame, *actions: Callable[[], object]) -> None:
         start = frame.variables
-        self.merge(frame, [self.doubtfully(frame, start, action) for action in actions])
+        self.merge(frame, [self.conditionally(frame, start, action) for action in actions])
 
     def merge(self, frame: Frame, outcomes: Sequence[Variables | Ended]) -> None:
         """Go on with the paths that go on. If none does, end as a warning only if all of them warned."""
@@ -253,7 +258,7 @@ class Run(ABC):
         if not live:
             raise min(ends, key=lambda end: (not isinstance(end, Jumped), not isinstance(end, Raised)))
         if any(isinstance(each, Jumped) for each in ends):
-            self.doubt += 1
+            self.conditional_depth += 1
         frame.variables = live[0]
         for other in live[1:]:
             both = frame.variables | other
@@ -262,3 +267,6 @@ class Run(ABC):
 
 # The key among an instance's attributes which says that it may have more than those.
 FORGOTTEN = "*"
+
+
+Run = Evaluation

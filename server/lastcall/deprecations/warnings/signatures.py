@@ -5,8 +5,8 @@ import inspect
 from types import SimpleNamespace
 
 from lastcall.deprecations.warnings.operations import defaults_of
-from lastcall.deprecations.warnings.run import MISSING, Run
-from lastcall.deprecations.warnings.values import UNKNOWN, Class, Function, Thing, Value, Wrapper
+from lastcall.deprecations.warnings.run import MISSING, Evaluation
+from lastcall.deprecations.warnings.values import UNKNOWN, Class, Closure, HasAttributes, Value, Wrapper
 
 _Parameter = inspect.Parameter
 _MAX_WRAPPERS = 20
@@ -15,16 +15,16 @@ _MAX_WRAPPERS = 20
 def unwrapped(value: Value) -> Value:
     """The function under all that `functools.wraps` and the standard decorators have put around it."""
     for _ in range(_MAX_WRAPPERS):
-        if isinstance(value, Thing) and not isinstance(value, Class) and "__wrapped__" in value.attributes:
+        if isinstance(value, HasAttributes) and not isinstance(value, Class) and "__wrapped__" in value.attributes:
             value = value.attributes["__wrapped__"]
         elif isinstance(value, Wrapper):
             value = value.inner
     return value
 
 
-def signature(run: Run, value: Value) -> Value:
+def signature(run: Evaluation, value: Value) -> Value:
     function = unwrapped(value)
-    if not isinstance(function, Function):
+    if not isinstance(function, Closure):
         return UNKNOWN
     given = function.node.args
     defaults = {name: run.default(function, name, node) for name, node in defaults_of(given).items()}
@@ -42,9 +42,9 @@ def signature(run: Run, value: Value) -> Value:
         return UNKNOWN
 
 
-def argument_spec(run: Run, value: Value) -> Value:
+def argument_spec(run: Evaluation, value: Value) -> Value:
     function = unwrapped(value)
-    if not isinstance(function, Function):
+    if not isinstance(function, Closure):
         return UNKNOWN
     given = function.node.args
     return inspect.FullArgSpec(
@@ -58,7 +58,7 @@ def argument_spec(run: Run, value: Value) -> Value:
     )
 
 
-def attribute(run: Run, function: Function, name: str) -> Value:
+def attribute(run: Evaluation, function: Closure, name: str) -> Value:
     given = function.node.args
     match name:
         case "__name__":

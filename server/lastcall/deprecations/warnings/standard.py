@@ -12,25 +12,25 @@ from collections.abc import Callable
 from functools import partial
 
 from lastcall.deprecations.warnings import classes, operations, signatures
-from lastcall.deprecations.warnings.run import MISSING, Raised, Run
+from lastcall.deprecations.warnings.run import MISSING, Evaluation, Raised
 from lastcall.deprecations.warnings.values import (
     CONTAINERS,
     SCALARS,
     UNKNOWN,
     Arguments,
     Class,
+    Closure,
     Frame,
-    Function,
-    Instance,
+    HasAttributes,
+    InstanceValue,
     Partial,
-    Thing,
-    Unknown,
+    Symbolic,
     Value,
     Wrapper,
     truth,
 )
 
-_Model = Callable[[Run, Arguments], Value]
+_Model = Callable[[Evaluation, Arguments], Value]
 
 _CLASSES = {name: value for name, value in vars(builtins).items() if isinstance(value, type) and name[0] != "_"}
 _ABSTRACT = ("Callable", "Collection", "Hashable", "Iterable", "Iterator", "Mapping", "Sequence", "Set", "Sized")
@@ -53,7 +53,7 @@ _CONSTANTS: dict[str, Value] = {
 def named(name: str) -> Value:
     """What a dotted name of a module that is not read stands for."""
     name = name.replace("typing_extensions.", "typing.")
-    return _CONSTANTS[name] if name in _CONSTANTS else Unknown(name=name[:200], is_foreign=True)
+    return _CONSTANTS[name] if name in _CONSTANTS else Symbolic(name=name[:200], is_foreign=True)
 
 
 def builtin(name: str, frame: Frame) -> Value:
@@ -78,10 +78,10 @@ NEED_FRAME: dict[str, Callable[[Frame], Value]] = {
 
 
 def _answer(holds: bool | None) -> Value:
-    return Unknown(bool) if holds is None else holds
+    return Symbolic(bool) if holds is None else holds
 
 
-def _getattr(run: Run, given: Arguments) -> Value:
+def _getattr(run: Evaluation, given: Arguments) -> Value:
     name = given.get(1)
     found = run.attribute(given.get(0), name) if isinstance(name, str) else run.unknown()
     if found is MISSING and len(given.positional) < 3:
@@ -89,39 +89,39 @@ def _getattr(run: Run, given: Arguments) -> Value:
     return given.get(2) if found is MISSING else found
 
 
-def _hasattr(run: Run, given: Arguments) -> Value:
+def _hasattr(run: Evaluation, given: Arguments) -> Value:
     found = _getattr(run, Arguments((given.get(0), given.get(1), Raised)))
-    return Unknown(bool) if isinstance(found, Unknown) else found is not Raised
+    return Symbolic(bool) if isinstance(found, Symbolic) else found is not Raised
 
 
-def _setattr(run: Run, given: Arguments) -> None:
+def _setattr(run: Evaluation, given: Arguments) -> None:
     if isinstance(name := given.get(1), str):
         run.set_attribute(given.get(0), name, given.get(2))
     else:
         run.forget(given.positional[:1])
 
 
-def _length(run: Run, given: Arguments) -> Value:
+def _length(run: Evaluation, given: Arguments) -> Value:
     value = run.current(given.get(0))
-    return len(value) if isinstance(value, (str, bytes, *CONTAINERS)) else Unknown(int)
+    return len(value) if isinstance(value, (str, bytes, *CONTAINERS)) else Symbolic(int)
 
 
-def _callable(_run: Run, given: Arguments) -> Value:
+def _callable(_run: Evaluation, given: Arguments) -> Value:
     value = given.get(0)
     if isinstance(value, (*SCALARS, *CONTAINERS)):
         return False
-    is_code = isinstance(value, Function | Class | Partial | type)
-    return True if is_code or (isinstance(value, Unknown) and value.kind is types.FunctionType) else Unknown(bool)
+    is_code = isinstance(value, Closure | Class | Partial | type)
+    return True if is_code or (isinstance(value, Symbolic) and value.kind is types.FunctionType) else Symbolic(bool)
 
 
-def _quantifier(stops_at: bool, run: Run, given: Arguments) -> Value:
+def _quantifier(stops_at: bool, run: Evaluation, given: Arguments) -> Value:
     """`any`, which stops at True, or `all`."""
     items = operations.items(run, given.get(0))
     truths = [None] if items is None else [truth(run.current(each)) for each in items]
-    return stops_at if stops_at in truths else Unknown(bool) if None in truths else not stops_at
+    return stops_at if stops_at in truths else Symbolic(bool) if None in truths else not stops_at
 
 
-def _next(run: Run, given: Arguments) -> Value:
+def _next(run: Evaluation, given: Arguments) -> Value:
     items = given.get(0)
     if not isinstance(items, list):
         return run.unknown()
@@ -131,14 +131,14 @@ def _next(run: Run, given: Arguments) -> Value:
     return first
 
 
-def _map(run: Run, given: Arguments) -> Value:
+def _map(run: Evaluation, given: Arguments) -> Value:
     items = operations.items(run, given.get(1)) if len(given.positional) == 2 else None
     return run.unknown() if items is None else [run.call(given.get(0), Arguments((each,))) for each in items]
 
 
-def _update_wrapper(run: Run, given: Arguments) -> Value:
+def _update_wrapper(run: Evaluation, given: Arguments) -> Value:
     wrapper, wrapped = given.get(0, "wrapper"), given.get(1, "wrapped")
-    if isinstance(wrapper, Thing):
+    if isinstance(wrapper, HasAttributes):
         # The wrapper is as new as the call, so no other path can have seen it.
         wrapper.attributes["__wrapped__"] = wrapped
         for name in ("__name__", "__qualname__", "__module__"):
@@ -147,37 +147,37 @@ def _update_wrapper(run: Run, given: Arguments) -> Value:
     return wrapper
 
 
-def _partial(_run: Run, given: Arguments) -> Value:
+def _partial(_run: Evaluation, given: Arguments) -> Value:
     rest = Arguments(given.positional[1:], given.keywords, given.more_positional, given.more_keywords)
     return Partial(given.get(0), rest)
 
 
-def _property(_run: Run, given: Arguments) -> Value:
+def _property(_run: Evaluation, given: Arguments) -> Value:
     return Wrapper("property", given.get(0, "fget"), attributes={"fset": given.get(1, "fset")})
 
 
-def _accessor(_run: Run, given: Arguments) -> Value:
+def _accessor(_run: Evaluation, given: Arguments) -> Value:
     """`@name.setter` and its like."""
     old, role, function = given.get(0), given.get(1), given.get(2)
     return Wrapper(old.kind, function if role == "fget" else old.inner, attributes=old.attributes | {role: function})
 
 
-def _method(run: Run, given: Arguments) -> Value:
+def _method(run: Evaluation, given: Arguments) -> Value:
     rest = Arguments(given.positional[2:], given.keywords, given.more_positional, given.more_keywords)
     return operations.method(run, given.get(0), given.get(1), rest)
 
 
-def _exception_init(run: Run, given: Arguments) -> None:
-    if isinstance(instance := given.get(0), Instance):
+def _exception_init(run: Evaluation, given: Arguments) -> None:
+    if isinstance(instance := given.get(0), InstanceValue):
         run.store(instance, "args", UNKNOWN if given.more_positional else given.positional[1:])
 
 
-def _exception_str(run: Run, given: Arguments) -> Value:
+def _exception_str(run: Evaluation, given: Arguments) -> Value:
     held = run.attribute(given.get(0), "args")
-    return operations.text_of(run, held[0]) if isinstance(held, tuple) and held else Unknown(str)
+    return operations.text_of(run, held[0]) if isinstance(held, tuple) and held else Symbolic(str)
 
 
-def _import_module(run: Run, given: Arguments) -> Value:
+def _import_module(run: Evaluation, given: Arguments) -> Value:
     name, package = given.get(0, "name"), given.get(1, "package")
     if not isinstance(name, str) or not run.stack:
         return run.unknown()
@@ -191,25 +191,27 @@ def _is_a(target: type) -> _Model:
     return lambda run, given: _answer(classes.is_instance(run, given.get(0), target))
 
 
-def _is_async(_run: Run, given: Arguments) -> Value:
+def _is_async(_run: Evaluation, given: Arguments) -> Value:
     function = given.get(0)
-    return isinstance(function.node, ast.AsyncFunctionDef) if isinstance(function, Function) else Unknown(bool)
+    return isinstance(function.node, ast.AsyncFunctionDef) if isinstance(function, Closure) else Symbolic(bool)
 
 
 def _native(function: Callable[..., Value]) -> _Model:
-    def model(run: Run, given: Arguments) -> Value:
+    def model(run: Evaluation, given: Arguments) -> Value:
         # A key function would be called behind the evaluator's back.
         is_plain = function is dict or "key" not in given.keywords
         result = operations.native(run, function, given) if is_plain else run.unknown()
-        return Unknown(function) if result is UNKNOWN and function in (*CONTAINERS, int, float) else result
+        return Symbolic(function) if result is UNKNOWN and function in (*CONTAINERS, int, float) else result
 
     return model
 
 
-def _reworded(run: Run, given: Arguments) -> Value:
+def _reworded(run: Evaluation, given: Arguments) -> Value:
     text = given.get(0)
     return (
-        operations.native(run, textwrap.dedent, Arguments((str(text),))) if isinstance(text, str | Unknown) else UNKNOWN
+        operations.native(run, textwrap.dedent, Arguments((str(text),)))
+        if isinstance(text, str | Symbolic)
+        else UNKNOWN
     )
 
 
@@ -233,7 +235,7 @@ MODELS: dict[str, _Model] = {
     "builtins.len": _length,
     "builtins.map": _map,
     "builtins.next": _next,
-    "builtins.object": lambda *_: Instance(object, is_new=True),
+    "builtins.object": lambda *_: InstanceValue(object, is_new=True),
     "builtins.object.__init__": lambda *_: None,
     "builtins.property": _property,
     "builtins.repr": lambda run, given: operations.text_of(run, given.get(0), is_quoted=True),

@@ -6,38 +6,39 @@ from collections.abc import Sequence
 from functools import partial, reduce
 
 from lastcall.deprecations.warnings import classes, operations
-from lastcall.deprecations.warnings.run import MISSING, AbandonedError, Ended, Jumped, Raised, Run, Variables
+from lastcall.deprecations.warnings.run import MISSING, AbandonedError, Ended, Evaluation, Jumped, Raised, Variables
 from lastcall.deprecations.warnings.syntax import Definition, assigned_names, dotted
 from lastcall.deprecations.warnings.values import (
+    HOLE,
     UNKNOWN,
     Arguments,
     Class,
+    Closure,
     Frame,
-    Function,
-    Instance,
-    Thing,
-    Unknown,
+    HasAttributes,
+    InstanceValue,
+    Symbolic,
     Value,
     Wrapper,
     joined,
     truth,
 )
+from lastcall.syntax.deprecation_words import says_deprecated
+from lastcall.syntax.python import conventions
 
-_CATCHES_WARNINGS = re.compile(r"(?:catch|suppress|ignore|filter|silence|rewrite)\w*(?:warn|deprecat)", re.I)
-_DESCRIPTOR = re.compile(r"(?:property|cache_readonly|reify|memoized_attribute)$", re.I)
 _ACCESSORS = ("setter", "getter", "deleter")
 
 
-def execute(run: Run, body: Sequence[ast.stmt], frame: Frame) -> None:
+def execute(run: Evaluation, body: Sequence[ast.stmt], frame: Frame) -> None:
     for node in body:
         run.step()
-        if frame.returns and (frame.is_entry or isinstance(reduce(joined, frame.returns), Unknown)):
+        if frame.returns and (frame.is_entry or isinstance(reduce(joined, frame.returns), Symbolic)):
             raise AbandonedError
         frame.line = node.lineno
         _statement(run, node, frame)
 
 
-def _statement(run: Run, node: ast.stmt, frame: Frame) -> None:
+def _statement(run: Evaluation, node: ast.stmt, frame: Frame) -> None:
     match node:
         case ast.Expr(value):
             run.evaluate(value, frame)
@@ -70,8 +71,8 @@ def _statement(run: Run, node: ast.stmt, frame: Frame) -> None:
             _try(run, node, frame)
         case ast.With() | ast.AsyncWith():
             _with(run, node, frame)
-        case ast.Match(subject, cases):
-            _match(run, run.evaluate(subject, frame), cases, frame)
+        case ast.Match(ref, cases):
+            _match(run, run.evaluate(ref, frame), cases, frame)
         case ast.Import() | ast.ImportFrom():
             _import(run, node, frame)
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
@@ -83,7 +84,7 @@ def _statement(run: Run, node: ast.stmt, frame: Frame) -> None:
                     operations.method(run, owner, "__delitem__", Arguments((key,)))
 
 
-def assign(run: Run, target: ast.expr, value: Value, frame: Frame) -> None:
+def assign(run: Evaluation, target: ast.expr, value: Value, frame: Frame) -> None:
     match target:
         case ast.Name(name):
             frame.variables[name] = value
@@ -106,7 +107,7 @@ def assign(run: Run, target: ast.expr, value: Value, frame: Frame) -> None:
                 assign(run, inner, item, frame)
 
 
-def decorated(run: Run, node: Definition | ast.ClassDef, value: Value, frame: Frame) -> Value:
+def decorated(run: Evaluation, node: Definition | ast.ClassDef, value: Value, frame: Frame) -> Value:
     """The value after its decorators. One that cannot warn, or cannot be followed, is taken to change nothing."""
     for decorator in reversed(node.decorator_list):
         name = dotted(decorator)
@@ -114,42 +115,46 @@ def decorated(run: Run, node: Definition | ast.ClassDef, value: Value, frame: Fr
         head = decorator.func if isinstance(decorator, ast.Call) else decorator
         if last in ("classmethod", "staticmethod"):
             value = Wrapper(last, value)
-        elif _DESCRIPTOR.search(last) and not re.search("deprecat", last, re.I):
+        elif conventions.PROPERTY_DECORATOR.matches(last) and not says_deprecated(last):
             kind = "classproperty" if "class" in last.lower() else "property"
             is_marked = isinstance(value, Wrapper) and value.kind in ("classmethod", "staticmethod")
             value = Wrapper(kind, value.inner if is_marked else value)
-        elif last == "decorator" and isinstance(value, Function):
+        elif conventions.DECORATOR_MAKER.matches(last) and isinstance(value, Closure):
             value = Wrapper("decorator", value)
         elif last in ("wraps", *_ACCESSORS) or run.names.may_warn(run.evaluate(head, frame)):
             result = run.call(run.evaluate(decorator, frame), Arguments((value,)))
-            value = result if isinstance(result, Thing) else value
+            value = result if isinstance(result, HasAttributes) else value
     return value
 
 
-def _local_definition(run: Run, node: Definition | ast.ClassDef, frame: Frame) -> Value:
+def _local_definition(run: Evaluation, node: Definition | ast.ClassDef, frame: Frame) -> Value:
     if isinstance(node, ast.ClassDef):
         class_ = Class(node.name, frame.globals.module, {}, frame, node)
         inside = Frame(frame.globals, outer=frame, owner=class_)
         execute(run, node.body, inside)
         class_.attributes = inside.variables
         return class_
-    function = Function(node, frame, node.name)
+    function = Closure(node, frame, node.name)
     # The variables that the defaults read may change before the first call.
     for name, default in operations.defaults_of(node.args).items():
         run.default(function, name, default)
     return function
 
 
-def _raise(run: Run, raised: ast.expr | None, frame: Frame) -> None:
+def _raise(run: Evaluation, raised: ast.expr | None, frame: Frame) -> None:
     class_ = run.evaluate(raised.func if isinstance(raised, ast.Call) else raised, frame) if raised else UNKNOWN
     if class_ is NotImplementedError:
         # The method is abstract, and the one that runs is out of sight.
         frame.returns.append(run.unknown())
         raise Jumped
-    raise Raised(class_.of if isinstance(class_, Instance) else class_)
+    text = None
+    if run.explains_errors:
+        given = raised.args[:1] if isinstance(raised, ast.Call) else []
+        text = str(operations.text_of(run, run.evaluate(given[0], frame))) if given else HOLE
+    raise Raised(class_.of if isinstance(class_, InstanceValue) else class_, text, frame)
 
 
-def _loop(run: Run, node: ast.For | ast.AsyncFor | ast.While, frame: Frame) -> None:
+def _loop(run: Evaluation, node: ast.For | ast.AsyncFor | ast.While, frame: Frame) -> None:
     items = None if isinstance(node, ast.While) else operations.items(run, run.evaluate(node.iter, frame))
     breaks: list[Variables] = []
 
@@ -179,7 +184,7 @@ def _loop(run: Run, node: ast.For | ast.AsyncFor | ast.While, frame: Frame) -> N
     run.merge(frame, [*breaks] if is_settled else [outcome, *breaks])
 
 
-def _try(run: Run, node: ast.Try | ast.TryStar, frame: Frame) -> None:
+def _try(run: Evaluation, node: ast.Try | ast.TryStar, frame: Frame) -> None:
     before, risks = frame.variables, run.risks
     outcome = run.attempt(frame, before, partial(execute, run, node.body, frame))
     is_risky, reached = run.risks != risks, frame.variables
@@ -193,27 +198,29 @@ def _try(run: Run, node: ast.Try | ast.TryStar, frame: Frame) -> None:
             outcomes = [run.attempt(frame, reached, handle)]
             break
         if is_risky or catches is None:
-            outcomes.append(run.doubtfully(frame, before | dict.fromkeys(assigned_names(node.body), UNKNOWN), handle))
+            outcomes.append(
+                run.conditionally(frame, before | dict.fromkeys(assigned_names(node.body), UNKNOWN), handle)
+            )
     run.merge(frame, outcomes)
     execute(run, node.finalbody, frame)
 
 
-def _catches(run: Run, handler: ast.ExceptHandler, raised: Raised, frame: Frame) -> bool | None:
+def _catches(run: Evaluation, handler: ast.ExceptHandler, raised: Raised, frame: Frame) -> bool | None:
     return classes.is_subclass(run, raised.class_, run.evaluate(handler.type, frame)) if handler.type else True
 
 
-def _handle(run: Run, handler: ast.ExceptHandler, frame: Frame) -> None:
+def _handle(run: Evaluation, handler: ast.ExceptHandler, frame: Frame) -> None:
     frame.variables[handler.name or ""] = UNKNOWN
     execute(run, handler.body, frame)
 
 
-def _with(run: Run, node: ast.With | ast.AsyncWith, frame: Frame) -> None:
+def _with(run: Evaluation, node: ast.With | ast.AsyncWith, frame: Frame) -> None:
     names = " ".join(dotted(item.context_expr) for item in node.items)
     for item in node.items:
         run.evaluate(item.context_expr, frame)
         if item.optional_vars:
             assign(run, item.optional_vars, UNKNOWN, frame)
-    muted, frame.mutes = frame.mutes, frame.mutes or _CATCHES_WARNINGS.search(names) is not None
+    muted, frame.mutes = frame.mutes, frame.mutes or conventions.CATCHES_WARNINGS.matches(names)
     try:
         if re.search(r"suppress\b", names):
             run.either(frame, lambda: None, partial(execute, run, node.body, frame))
@@ -223,12 +230,12 @@ def _with(run: Run, node: ast.With | ast.AsyncWith, frame: Frame) -> None:
         frame.mutes = muted
 
 
-def _match(run: Run, subject: Value, cases: list[ast.match_case], frame: Frame) -> None:
+def _match(run: Evaluation, ref: Value, cases: list[ast.match_case], frame: Frame) -> None:
     if not cases:
         return
-    case, rest = cases[0], partial(_match, run, subject, cases[1:], frame)
+    case, rest = cases[0], partial(_match, run, ref, cases[1:], frame)
     frame.variables |= dict.fromkeys(assigned_names([case.pattern]), UNKNOWN)
-    fits = _fits(run, subject, case.pattern, frame)
+    fits = _fits(run, ref, case.pattern, frame)
     if fits is not False and case.guard:
         holds = truth(run.evaluate(case.guard, frame))
         fits = holds if fits or holds is False else None
@@ -240,28 +247,28 @@ def _match(run: Run, subject: Value, cases: list[ast.match_case], frame: Frame) 
         rest()
 
 
-def _fits(run: Run, subject: Value, pattern: ast.pattern, frame: Frame) -> bool | None:
+def _fits(run: Evaluation, ref: Value, pattern: ast.pattern, frame: Frame) -> bool | None:
     match pattern:
         case ast.MatchAs(None):
             return True
         case ast.MatchValue(value):
-            return truth(operations.compared(run, ast.Eq(), subject, run.evaluate(value, frame)))
+            return truth(operations.compared(run, ast.Eq(), ref, run.evaluate(value, frame)))
         case ast.MatchSingleton(constant):
-            return truth(operations.compared(run, ast.Is(), subject, constant))
+            return truth(operations.compared(run, ast.Is(), ref, constant))
         case ast.MatchClass(class_, [], []):
-            return classes.is_instance(run, subject, run.evaluate(class_, frame))
+            return classes.is_instance(run, ref, run.evaluate(class_, frame))
         case ast.MatchOr(options):
-            return classes.any_of(_fits(run, subject, each, frame) for each in options)
+            return classes.any_of(_fits(run, ref, each, frame) for each in options)
     return None
 
 
-def _import(run: Run, node: ast.Import | ast.ImportFrom, frame: Frame) -> None:
+def _import(run: Evaluation, node: ast.Import | ast.ImportFrom, frame: Frame) -> None:
     for alias in node.names:
         first = alias.name.partition(".")[0]
         if isinstance(node, ast.Import):
             value = run.names.module(frame.globals, alias.name if alias.asname else first)
         else:
             value = run.attribute(run.names.module(frame.globals, "." * node.level + (node.module or "")), alias.name)
-        if isinstance(value, Unknown):
+        if isinstance(value, Symbolic):
             run.unknown()
         frame.variables[alias.asname or first] = UNKNOWN if value is MISSING else value

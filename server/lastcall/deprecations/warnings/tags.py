@@ -9,10 +9,11 @@ from lastcall.deprecations.notice import Shown, Use
 from lastcall.deprecations.warnings.classes import any_of
 from lastcall.deprecations.warnings.evaluator import value_of
 from lastcall.deprecations.warnings.program import Program
-from lastcall.deprecations.warnings.run import Run
+from lastcall.deprecations.warnings.run import Evaluation
 from lastcall.deprecations.warnings.syntax import Definition, dotted, parsed
 from lastcall.deprecations.warnings.values import Frame, Wrapper
 from lastcall.semantic.lookup.values import Declared, Symbol
+from lastcall.syntax.deprecation_words import says_deprecated
 from lastcall.syntax.python.summary_code import code_in
 from lastcall.syntax.summary import Constant, Named, Signature, Type, Union
 
@@ -33,16 +34,16 @@ _TYPES_OF = {
 _BUILTINS = set().union(*_TYPES_OF.values())
 
 
-class Tag(NamedTuple):
+class PythonTag(NamedTuple):
     declared: Declared
     text: str
     # Whether it holds for every use, and not only for some overloads.
     is_whole: bool = True
 
 
-def tag_for(program: Program, symbol: Symbol, use: Use) -> Tag | None:
+def tag_for(program: Program, symbol: Symbol, use: Use) -> PythonTag | None:
     declarations = symbol.declarations
-    if not any(b"deprecated" in each.declaration.code for each in declarations):
+    if not any(says_deprecated(each.declaration.code) for each in declarations):
         return None
     if declarations[0].declaration.kind == "property":
         is_set = use.action == "assign"
@@ -77,16 +78,16 @@ def _decorator_names(declared: Declared) -> list[str]:
     return [dotted(each).rpartition(".")[2] for each in _decorators(declared)]
 
 
-def _tag(program: Program, declared: Declared) -> Tag | None:
+def _tag(program: Program, declared: Declared) -> PythonTag | None:
     frame = Frame(program.bindings.globals_of(declared.scope.module))
 
-    def evaluate(decorator: ast.expr, run: Run) -> object:
+    def evaluate(decorator: ast.expr, run: Evaluation) -> object:
         return run.evaluate(decorator, frame)
 
     for decorator in _decorators(declared):
-        value = value_of(program, partial(evaluate, decorator)) if "deprecated" in dotted(decorator) else None
+        value = value_of(program, partial(evaluate, decorator)) if says_deprecated(dotted(decorator)) else None
         if isinstance(value, Wrapper) and value.kind == "deprecates":
-            return Tag(declared, str(value.inner.get(0)))
+            return PythonTag(declared, str(value.inner.get(0)))
     return None
 
 

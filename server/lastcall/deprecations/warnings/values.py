@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 from lastcall.deprecations.warnings.syntax import Definition
 from lastcall.semantic.lookup.modules import Module
+from lastcall.syntax.python import conventions
 from lastcall.syntax.summary import Declaration
 
 Value = Any
@@ -20,8 +21,6 @@ MUTABLE = (list, dict, set)
 
 # In a text: a piece that is not known, and the end of a piece that is only a guess.
 HOLE, GUESS = "\ue000", "\ue001"
-
-_SENTINEL = re.compile(r"no_?default|missing|sentinel|un_?set|no_?value|not_?(?:set|given)|undefined|deprecated", re.I)
 
 
 class UndecidedError(Exception):
@@ -33,7 +32,7 @@ def _undecided(*_: object) -> NoReturn:
 
 
 @dataclass(eq=False, repr=False, slots=True)
-class Unknown:
+class Symbolic:
     """A value that the code does not show, with the little that is known of it."""
 
     kind: type | None = None
@@ -44,6 +43,8 @@ class Unknown:
     is_given: bool = False
     # It is such an argument, but the checked code shows that it may be None.
     may_be_none: bool = False
+    # It is such an argument, and its parameter's default is this word, which stands for "not given".
+    replaced_default: str | None = None
     # The dotted name of something whose source is not read, such as `warnings.warn`.
     name: str = ""
     # The name is of another package, or of the standard library.
@@ -51,7 +52,11 @@ class Unknown:
 
     def __eq__(self, other: object) -> bool:
         same = is_same(self, other)
-        return _undecided() if same is None or (not same and not _is_told_apart(self, other)) else same
+        is_told_apart = is_marker(self) or is_marker(other) or self.differs_from(other)
+        return _undecided() if same is None or not (same or is_told_apart) else same
+
+    def differs_from(self, other: object) -> bool:
+        return isinstance(other, str) and other == self.replaced_default
 
     def __bool__(self) -> bool:
         return _undecided() if self.truth is None else self.truth
@@ -65,11 +70,11 @@ class Unknown:
     __hash__ = _undecided
 
 
-UNKNOWN = Unknown()
+UNKNOWN = Symbolic()
 
 
 @dataclass(eq=False, repr=False)
-class Thing:
+class HasAttributes:
     """What has attributes of its own."""
 
     attributes: dict[str, Value] = field(default_factory=dict, kw_only=True)
@@ -79,7 +84,7 @@ class Thing:
 
 
 @dataclass(eq=False, repr=False)
-class Namespace(Thing):
+class Namespace(HasAttributes):
     """A module or a class. A declaration is evaluated when its name is first asked for."""
 
     name: str
@@ -105,7 +110,7 @@ class Class(Namespace):
 
 
 @dataclass(eq=False, repr=False)
-class Instance(Thing):
+class InstanceValue(HasAttributes):
     """With `is_new`, it was made in sight, so its attributes are all known."""
 
     of: Value
@@ -120,7 +125,7 @@ class Instance(Thing):
 
 
 @dataclass(eq=False, repr=False)
-class Function(Thing):
+class Closure(HasAttributes):
     node: Definition | ast.Lambda
     # Where it is defined.
     frame: Frame
@@ -130,7 +135,7 @@ class Function(Thing):
 
 
 @dataclass(eq=False, repr=False)
-class Partial(Thing):
+class Partial(HasAttributes):
     """A callable with its first arguments: a bound method, or `functools.partial`."""
 
     callee: Value
@@ -138,7 +143,7 @@ class Partial(Thing):
 
 
 @dataclass(eq=False, repr=False)
-class Wrapper(Thing):
+class Wrapper(HasAttributes):
     """What `property`, `classmethod`, `staticmethod` or PEP 702's `deprecated` makes of a callable."""
 
     kind: str
@@ -176,10 +181,10 @@ def fingerprint(value: Value) -> Hashable:
     """What two arguments share if no evaluation can tell them apart."""
     if isinstance(value, Arguments):
         return fingerprint(value.positional), fingerprint(value.keywords), value.is_open
-    if isinstance(value, Unknown):
+    if isinstance(value, Symbolic):
         return value.kind, value.truth, value.name, value.may_be_none
-    if isinstance(value, Instance):
-        return id(value) if value.is_new else (Instance, value.of)
+    if isinstance(value, InstanceValue):
+        return id(value) if value.is_new else (InstanceValue, value.of)
     if isinstance(value, dict):
         return dict, *((key, fingerprint(each)) for key, each in value.items())
     parts: list[Value] = list(map(fingerprint, value)) if isinstance(value, CONTAINERS) else [value]
@@ -197,7 +202,7 @@ class Frame:
     globals: Globals
     variables: dict[str, Value] = field(default_factory=dict)
     outer: Frame | None = None
-    function: Function | None = None
+    function: Closure | None = None
     owner: Class | None = None
     # Of a statement of a module or a class: the name that it declares, and its line.
     declaring: tuple[str, int] | None = None
@@ -212,25 +217,15 @@ class Frame:
     is_entry: bool = False
     # What the call was given, whatever has become of its parameters since.
     given: Arguments = field(default_factory=Arguments)
-    # The run's doubt when the call began.
-    doubt: int = 0
+    # The evaluation's conditional depth when the call began.
+    conditional_depth: int = 0
 
 
 def is_marker(value: Value) -> bool:
     """Whether the value exists only to be told from all others, as `object()` does, or a member of an enum."""
-    if isinstance(value, Instance):
+    if isinstance(value, InstanceValue):
         return value.is_new and not value.is_given and not _defines(value.of, "__eq__")
-    return isinstance(value, Unknown) and _SENTINEL.search(value.name.rpartition(".")[2]) is not None
-
-
-def _is_marker_word(value: Value) -> bool:
-    """As in `def order(fast="deprecated")`, which stands for "not given"."""
-    return isinstance(value, str) and value in ("deprecated", "warn")
-
-
-def _is_told_apart(left: Value, right: Value) -> bool:
-    """Whether two values that are not the same object are also unequal."""
-    return is_marker(left) or is_marker(right) or _is_marker_word(right)
+    return isinstance(value, Symbolic) and conventions.SENTINEL.matches(value.name.rpartition(".")[2])
 
 
 def _defines(class_: Value, name: str) -> bool:
@@ -240,28 +235,28 @@ def _defines(class_: Value, name: str) -> bool:
 
 def is_same(left: Value, right: Value) -> bool | None:
     """What `left is right` gives."""
-    if isinstance(right, Unknown) and not isinstance(left, Unknown):
+    if isinstance(right, Symbolic) and not isinstance(left, Symbolic):
         left, right = right, left
-    if not isinstance(left, Unknown):
-        if isinstance(left, Instance) and isinstance(right, Instance) and left is not right:
+    if not isinstance(left, Symbolic):
+        if isinstance(left, InstanceValue) and isinstance(right, InstanceValue) and left is not right:
             return False if left.is_new or right.is_new else None
         return left is right or (type(left) is type(right) and isinstance(left, SCALARS) and left == right)
-    if isinstance(right, Unknown):
+    if isinstance(right, Symbolic):
         if left.name and left.name == right.name:
             return True
         is_plain = any(each.is_given or each.kind for each in (left, right))
         return False if is_plain and (is_marker(left) or is_marker(right)) else None
     if right is None and left.may_be_none:
         return None
-    if is_marker(left) or (left.is_given and (right is None or is_marker(right) or _is_marker_word(right))):
+    if is_marker(left) or (left.is_given and (right is None or is_marker(right) or left.differs_from(right))):
         return False
     return False if left.kind and not isinstance(right, left.kind) else None
 
 
 def truth(value: Value) -> bool | None:
-    if isinstance(value, Unknown):
+    if isinstance(value, Symbolic):
         return value.truth
-    if isinstance(value, Instance):
+    if isinstance(value, InstanceValue):
         return None if _defines(value.of, "__bool__") or _defines(value.of, "__len__") else True
     return bool(value)
 
@@ -270,17 +265,28 @@ def joined(left: Value, right: Value) -> Value:
     """What is known of a value that is one of the two."""
     if left is right or (type(left) is type(right) and isinstance(left, SCALARS) and left == right):
         return left
-    kinds = {each.kind if isinstance(each, Unknown) else type(each) for each in (left, right)}
+    kinds = {each.kind if isinstance(each, Symbolic) else type(each) for each in (left, right)}
     kind = kinds.pop() if len(kinds) == 1 else None
     if kind is str:
-        return Unknown(str, os.path.commonprefix([str(left), str(right)]) + HOLE)
-    if kind is Instance and left.of is right.of:
-        return Instance(left.of)
-    return Unknown(kind) if kind in (*SCALARS, *CONTAINERS, bool) else UNKNOWN
+        return Symbolic(str, os.path.commonprefix([str(left), str(right)]) + HOLE)
+    if kind is InstanceValue and left.of is right.of:
+        return InstanceValue(left.of)
+    return Symbolic(kind) if kind in (*SCALARS, *CONTAINERS, bool) else UNKNOWN
 
 
 def as_text(text: str) -> Value:
     """A string that holds unknown pieces is unknown itself."""
     if HOLE not in text and GUESS not in text:
         return text
-    return Unknown(str, text, truth=True if text.strip(HOLE + GUESS) and GUESS not in text else None)
+    return Symbolic(str, text, truth=True if text.strip(HOLE + GUESS) and GUESS not in text else None)
+
+
+def readable(text: str) -> str:
+    """The text with "…" for each piece that is not known."""
+    return re.sub(f"{HOLE}[{HOLE} ]*{HOLE}|{HOLE}", "…", text.replace(GUESS, ""))
+
+
+Function = Closure
+Instance = InstanceValue
+Unknown = Symbolic
+Thing = HasAttributes

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from lastcall.deprecations.notice import Action
 from lastcall.deprecations.warnings import classes
-from lastcall.deprecations.warnings.bindings import ABOUT_WARNING
+from lastcall.deprecations.warnings.attribute_refs import AttributeRef
 from lastcall.deprecations.warnings.evaluator import value_of, warning_of
 from lastcall.deprecations.warnings.program import Program
-from lastcall.deprecations.warnings.run import Deprecation, Run
-from lastcall.deprecations.warnings.subjects import Subject
+from lastcall.deprecations.warnings.run import Evaluation, IssuedWarning
 from lastcall.deprecations.warnings.syntax import parsed
 from lastcall.deprecations.warnings.values import (
     ANY_ARGUMENTS,
@@ -20,59 +19,61 @@ from lastcall.deprecations.warnings.values import (
     UNKNOWN,
     Arguments,
     Class,
+    Closure,
     Frame,
-    Function,
     Globals,
     Partial,
-    Unknown,
+    Symbolic,
     Value,
     Wrapper,
 )
+from lastcall.syntax.deprecation_words import is_about_warnings
 
-_HELPER = re.compile(r"warn|deprecat|(?:^|\.)_(?!_)|<lambda>|__(?:get|set|getattr|call|post_init)__", re.I)
+# A function that is no API of its own: it is private, or part of a protocol.
+_INTERNAL = re.compile(r"(?:^|\.)_(?!_)|<lambda>|__(?:get|set|getattr|call|post_init)__")
 _MAX_ARGUMENT_NOTICES = 4
 _ANY_TEXT = "anything\ue002"
 
 
 class Verdict(NamedTuple):
-    deprecation: Deprecation
+    deprecation: IssuedWarning
     # Whether any use of the name gives it.
     is_whole: bool = True
     argument: int | str | None = None
 
 
-def verdicts(program: Program, subject: Subject, action: Action, arguments: Arguments) -> list[Verdict]:
-    if subject.module.is_own and re.match(r"_(?!_.*__$)", subject.name):
+def verdicts(program: Program, ref: AttributeRef, action: Action, arguments: Arguments) -> list[Verdict]:
+    if ref.module.is_own and re.match(r"_(?!_.*__$)", ref.name):
         # The project's private code warns on behalf of its callers.
         return []
     if action == "assign":
         value = arguments.get(0, default=UNKNOWN)
-        found = warning_of(program, lambda run: run.set_attribute(subject.holder, subject.name, value))
+        found = warning_of(program, lambda run: run.set_attribute(ref.holder, ref.name, value))
         return [Verdict(found, is_whole=False)] if found and _is_users(found) else []
     # A module's `__getattr__` that may raise for the name may also not know it.
-    if found := warning_of(program, subject.read, may_raise=not isinstance(subject.holder, Globals)):
+    if found := warning_of(program, ref.read, may_raise=not isinstance(ref.holder, Globals)):
         return [Verdict(found)] if _is_users(found) else []
-    value = value_of(program, subject.read)
+    value = value_of(program, ref.read)
     if action in ("call", "decorate"):
         return list(_of_call(program, value, arguments))
     if action == "subclass" and isinstance(value, Class):
         found = warning_of(program, partial(_subclass, value, arguments))
-    elif action == "read" and isinstance(value, Function | Partial | Wrapper) and program.may_warn(value):
+    elif action == "read" and isinstance(value, Closure | Partial | Wrapper) and program.may_warn(value):
         found = of_call(program, value, ANY_ARGUMENTS)
     return [Verdict(found, is_whole=action == "read")] if found and _is_users(found) else []
 
 
-def of_import(program: Program, module: Globals) -> Deprecation | None:
+def of_import(program: Program, module: Globals) -> IssuedWarning | None:
     nodes = [node for code in program.bindings.code_of(module.module).statements if (node := parsed(code))]
 
-    def run_module(run: Run) -> None:
+    def run_module(run: Evaluation) -> None:
         run.stack.append(Frame(module))
         run.execute(nodes, run.stack[0])
 
     return warning_of(program, run_module) if nodes else None
 
 
-def of_call(program: Program, callee: Value, arguments: Arguments) -> Deprecation | None:
+def of_call(program: Program, callee: Value, arguments: Arguments) -> IssuedWarning | None:
     return warning_of(program, lambda run: run.call(callee, arguments))
 
 
@@ -97,20 +98,20 @@ def _of_call(program: Program, callee: Value, arguments: Arguments) -> Iterator[
         found = warns(arguments)
 
 
-def _is_helper(warns: partial[Deprecation | None], arguments: Arguments, found: Deprecation) -> bool:
+def _is_helper(warns: partial[IssuedWarning | None], arguments: Arguments, found: IssuedWarning) -> bool:
     """Whether the function is there to warn of whatever its caller names, and so is not deprecated itself."""
 
     def marked(value: Value) -> Value:
-        return Unknown(str, _ANY_TEXT + HOLE, True, True) if isinstance(value, str | Unknown) else value
+        return Symbolic(str, _ANY_TEXT + HOLE, True, True) if isinstance(value, str | Symbolic) else value
 
     keywords = {name: marked(each) for name, each in arguments.keywords.items()}
     other = warns(Arguments(tuple(map(marked, arguments.positional)), keywords)) if arguments.values else None
     if other is None or _ANY_TEXT not in other.text:
         return False
-    return other.text.startswith(_ANY_TEXT) or ABOUT_WARNING.search(found.callers[0].name) is not None
+    return other.text.startswith(_ANY_TEXT) or is_about_warnings(found.callers[0].name)
 
 
-def _cause(warns: partial[Deprecation | None], arguments: Arguments, found: Deprecation) -> int | str | None:
+def _cause(warns: partial[IssuedWarning | None], arguments: Arguments, found: IssuedWarning) -> int | str | None:
     """The argument whose value, or else whose presence, the warning depends on."""
 
     def is_gone(changed: Arguments) -> bool:
@@ -142,10 +143,10 @@ def _without(arguments: Arguments, keyword: str) -> Arguments:
     return Arguments(arguments.positional, keywords, arguments.more_positional, arguments.more_keywords)
 
 
-def _subclass(base: Class, arguments: Arguments, run: Run) -> None:
+def _subclass(base: Class, arguments: Arguments, run: Evaluation) -> None:
     """Do what a `class` statement does, for a class of which only this base and the members are known."""
     node = ast.ClassDef(HOLE, [], [], [], [])
-    body = arguments.get(0, default=Unknown(dict))
+    body = arguments.get(0, default=Symbolic(dict))
     members = body if isinstance(body, dict) else {}
     made = Class(HOLE, base.module, {}, base.frame, node, attributes={"__module__": HOLE, "__dict__": body, **members})
     made.ancestry = [made, UNKNOWN, *classes.ancestry(run, base)]
@@ -161,15 +162,15 @@ def _subclass(base: Class, arguments: Arguments, run: Run) -> None:
             run.call(hook.inner if is_marked else hook, keywords.after(given))
 
 
-def _is_users(found: Deprecation, *, by_argument: bool = False) -> bool:
+def _is_users(found: IssuedWarning, *, by_argument: bool = False) -> bool:
     """Whether the warning is about this use, and not about something else that the used code itself calls."""
     entry = found.callers[0]
     module = entry.globals.module
     for outer, inner in zip(found.callers, found.callers[1:], strict=False):
         if inner.globals.module.package != module.package and outer.globals.module.package == module.package:
             # Only a helper for warning speaks for another package.
-            return ABOUT_WARNING.search(f"{inner.globals.name}.{inner.name}") is not None
-        if inner.name != entry.name and not _HELPER.search(inner.name):
+            return is_about_warnings(f"{inner.globals.name}.{inner.name}")
+        if inner.name != entry.name and not _INTERNAL.search(inner.name) and not is_about_warnings(inner.name):
             if found.stacklevel is not None and found.stacklevel > len(found.callers):
                 return True
             return not module.is_own and (by_argument or found.stacklevel is None)

@@ -4,53 +4,56 @@ import re
 from collections.abc import Iterator
 
 from lastcall.deprecations.warnings import classes, operations
-from lastcall.deprecations.warnings.run import MISSING, Caller, Deprecation, Ended, Run, Warned
+from lastcall.deprecations.warnings.run import MISSING, Caller, Ended, Evaluation, IssuedWarning, Warned
 from lastcall.deprecations.warnings.signatures import unwrapped
 from lastcall.deprecations.warnings.values import (
     UNKNOWN,
     Arguments,
     Class,
+    Closure,
     Frame,
-    Function,
-    Instance,
-    Unknown,
+    InstanceValue,
+    Symbolic,
     Value,
     Wrapper,
 )
+from lastcall.syntax.deprecation_words import says_deprecated
+from lastcall.syntax.python import conventions
 
 _CATEGORIES = (DeprecationWarning, PendingDeprecationWarning, FutureWarning)
-_REMOVAL_ARGUMENT = re.compile(r"(?:\w+_)?remov(?:al|ed?)(?:_(?:in|version|release|date|after))*|gone_in", re.I)
 
 
-def warn(run: Run, given: Arguments) -> None:
+def warn(run: Evaluation, given: Arguments) -> None:
     """End the path if the warning is a deprecation that reaches the user."""
     message, stacklevel = given.get(0, "message"), given.get(2, "stacklevel", 1)
-    category = message.of if isinstance(message, Instance) else given.get(1, "category")
+    category = message.of if isinstance(message, InstanceValue) else given.get(1, "category")
     if run.is_muted or not run.stack or any(frame.mutes for frame in run.stack[:-1]):
         return
-    if isinstance(category, Unknown) or (category is None and isinstance(message, Unknown) and message.kind is not str):
+    if isinstance(category, Symbolic) or (
+        category is None and isinstance(message, Symbolic) and message.kind is not str
+    ):
         message, category = _handed_over(run, message)
     names = tuple(each.name for each in classes.ancestry(run, category) if isinstance(each, Class))
     # Python hides a DeprecationWarning by default, so some libraries derive theirs from another class.
-    if not (classes.is_subclass(run, category, _CATEGORIES) or any("Deprecat" in name for name in names)):
+    if not (classes.is_subclass(run, category, _CATEGORIES) or any(map(says_deprecated, names))):
         return
     # The checked file's frames are unknown, so this one must be found by a walk.
     is_fixed = isinstance(stacklevel, int) and "skip_file_prefixes" not in given.keywords
     text = _text(run, message, category)
     callers = tuple(_caller(frame) for frame in run.stack)
-    raise Warned(Deprecation(text, names, callers, stacklevel if is_fixed else None, next(_removals(run), None)))
+    raise Warned(IssuedWarning(text, names, callers, stacklevel if is_fixed else None, next(_removals(run), None)))
 
 
-def _handed_over(run: Run, message: Value) -> tuple[Value, Value]:
+def _handed_over(run: Evaluation, message: Value) -> tuple[Value, Value]:
     """The warning, or its class, that the running helper was given. It has lost track of it, as in a loop."""
     for value in run.stack[-1].given.values:
-        category = value.of if isinstance(value, Instance) else value
+        category = value.of if isinstance(value, InstanceValue) else value
         if isinstance(category, Class | type) and classes.is_subclass(run, category, Warning):
-            return value if isinstance(value, Instance) else message, category
+            return value if isinstance(value, InstanceValue) else message, category
     return message, UNKNOWN
 
 
-def deprecate(run: Run, target: Value, given: Arguments) -> Value:
+def deprecate(run: Evaluation, target: Value, given: Arguments) -> Value:
     """What `deprecated(*given)` makes of a function or a class."""
     attributes = {"__deprecated__": given.get(0), "category": given.keywords.get("category", DeprecationWarning)}
     if not isinstance(target, Class):
@@ -59,9 +62,9 @@ def deprecate(run: Run, target: Value, given: Arguments) -> Value:
     return target
 
 
-def warn_of_decorated(run: Run, wrapper: Wrapper) -> None:
+def warn_of_decorated(run: Evaluation, wrapper: Wrapper) -> None:
     function = unwrapped(wrapper)
-    if isinstance(function, Function):
+    if isinstance(function, Closure):
         run.stack.append(Frame(function.frame.globals, function=function, line=function.node.lineno))
         try:
             warn(run, Arguments((wrapper.attributes["__deprecated__"], wrapper.attributes["category"], 2)))
@@ -69,39 +72,39 @@ def warn_of_decorated(run: Run, wrapper: Wrapper) -> None:
             run.stack.pop()
 
 
-def _text(run: Run, message: Value, category: Value) -> str:
+def _text(run: Evaluation, message: Value, category: Value) -> str:
     """The message as it would be printed. A library's own class of warning may add to it."""
-    doubt, run.doubt = run.doubt, 0
+    depth, run.conditional_depth = run.conditional_depth, 0
     try:
-        made = message if isinstance(message, Instance) else run.call(category, Arguments((message,)))
-        plain = made.attributes.get("args", UNKNOWN) if isinstance(made, Instance) else UNKNOWN
+        made = message if isinstance(message, InstanceValue) else run.call(category, Arguments((message,)))
+        plain = made.attributes.get("args", UNKNOWN) if isinstance(made, InstanceValue) else UNKNOWN
         options = [operations.text_of(run, made), *(plain[:1] if isinstance(plain, tuple) else ()), message]
     except Ended:
         options = [message]
     finally:
-        run.doubt = doubt
-    texts = [str(operations.text_of(run, each)) for each in options if not isinstance(each, Instance)]
+        run.conditional_depth = depth
+    texts = [str(operations.text_of(run, each)) for each in options if not isinstance(each, InstanceValue)]
     return next((text for text in texts if re.search(r"[A-Za-z]", text)), "")
 
 
 def _caller(frame: Frame) -> Caller:
     """A wrapper goes by the function that it wraps."""
     function = unwrapped(frame.function)
-    if not isinstance(function, Function):
+    if not isinstance(function, Closure):
         return Caller("", frame.globals, frame.line)
     line = frame.line if function is frame.function else function.node.lineno
     return Caller(function.name, function.frame.globals, line)
 
 
-def _removals(run: Run) -> Iterator[str]:
+def _removals(run: Evaluation) -> Iterator[str]:
     """The values that the helpers on the way hold under names such as `removed_in`."""
     for frame in reversed(run.stack):
         for scope in filter(None, (frame, frame.outer, frame.outer and frame.outer.outer)):
             held = dict(scope.variables)
-            if isinstance(receiver := held.get("self", MISSING), Instance):
+            if isinstance(receiver := held.get("self", MISSING), InstanceValue):
                 held |= receiver.attributes
             for name, value in held.items():
-                if not _REMOVAL_ARGUMENT.fullmatch(name):
+                if not conventions.REMOVAL_VARIABLE.matches(name):
                     continue
                 if isinstance(value, tuple) and all(type(each) is int for each in value):
                     yield ".".join(map(str, value[:4]))

@@ -3,9 +3,10 @@
 import builtins
 import re
 
-from lastcall.deprecations.warnings.bindings import Binding, Bindings, Declared, Served, is_foreign
+from lastcall.deprecations.warnings.bindings import Binding, Bindings, DeclaredName, ModuleGetattr, is_foreign
 from lastcall.deprecations.warnings.values import Globals, Namespace
 from lastcall.interruptions import give_way
+from lastcall.syntax.deprecation_words import is_about_warnings, says_deprecated
 from lastcall.syntax.python.summary_code import code_in
 from lastcall.syntax.summary import Declaration, Named
 
@@ -13,7 +14,6 @@ from lastcall.syntax.summary import Declaration, Named
 MAX_DISTANCE = 2
 
 _COMMENT = re.compile(rb"(?:^|\s)# .*")
-_DEPRECATION = re.compile(rb"[dD]eprecat|DEPRECAT|FutureWarning")
 _WARNING = re.compile(rb"(?<!catch_)(?<!filter)warn\w*\(|Warning|[@=][\w. ]*warn")
 _CATEGORY = re.compile(rb"(?<![\w.])[\w.]+Warning\b")
 # What is called or decorates, and what a variable is an alias of.
@@ -26,7 +26,7 @@ _METACLASS = re.compile(rb"metaclass *= *([\w.]+)")
 _MAX_BASES = 8
 
 
-class Suspects:
+class Prefilter:
     def __init__(self, bindings: Bindings) -> None:
         self._bindings = bindings
         self._known: dict[tuple[int, int, int], bool] = {}
@@ -47,16 +47,16 @@ class Suspects:
             return True
         if declaration.kind == "class":
             return any(self.member_may_warn(module, declaration, name, distance) for name in _RUN_BY_A_CLASS) or (
-                distance > 0 and self._calls_suspect(module, _METACLASS.sub(rb" \1(", source), None, distance)
+                distance > 0 and self._callee_may_warn(module, _METACLASS.sub(rb" \1(", source), None, distance)
             )
-        return distance > 0 and not module.is_stub and self._calls_suspect(module, source, owner, distance)
+        return distance > 0 and not module.is_stub and self._callee_may_warn(module, source, owner, distance)
 
     def _mentions_deprecation(self, module: Globals, source: bytes) -> bool:
         """Whether the code speaks of one, or of a warning whose class may be that of one."""
-        if b"arn" not in source and b"eprecat" not in source:
+        if not is_about_warnings(source):
             return False
         source = _COMMENT.sub(b"", source)
-        if _DEPRECATION.search(source):
+        if says_deprecated(source):
             return True
         categories = set(_CATEGORY.findall(source))
         if not categories or b"category=category" in source:
@@ -64,10 +64,10 @@ class Suspects:
         return any(self._may_be_deprecation(module, name.decode()) for name in categories)
 
     def _may_be_deprecation(self, module: Globals, category: str, depth: int = 0) -> bool:
-        if _DEPRECATION.search(category.encode()) or depth > _MAX_BASES:
+        if says_deprecated(category) or depth > _MAX_BASES:
             return True
         found = self._resolve(module, category)
-        if not isinstance(found, Declared) or not found.declaration or found.declaration.kind != "class":
+        if not isinstance(found, DeclaredName) or not found.declaration or found.declaration.kind != "class":
             return not hasattr(builtins, category)
         home, bases = self._home(found.namespace), found.declaration.bases
         return any(self._may_be_deprecation(home, base.name, depth + 1) for base in bases if isinstance(base, Named))
@@ -77,16 +77,16 @@ class Suspects:
     ) -> bool:
         if found := class_.members.get(name):
             return any(self.may_warn(module, each, class_, distance) for each in found)
-        return self._inherits_suspect(module, class_, name, distance, depth)
+        return self._inherited_may_warn(module, class_, name, distance, depth)
 
-    def _inherits_suspect(self, module: Globals, class_: Declaration, name: str, distance: int, depth: int) -> bool:
+    def _inherited_may_warn(self, module: Globals, class_: Declaration, name: str, distance: int, depth: int) -> bool:
         key = (id(class_), hash(name), distance)
         if key not in self._known:
             bases = [self._resolve(module, base.name) for base in class_.bases if isinstance(base, Named)]
             self._known[key] = depth < _MAX_BASES and any(
                 self.member_may_warn(self._home(base.namespace), base.declaration, name, distance, depth + 1)
                 for base in bases
-                if isinstance(base, Declared) and base.declaration
+                if isinstance(base, DeclaredName) and base.declaration
             )
         return self._known[key]
 
@@ -97,37 +97,37 @@ class Suspects:
             code = code_in(declaration.code)
             lines = reversed(list(enumerate(code.source.split(b"\n"), code.line)))
             is_direct = self.may_warn(module, declaration, owner, 0)
-            suspect = (
+            numbers = (
                 number
                 for number, line in lines
                 if number >= declaration.line
                 and (
-                    (is_direct and (_WARNING.search(line) or _DEPRECATION.search(line)))
-                    or self._calls_suspect(module, line, owner, MAX_DISTANCE)
+                    (is_direct and (_WARNING.search(line) or says_deprecated(line)))
+                    or self._callee_may_warn(module, line, owner, MAX_DISTANCE)
                 )
             )
-            self._last_lines[key] = next(suspect, 0)
+            self._last_lines[key] = next(numbers, 0)
         return self._last_lines[key]
 
-    def _calls_suspect(self, module: Globals, source: bytes, owner: Declaration | None, distance: int) -> bool:
+    def _callee_may_warn(self, module: Globals, source: bytes, owner: Declaration | None, distance: int) -> bool:
         give_way()
         for sign, found in dict.fromkeys(_CALLEE.findall(source)):
             name = found.decode()
             first, _, member = name.partition(".")
             if owner and first == "super()":
-                is_suspect = self._inherits_suspect(module, owner, member, distance - 1, 0)
+                may_warn = self._inherited_may_warn(module, owner, member, distance - 1, 0)
             elif owner and (first in ("self", "cls") or (name in owner.members and name not in module.declarations)):
-                is_suspect = self.member_may_warn(module, owner, member or name, distance - 1)
+                may_warn = self.member_may_warn(module, owner, member or name, distance - 1)
             else:
                 is_near = sign == b"@" or not self._is_of_another_package(module, first)
-                is_suspect = is_near and self._names_suspect(module, name, distance - 1)
-            if is_suspect:
+                may_warn = is_near and self._name_may_warn(module, name, distance - 1)
+            if may_warn:
                 return True
         return False
 
-    def _names_suspect(self, module: Globals, dotted_name: str, distance: int) -> bool:
+    def _name_may_warn(self, module: Globals, dotted_name: str, distance: int) -> bool:
         found, last = self._resolve(module, dotted_name), dotted_name.rpartition(".")[2]
-        if isinstance(found, Declared) and found.declaration and last in found.declaration.members:
+        if isinstance(found, DeclaredName) and found.declaration and last in found.declaration.members:
             return self.member_may_warn(self._home(found.namespace), found.declaration, last, distance)
         return self.binding_may_warn(found, distance)
 
@@ -141,10 +141,10 @@ class Suspects:
         return isinstance(source, str) or not source.module.is_own
 
     def binding_may_warn(self, binding: Binding, distance: int = MAX_DISTANCE) -> bool:
-        if isinstance(binding, Served):
-            ways = (self._bindings.promised(*binding), self._bindings.find(binding.module, "__getattr__"))
-            return any(self.binding_may_warn(each, distance) for each in ways if isinstance(each, Declared))
-        if not isinstance(binding, Declared):
+        if isinstance(binding, ModuleGetattr):
+            ways = (self._bindings.type_checking_import(*binding), self._bindings.find(binding.module, "__getattr__"))
+            return any(self.binding_may_warn(each, distance) for each in ways if isinstance(each, DeclaredName))
+        if not isinstance(binding, DeclaredName):
             return False
         namespace = binding.namespace
         return any(

@@ -167,29 +167,3 @@ def test_the_text_gives_the_deadline(line_end):
     )
     assert notice.text == "Will be removed in v3. Works until 2027-01-31."
     assert (notice.removed_in, notice.removed_after) == ("3", date(2027, 1, 31))
-
-
-@pytest.mark.parametrize(
-    ("advice", "other", "rename"),
-    [
-        ("Use {@link Cart.count} instead.", "count(a: string, b?: 1): number", "count"),
-        ("Use `count`.", "count(text: string): number", "count"),
-        ("Use `Other.count`.", "count(a: string): number", None),
-        ("Use `count`.", "count(a: number): number", None),
-        ("Use `count`.", "count(a: string, b: 1): number", None),
-        ("Use `count`.", "count(a: string): Promise<number>", None),
-        ("Use `count`.", "static count(a: string): number", None),
-        ("Use `count`.", f"{OLD}\ncount(a: string): number", None),
-        ("Use `count`.", "", None),
-        ("Use `_count`.", "_count(a: string): number", None),
-    ],
-)
-def test_a_rename_must_take_the_same_call(advice, other, rename):
-    library = f"export class Cart {{\n/** @deprecated {advice} */\nsize(a: string): number;\n{other} }}"
-    assert [notice.rename for notice in notices(library, ".Cart().size", "call", [TEXT])] == [rename]
-
-
-def test_another_name_for_a_type_is_renamed():
-    library = "export interface New<T> {}\n/** @deprecated Use New. */\nexport type Old<T> = New<T>;"
-    assert notices(library, ".Old")[0].rename == "New"
-    assert notices(library.replace("= New<T>", "= New<T[]>"), ".Old")[0].rename is None

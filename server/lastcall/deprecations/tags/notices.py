@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.deprecations.notice import Notice, Use
-from lastcall.deprecations.replacements.typescript import new_name
-from lastcall.deprecations.sentences import one_line, removal_in
+from lastcall.deprecations.sentences import plain, removal_in
 from lastcall.deprecations.tags.overloads import possible_overloads
 from lastcall.semantic.lookup.modules import Module
 from lastcall.semantic.lookup.reach import Reach
@@ -53,16 +52,15 @@ class TypeScriptNotices:
 
     def notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
         reached = self._lookup.follow(importer, use.route)
-        called = self._called(importer, use, reached)
         tags = [tag_on(symbol) for symbol in reached.symbols]
-        if not (tags and all(tags)):
-            tags = [_tag_of(overload) for overload in called]
+        is_whole = bool(tags) and all(tags)
+        if not is_whole:
+            tags = [_tag_of(overload) for overload in self._called(importer, use, reached)]
         # Where the value may be one of several things, all of them must be deprecated.
         tag = tags[0] if tags and all(tags) else None
         if tag is None or not reached.symbols:
             return ()
-        rename = new_name(self._lookup, importer, use, tag.text, called)
-        return (notice_of(tag, reached.symbols[0], rename),)
+        return (notice_of(tag, reached.symbols[0], is_whole=is_whole),)
 
     def _called(self, importer: Path, use: Use, reached: Reached) -> list[Declared]:
         if use.action != "call":
@@ -83,18 +81,18 @@ def tag_on(symbol: Symbol) -> Tag | None:
     return tags[0] if tags and all(tags) else None
 
 
-def notice_of(tag: Tag, symbol: Symbol, rename: str | None = None) -> Notice:
+def notice_of(tag: Tag, symbol: Symbol, *, is_whole: bool = True) -> Notice:
     removal = removal_in(tag.text)
     return Notice(
         package=tag.module.package,
         name=_public_name(symbol),
-        text=one_line(tag.text),
+        text=plain(tag.text),
         path=tag.module.path,
         line=tag.line,
         is_own=tag.module.is_own,
         removed_in=removal.version,
         removed_after=removal.last_day,
-        rename=rename,
+        is_whole=is_whole,
     )
 
 

@@ -13,11 +13,10 @@ from msgspec.structs import replace
 from lastcall import give_ups
 from lastcall.deprecations import sentences
 from lastcall.deprecations.notice import Action, Notice, Use
-from lastcall.deprecations.replacements import inlining
-from lastcall.deprecations.replacements import python as fixes
 from lastcall.deprecations.warnings import tags, verdicts
 from lastcall.deprecations.warnings.attribute_refs import AttributeRef, UseValues
 from lastcall.deprecations.warnings.bindings import DeclaredName, ModuleGetattr
+from lastcall.deprecations.warnings.callees import parameter_name
 from lastcall.deprecations.warnings.errors import CertainError, certain_error
 from lastcall.deprecations.warnings.program import Program
 from lastcall.deprecations.warnings.run import IssuedWarning
@@ -44,10 +43,10 @@ _MAX_VERDICTS = 10_000
 class PythonNotices:
     def __init__(self, lookup: Lookup) -> None:
         self._lookup = lookup
-        self._program = Program(lookup.modules)
-        self._values = UseValues(lookup, self._program)
+        self.program = Program(lookup.modules)
+        self.values = UseValues(lookup, self.program)
         self._decided: dict[Hashable, list[verdicts.Verdict]] = {}
-        self._import_warnings = cache(partial(verdicts.of_import, self._program))
+        self._import_warnings = cache(partial(verdicts.of_import, self.program))
         self._followed: dict[tuple[Globals | None, str], tuple[Symbol, ...]] = {}
         self._runtime_notices: dict[tuple[Globals, str], bool] = {}
 
@@ -61,19 +60,19 @@ class PythonNotices:
         for symbol in reach.classes:
             found |= self._unlisted_members(symbol, words)
         for scope in reach.modules:
-            module = self._program.bindings.running(scope.module)
+            module = self.program.bindings.running(scope.module)
             if self._import_warnings(module):
                 found |= words & {module.name.rpartition(".")[2], *module.declarations, *module.module.summary.imports}
             # The running module may have names that its declarations, or its stub's, lack.
             unlisted = words & module.declarations.keys() if scope.module.source else set()
-            if self._program.prefilter.binding_may_warn(self._program.bindings.find(module, "__getattr__")):
+            if self.program.prefilter.binding_may_warn(self.program.bindings.find(module, "__getattr__")):
                 names = {word for word, symbol in reach.symbols if symbol.module is scope}
                 unlisted |= taken_from(text, names | {module.name.rpartition(".")[2]}) if text else words
             found.update([word for word in unlisted if self._has_runtime_notice(module, word)])
         return frozenset(found)
 
     def _may_notice(self, symbol: Symbol) -> bool:
-        prefilter, bindings = self._program.prefilter, self._program.bindings
+        prefilter, bindings = self.program.prefilter, self.program.bindings
         for declaration, scope in symbol.declarations:
             if prefilter.may_warn(bindings.globals_of(scope.module), declaration, scope.owner):
                 return True
@@ -88,31 +87,31 @@ class PythonNotices:
     def _unlisted_members(self, class_: Symbol, words: AbstractSet[str]) -> set[str]:
         """Those of the words that may carry a notice as members of a class whose stub leaves them out."""
         declaration, scope = class_.declarations[0]
-        bindings = self._program.bindings
+        bindings = self.program.bindings
         found = bindings.find(bindings.running(scope.module), class_.name) if scope.module.source else None
         if not isinstance(found, DeclaredName) or not (running := found.declaration):
             return set()
         home = bindings.globals_of(found.namespace.module)
         unlisted = (running.members.keys() & words) - declaration.members.keys()
-        return {name for name in unlisted if self._program.prefilter.member_may_warn(home, running, name)}
+        return {name for name in unlisted if self.program.prefilter.member_may_warn(home, running, name)}
 
     def _made_members(self, symbol: Symbol) -> AbstractSet[str]:
         """The members of a class that a function has made, as in `Draft = create()`. No summary lists them."""
         declaration, scope = symbol.declarations[-1]
         if not isinstance(declaration.type, Returned) or scope.owner:
             return set()
-        made = self._program.member(self._program.bindings.running(scope.module), symbol.name)
+        made = self.program.member(self.program.bindings.running(scope.module), symbol.name)
         return made.attributes.keys() if isinstance(made, Class) else set()
 
     def _has_runtime_notice(self, module: Globals, name: str) -> bool:
         """Whether the running module has a notice for a name that its declarations, or its stub's, may not show."""
         if (module, name) not in self._runtime_notices:
-            bindings = self._program.bindings
+            bindings = self.program.bindings
             found = None if name in bindings.code_of(module.module).absent else bindings.find(module, name)
-            may_warn = self._program.prefilter.binding_may_warn(found or ModuleGetattr(module, name))
+            may_warn = self.program.prefilter.binding_may_warn(found or ModuleGetattr(module, name))
             if may_warn and not isinstance(found, DeclaredName):
                 ref = AttributeRef(module, name, module.module, 1, name)
-                may_warn = bool(verdicts.verdicts(self._program, ref, "import", Arguments()))
+                may_warn = bool(verdicts.verdicts(self.program, ref, "import", Arguments()))
             self._runtime_notices[module, name] = may_warn
         return self._runtime_notices[module, name]
 
@@ -125,46 +124,41 @@ class PythonNotices:
 
     def certain_error(self, importer: Path, use: Use) -> CertainError | None:
         """The error that the use is sure to raise, whichever of its possible classes the receiver has."""
-        refs = self._values.of_route(importer, use.route)
-        arguments = self._values.arguments(importer, use) if refs else Arguments()
-        found = [certain_error(self._program, ref, use.action, arguments) for ref in refs]
+        refs = self.values.of_route(importer, use.route)
+        arguments = self.values.arguments(importer, use) if refs else Arguments()
+        found = [certain_error(self.program, ref, use.action, arguments) for ref in refs]
         return found[0] if found and all(found) else None
 
     def _notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
         if use.action == "import" and (notice := next(self._of_modules(importer, use), None)):
             return (notice,)
-        refs = self._values.of_route(importer, use.route)
+        refs = self.values.of_route(importer, use.route)
         is_call = use.action in ("call", "decorate", "assign", "subclass")
-        arguments = self._values.arguments(importer, use) if refs and is_call else Arguments()
+        arguments = self.values.arguments(importer, use) if refs and is_call else Arguments()
         found = [self._verdicts(each, use.action, arguments) for each in refs]
         if found and all(found):
-            ref = refs[0]
-            notices = [self._of_verdict(ref, verdict) for verdict in found[0]]
-            is_whole = found[0][0].is_whole
-        else:
-            notices, is_whole = self._of_tags(importer, use)
-            # The warning of a call may say more than the tag does, and one name should have one deadline.
-            if notices and is_whole and refs and (said := self._verdicts(refs[0], "call", ANY_ARGUMENTS)):
-                notices = [self._of_verdict(refs[0], said[0])]
-        if notices and is_whole and len(refs) == 1:
-            notices[0] = self._with_fix(notices[0], refs[0], use, arguments)
-        return tuple(notices)
+            return tuple(self._of_verdict(refs[0], verdict) for verdict in found[0])
+        tagged = self._of_tags(importer, use)
+        # The warning of a call may say more than the tag does, and one name should have one deadline.
+        if tagged and tagged.is_whole and refs and (said := self._verdicts(refs[0], "call", ANY_ARGUMENTS)):
+            tagged = replace(self._of_verdict(refs[0], said[0]), is_whole=True)
+        return (tagged,) if tagged else ()
 
     def _verdicts(self, ref: AttributeRef, action: Action, arguments: Arguments) -> list[verdicts.Verdict]:
         key = (id(ref.holder), ref.name, action, fingerprint(arguments))
         if key not in self._decided:
             if len(self._decided) >= _MAX_VERDICTS:
                 self._decided.clear()
-            self._decided[key] = verdicts.verdicts(self._program, ref, action, arguments)
+            self._decided[key] = verdicts.verdicts(self.program, ref, action, arguments)
         return self._decided[key]
 
     def _of_modules(self, importer: Path, use: Use) -> Iterator[Notice]:
         """The notices of the modules that an import loads."""
         specifier, steps = split_route(use.route)
         names = [specifier[: dot.start()] for dot in re.finditer(r"(?<=\w)\.", specifier)] + [specifier]
-        modules = [self._values.module(importer, name) for name in names if name]
+        modules = [self.values.module(importer, name) for name in names if name]
         if modules and modules[-1] and len(steps) == 1:
-            found = self._program.bindings.exported(modules[-1], steps[0][1:])
+            found = self.program.bindings.exported(modules[-1], steps[0][1:])
             modules.append(found if isinstance(found, Globals) else None)
         for module in filter(None, modules):
             if found_here := self._import_warnings(module):
@@ -178,43 +172,28 @@ class PythonNotices:
             ref = ref._replace(module=entry.globals.module)
         line = entry.line if entry.globals.module is ref.module and entry.line else ref.line
         about = verdict.argument
-        parameter = fixes.parameter_name(self._program, ref, about) if isinstance(about, int) else about
+        parameter = parameter_name(self.program, ref, about) if isinstance(about, int) else about
         notice = _notice(ref.module, f"{name}.{parameter}" if parameter else name, line, verdict.deprecation)
-        return replace(notice, argument=about)
+        return replace(notice, argument=about, is_whole=verdict.is_whole)
 
-    def _of_tags(self, importer: Path, use: Use) -> tuple[list[Notice], bool]:
+    def _of_tags(self, importer: Path, use: Use) -> Notice | None:
         named = self._symbols(importer, use.route)
         is_class = any(each.declaration.kind == "class" for symbol in named for each in symbol.declarations)
         for ending in ("", ".__init__", ".__new__") if is_class and use.action == "call" else ("",):
             symbols = self._symbols(importer, use.route + ending)
-            found = [tags.tag_for(self._program, symbol, use) for symbol in symbols]
+            found = [tags.tag_for(self.program, symbol, use) for symbol in symbols]
             if found and all(found) and (tag := found[0]):
                 declaration, scope = tag.declared
                 said = IssuedWarning(tag.text, (), (), None)
                 name = symbols[0].dotted_name.removesuffix(ending)
-                return [_notice(scope.module, name, declaration.line, said)], tag.is_whole
-        return [], False
+                return replace(_notice(scope.module, name, declaration.line, said), is_whole=tag.is_whole)
+        return None
 
     def _symbols(self, importer: Path, route: str) -> tuple[Symbol, ...]:
-        key = (self._values.module(importer, split_route(route)[0]), route)
+        key = (self.values.module(importer, split_route(route)[0]), route)
         if key not in self._followed:
             self._followed[key] = self._lookup.follow(importer, route).symbols
         return self._followed[key]
-
-    def _with_fix(self, notice: Notice, ref: AttributeRef, use: Use, arguments: Arguments) -> Notice:
-        given = arguments if use.action == "call" else None
-        named = fixes.named_replacement(self._program, ref, notice.text, given) if use.action != "assign" else None
-        inline = inlining.inlined(self._program, ref, given) if use.action in ("call", "read") else None
-        # The body is exact, but where it calls something else, the library's own advice is the better guide.
-        advised = named.rename.rpartition("#")[2] if named and named.rename else ""
-        fix = inline if inline and advised in (inline.template or inline.rename or "") else named
-        if fix and isinstance(ref.holder, Globals) and ref.holder.module.is_own:
-            # The name of one of the project's modules depends on the import path, so the file's own spelling is kept.
-            specifier, steps = split_route(use.route)
-            path = "".join(steps[:-1])
-            spelled = specifier + (path.removeprefix(".") if specifier.endswith(".") else path)
-            fix = fix.respelled(ref.holder.name, spelled) if specifier else fix
-        return replace(notice, **fix._asdict()) if fix else notice
 
 
 def _notice(module: Module, name: str, line: int, said: IssuedWarning) -> Notice:
@@ -229,7 +208,7 @@ def _notice(module: Module, name: str, line: int, said: IssuedWarning) -> Notice
     return Notice(
         package=module.package,
         name=name,
-        text=sentences.one_line(text) if re.search(r"\w", text) else f"This use of {name} is deprecated.",
+        text=sentences.plain(text) if re.search(r"\w", text) else f"This use of {name} is deprecated.",
         path=module.path,
         line=line,
         is_own=module.is_own,

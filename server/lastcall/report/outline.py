@@ -9,7 +9,7 @@ from lastcall.report.records import Record
 from lastcall.report.words import counted_findings
 
 _LIKELY = "Found by name only."
-_OPENINGS = ("Removed ", "Goes in ", "Deprecated", "Supported until ", "Support ended ")
+_OPENINGS = ("Removed ", "Broken in ", "Would break ", "Goes in ", "Deprecated", "Supported until ", "Support ended ")
 
 
 class Message(NamedTuple):

@@ -14,8 +14,9 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session", autouse=True)
 def _cache_folder(tmp_path_factory):
-    """Keeps the tests out of the user's own cache."""
+    """Keeps the tests out of the user's own cache, and off the network."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LASTCALL_OFFLINE", "1")
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
 

@@ -103,8 +103,17 @@ def _parser() -> argparse.ArgumentParser:
         help="the oldest version to support",
     )
     hosted.add_argument(
-        "--target", type=_host, action="append", default=[], metavar="PACK=VERSION", help="the version to move to"
+        "--target",
+        type=_host,
+        action="append",
+        default=[],
+        metavar="NAME=VERSION",
+        help="get this release of a dependency, or `latest`, and show what it would break",
     )
+    hosted.add_argument(
+        "--target-environment", type=_absolute, metavar="PATH", help="take the targets from a second environment"
+    )
+    hosted.add_argument("--offline", action="store_true", help="use only the releases that are on disk")
     project = argparse.ArgumentParser(add_help=False, parents=[hosted])
     project.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="files or folders (default: here)")
     for flag, effect in (("--select", "report only"), ("--ignore", "do not report")):

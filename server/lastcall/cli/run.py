@@ -31,7 +31,7 @@ _PROJECT_FILES = ("package.json", "pyproject.toml", "plugin.toml", "requirements
 class Run:
     def __init__(self, args: Namespace) -> None:
         settings = Settings(select=args.select, ignore=args.ignore, host=dict(args.host), target=dict(args.target))
-        options = Options(settings, fixed_day=args.today, environment=args.environment, uses_cache=not args.no_cache)
+        options = options_of(args, settings)
         self.workspace = Workspace(options)
         self.today = self.workspace.options.today
         self.problems: list[Problem] = []
@@ -58,8 +58,9 @@ class Run:
         self._warnings: list[Problem] = []
         for key, message in mistakes(settings, self.rules, self._is_package):
             raise LastcallError(f"--{key[0]}: {message}")
-        if args.environment and not args.environment.exists():
-            raise LastcallError(f"--environment: {shown_path(args.environment)}: No such file or folder.")
+        for flag, path in (("--environment", args.environment), ("--target-environment", args.target_environment)):
+            if path and not path.exists():
+                raise LastcallError(f"{flag}: {shown_path(path)}: No such file or folder.")
 
     @cached_property
     def projects(self) -> list[tuple[Path, Language]]:
@@ -101,6 +102,17 @@ class Run:
         return any(self.workspace.environment.depends_on(folder, name, language) for folder, language in self.projects)
 
 
+def options_of(args: Namespace, settings: Settings) -> Options:
+    return Options(
+        settings,
+        fixed_day=args.today,
+        environment=args.environment,
+        uses_cache=not args.no_cache,
+        target_environment=args.target_environment,
+        offline=args.offline,
+    )
+
+
 def print_problems(problems: Sequence[Problem], files: Files) -> None:
     for problem in dict.fromkeys(problems):
         document = files.optional(problem.path) if problem.key or problem.line else None
@@ -124,6 +136,8 @@ def _scope(args: Namespace) -> list[str]:
             arguments += [f"--{flag}", f"{name}={version}"]
     if args.environment:
         arguments += ["--environment", shown_path(args.environment)]
+    if args.target_environment:
+        arguments += ["--target-environment", shown_path(args.target_environment)]
     return arguments
 
 

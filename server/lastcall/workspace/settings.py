@@ -16,9 +16,11 @@ from lastcall.model import KeyPath, LastcallError, Problem
 from lastcall.packs.ruleset import RuleSet
 from lastcall.packs.schema import Table
 from lastcall.packs.validation import InvalidKeyError, parse_toml, suggestion, validated
+from lastcall.project.environment import Package
 from lastcall.project.files import Files
 from lastcall.versions import is_version
 from lastcall.workspace.baseline import Baseline, read_baseline
+from lastcall.workspace.upgrades.store import LATEST
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -48,6 +50,8 @@ class Settings(Table, kw_only=True):
     # Whether to read what installed libraries deprecate. On, unless the project or the user turns it off.
     libraries: bool | None = None
     baseline: str | None = None
+    # Whether to use only the releases that are on disk.
+    offline: bool = False
 
     def choices(self) -> Choices:
         return Choices(self.select, self.ignore, self.severity, self.on_save)
@@ -67,6 +71,17 @@ class Options:
     has_bad_setting: bool = False
     # By workspace folder, the Python that the editor has chosen for it.
     interpreters: Mapping[Path, Path] = field(default_factory=dict)
+    # A second environment, whose packages are the targets where their versions differ.
+    target_environment: Path | None = None
+    offline: bool = False
+    # Where downloaded releases are kept, if not in the user's cache.
+    releases_folder: Path | None = None
+    # A project's folder, and downloaded releases that count as installed for it.
+    current: tuple[Path, tuple[Package, ...]] | None = None
+
+    @property
+    def is_offline(self) -> bool:
+        return self.offline or self.settings.offline or os.environ.get("LASTCALL_OFFLINE", "") not in ("", "0")
 
     def environment_for(self, folder: Path) -> Path | None:
         chosen = (self.interpreters[above] for above in (folder, *folder.parents) if above in self.interpreters)
@@ -146,7 +161,7 @@ def mistakes(settings: Settings, rules: RuleSet, is_package: IsPackage = _no_pac
             pack = packs.get(name.lower())
             if pack is None and not is_package(name):
                 yield (key, name), f'No pack is named "{name}", and no dependency.{suggestion(name, packs)}'
-            elif not is_version(version, pack.language if pack else None):
+            elif (key, version) != ("target", LATEST) and not is_version(version, pack.language if pack else None):
                 yield (key, name), f'"{version}" is not a version such as "2026.10.10".'
 
 

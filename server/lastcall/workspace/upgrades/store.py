@@ -1,0 +1,54 @@
+"""The releases that have been downloaded, each unpacked in a folder of the user's cache."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+from lastcall.model import Language
+from lastcall.project.environment import Package
+from lastcall.project.environment.reading import text_of
+from lastcall.project.files import Files
+from lastcall.versions import is_version, sort_key
+
+LATEST = "latest"
+
+
+class ReleaseStore:
+    """Reads through `files`, so that a result which found a release missing lapses when it arrives.
+
+    LANGUAGE/NAME/VERSION/ is a release, and appears whole or not at all.
+    LANGUAGE/NAME/=ASKED holds the version that a request such as `latest` last meant.
+    """
+
+    def __init__(self, files: Files, folder: Path | None = None) -> None:
+        from platformdirs import user_cache_path
+
+        self._files = files
+        self.folder = folder or user_cache_path("lastcall", appauthor=False) / "releases"
+
+    def home(self, name: str, language: Language) -> Path:
+        """Returns the folder that holds all releases of a package."""
+        return self.folder / language / quote(name, safe="@")
+
+    def place(self, name: str, version: str, language: Language) -> Package:
+        """Returns the package as it will be found once it is unpacked."""
+        release = self.home(name, language) / version
+        root = release / "site-packages" if language == "python" else release / "node_modules" / name
+        return Package(name, version, root, language)
+
+    def releases(self, name: str, language: Language) -> list[Package]:
+        """Returns those on disk, newest first."""
+        versions = [each for each in self._files.disk.names(self.home(name, language)) if is_version(each, language)]
+        versions.sort(key=lambda each: sort_key(each, language), reverse=True)
+        return [self.place(name, version, language) for version in versions]
+
+    def find(self, name: str, asked: str, language: Language) -> Package | None:
+        """Returns the release that a version or `latest` means, if it is on disk."""
+        meant = text_of(self._files, self.home(name, language) / f"={asked}") or asked
+        return next((each for each in self.releases(name, language) if is_same(each.version, meant, language)), None)
+
+
+def is_same(version: str | None, other: str | None, language: Language) -> bool:
+    """Returns whether two texts name one version, as `2.0` and `2.0.0` do."""
+    if version and other and is_version(version, language) and is_version(other, language):
+        return bool(sort_key(version, language) == sort_key(other, language))
+    return version == other

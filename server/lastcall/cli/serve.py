@@ -2,10 +2,11 @@
 
 from argparse import Namespace
 
+from lastcall.cli.run import options_of
 from lastcall.lsp.server import serve
 from lastcall.model import LastcallError
 from lastcall.versions import is_version
-from lastcall.workspace.settings import Options, Settings
+from lastcall.workspace.settings import Settings
 
 
 def run(args: Namespace) -> int:
@@ -14,4 +15,4 @@ def run(args: Namespace) -> int:
             if not is_version(version):
                 raise LastcallError(f'--{flag}: "{version}" is not a version such as "2026.10.10".')
     settings = Settings(host=dict(args.host), target=dict(args.target))
-    return serve(Options(settings, fixed_day=args.today, environment=args.environment, uses_cache=not args.no_cache))
+    return serve(options_of(args, settings))

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from lastcall.analysis.findings import Analysis, Finding
+from lastcall.deprecations.lifecycle import breaking_target
 from lastcall.model import Evidence, Grade, Severity, Status
 from lastcall.syntax.embedded.ipynb import NotebookText
 from lastcall.syntax.embedded.notebook import cell_at
@@ -35,6 +36,8 @@ class Record(Struct, frozen=True, omit_defaults=True):
     cell: int | None = None
     cell_line: int | None = None
     cell_column: int | None = None
+    # The user's target, if the use fails there and not in the version that the project has.
+    target: str | None = None
 
 
 def pack_name(code: str) -> str:
@@ -52,12 +55,13 @@ def shown_path(path: Path) -> str:
 def record(analysis: Analysis, finding: Finding, path: str, grade: Grade | None) -> Record:
     text = analysis.document.text
     start, end = (text.position(offset, "utf-32") for offset in finding.span)
-    in_cell: tuple[int, ...] = ()
+    in_cell: tuple[int | None, int | None, int | None] = (None, None, None)
     if isinstance(text, NotebookText):
         cell = cell_at(text.cells, finding.span.start)
         in_cell = (cell.number, start[0] - text.line_of(cell.span.start) + 1, start[1] + 1)
         start, end = (text.saved_position(offset) for offset in finding.span)
     rule = finding.rule
+    versions = finding.match.context.project.versions(rule.pack) if finding.match else None
     return Record(
         path,
         start[0] + 1,
@@ -74,6 +78,7 @@ def record(analysis: Analysis, finding: Finding, path: str, grade: Grade | None)
         finding.evidence,
         grade,
         *in_cell,
+        target=breaking_target(rule, versions),
     )
 
 

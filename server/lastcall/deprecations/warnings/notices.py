@@ -34,6 +34,8 @@ from lastcall.semantic.lookup.modules import Module
 from lastcall.semantic.lookup.reach import Reach
 from lastcall.semantic.lookup.routes import Lookup, split_route
 from lastcall.semantic.lookup.values import Symbol
+from lastcall.syntax.deprecation_words import says_deprecated
+from lastcall.syntax.python.operators import OPERATOR_METHODS
 from lastcall.syntax.summary import Returned
 
 # Typing in a call asks about new arguments without end.
@@ -58,6 +60,7 @@ class PythonNotices:
                 found.add(word)
                 found |= words & self._made_members(symbol)
         for symbol in reach.classes:
+            found.update(self._operators(symbol))
             found |= self._unlisted_members(symbol, words)
         for scope in reach.modules:
             module = self.program.bindings.running(scope.module)
@@ -74,7 +77,8 @@ class PythonNotices:
     def _may_notice(self, symbol: Symbol) -> bool:
         prefilter, bindings = self.program.prefilter, self.program.bindings
         for declaration, scope in symbol.declarations:
-            if prefilter.may_warn(bindings.globals_of(scope.module), declaration, scope.owner):
+            home = bindings.globals_of(scope.module)
+            if declaration.deprecated is not None or prefilter.may_warn(home, declaration, scope.owner):
                 return True
         if not symbol.declarations or (module := symbol.declarations[0].scope.module).source is None:
             return False
@@ -83,6 +87,13 @@ class PythonNotices:
         if member and isinstance(found, DeclaredName) and found.declaration:
             return prefilter.member_may_warn(bindings.globals_of(found.namespace.module), found.declaration, member)
         return prefilter.binding_may_warn(found)
+
+    def _operators(self, class_: Symbol) -> Iterator[str]:
+        """The class's methods for operators that speak of a deprecation themselves."""
+        declaration = class_.declarations[0].declaration
+        for name in declaration.members.keys() & OPERATOR_METHODS.keys():
+            if any(says_deprecated(each.code) for each in declaration.members[name]):
+                yield name
 
     def _unlisted_members(self, class_: Symbol, words: AbstractSet[str]) -> set[str]:
         """Those of the words that may carry a notice as members of a class whose stub leaves them out."""

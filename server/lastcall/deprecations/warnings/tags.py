@@ -1,4 +1,4 @@
-"""Reads PEP 702's `@deprecated` as a type checker does: in stubs too, and for each overload."""
+"""Reads PEP 702's `@deprecated` as a type checker does: in stubs too, and for each overload. Also docstrings."""
 
 import ast
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from lastcall.deprecations.warnings.values import Frame, Wrapper
 from lastcall.semantic.lookup.values import Declared, Symbol
 from lastcall.syntax.deprecation_words import says_deprecated
 from lastcall.syntax.python.summary_code import code_in
-from lastcall.syntax.summary import Constant, Named, Signature, Type, Union
+from lastcall.syntax.summary import Constant, Named, Type, Union
 
 # The builtin types that a literal of each kind is sure to have, or not to have.
 _TYPES_OF = {
@@ -42,13 +42,14 @@ class PythonTag(NamedTuple):
 
 
 def tag_for(program: Program, symbol: Symbol, use: Use) -> PythonTag | None:
-    declarations = symbol.declarations
-    if not any(says_deprecated(each.declaration.code) for each in declarations):
+    """The tag that covers the use: that of the name, or of every overload that the use may mean."""
+    declarations = list(symbol.declarations)
+    if not any(each.deprecated is not None or says_deprecated(each.code) for each, _ in declarations):
         return None
+    is_set = use.action == "assign" and declarations[0].declaration.kind == "property"
     if declarations[0].declaration.kind == "property":
-        is_set = use.action == "assign"
-        accessors = [each for each in declarations if ("setter" in _decorator_names(each)) == is_set]
-        return _tag(program, accessors[0]) if accessors else None
+        declarations = [each for each in declarations if ("setter" in _decorator_names(each)) == is_set]
+        declarations = declarations if is_set else declarations[:1]
     overloads = [each for each in declarations if "overload" in _decorator_names(each)]
     # Several of these stand in the branches of a condition.
     plain = [_tag(program, each) for each in declarations if each not in overloads]
@@ -56,12 +57,11 @@ def tag_for(program: Program, symbol: Symbol, use: Use) -> PythonTag | None:
     for group in (plain, tags):
         if group and all(group):
             return group[0]
-    if use.action != "call" or use.has_unpacked:
+    if not (is_set or use.action == "call") or use.has_unpacked:
         return None
     chosen = []
     for overload, tag in zip(overloads, tags, strict=True):
-        has_receiver = overload.scope.owner is not None and not overload.declaration.is_static
-        fits = _takes(overload.signature, use, has_receiver) if overload.signature else None
+        fits = _takes_value(overload, use) if is_set else _takes(overload, use)
         if fits is not False:
             chosen.append(tag)
         if fits:
@@ -88,11 +88,25 @@ def _tag(program: Program, declared: Declared) -> PythonTag | None:
         value = value_of(program, partial(evaluate, decorator)) if says_deprecated(dotted(decorator)) else None
         if isinstance(value, Wrapper) and value.kind == "deprecates":
             return PythonTag(declared, str(value.inner.get(0)))
-    return None
+    directive = declared.declaration.deprecated
+    return None if directive is None else PythonTag(declared, directive)
 
 
-def _takes(signature: Signature, use: Use, has_receiver: bool) -> bool | None:
-    parameters = signature.parameters[has_receiver:]
+def _takes_value(setter: Declared, use: Use) -> bool | None:
+    """Whether an overload of a setter takes the assigned value. A summary keeps no signature of a setter."""
+    node = parsed(code_in(setter.declaration.code))
+    stated = node.args.args[-1].annotation if isinstance(node, Definition) and node.args.args else None
+    if stated is None or not use.arguments:
+        return None
+    options = ast.unparse(stated).split(" | ")
+    return any_of(_has_type(use.arguments[0], Constant(None) if each == "None" else Named(each)) for each in options)
+
+
+def _takes(overload: Declared, use: Use) -> bool | None:
+    if overload.signature is None:
+        return None
+    has_receiver = overload.scope.owner is not None and not overload.declaration.is_static
+    parameters = overload.signature.parameters[has_receiver:]
     positional = [each for each in parameters if each.kind in ("either", "position")]
     positional += [each for each in parameters if each.kind == "rest"] * len(use.arguments)
     by_name = {each.name: each for each in parameters if each.kind in ("either", "keyword")}

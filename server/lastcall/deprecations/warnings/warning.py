@@ -35,11 +35,13 @@ def warn(run: Evaluation, given: Arguments) -> None:
         message, category = _handed_over(run, message)
     names = tuple(each.name for each in classes.ancestry(run, category) if isinstance(each, Class))
     # Python hides a DeprecationWarning by default, so some libraries derive theirs from another class.
-    if not (classes.is_subclass(run, category, _CATEGORIES) or any(map(says_deprecated, names))):
+    is_deprecation = classes.is_subclass(run, category, _CATEGORIES) or any(map(says_deprecated, names))
+    written = message.attributes.get("args", ()) if isinstance(message, InstanceValue) else message
+    if not (is_deprecation or says_deprecated(str(written))):
         return
     # The checked file's frames are unknown, so this one must be found by a walk.
     is_fixed = isinstance(stacklevel, int) and "skip_file_prefixes" not in given.keywords
-    text = _text(run, message, category)
+    text = _text(run, message, category or UserWarning)
     callers = tuple(_caller(frame) for frame in run.stack)
     raise Warned(IssuedWarning(text, names, callers, stacklevel if is_fixed else None, next(_removals(run), None)))
 

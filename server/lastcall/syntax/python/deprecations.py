@@ -1,15 +1,44 @@
-"""Tells where Python code uses something deprecated on purpose."""
+"""Reads a docstring's `deprecated` directive, and tells where Python code uses something deprecated on purpose."""
 
+import inspect
 import re
 
 from tree_sitter import Node
 
+from lastcall.syntax.deprecation_words import says_deprecated
 from lastcall.syntax.document import Document, field, parts, within
 from lastcall.syntax.python.nodes import decorators, last_name
 
 # As in `pytest.warns`, `assertWarns`, `catch_warnings`, `deprecated` and `deprecated_call`.
 _ABOUT_WARNINGS = re.compile(r"warn(s|ing)|deprecated", re.IGNORECASE)
-_CATEGORY = re.compile(r"(Deprecation|Future|RemovedIn\w*)Warning")
+_DIRECTIVE = re.compile(r"^\.\. deprecated::(.*(?:\n(?: +.*)?$)*)", re.MULTILINE)
+# Where the description of the whole ends, in NumPy's, Google's and Sphinx's styles.
+_SECTION = re.compile(r"^(?:-{3,}|={3,}|(?:Args|Arguments|Parameters|Attributes):|:param\b)", re.MULTILINE)
+_VERSION = re.compile(r"\s*(?:\w+ )?v?\d[\w.]*:?")
+_PREDICATE = re.compile(r"\b(?:is|are|was|were|has|have|will)\b|\bdeprecated\b", re.IGNORECASE)
+_PART = re.compile(r"\b(?:argument|parameter|param|keyword|kwarg|option|flag|passing|default|value)s?\b", re.IGNORECASE)
+_WHOLE = r"(?:the |this |use of )*(?:[\w.]*\b{name})?(?:\(\))? ?(?:function|method|class|property|attribute|module|it)?"
+
+
+def docstring_deprecation(docstring: str, name: str) -> str | None:
+    """The text of a directive that deprecates the whole function or class, and not one argument or one behaviour.
+
+    `docstring` is as written, with its quotes. The text may be empty.
+    """
+    if ".. deprecated::" not in docstring:
+        return None
+    description = _SECTION.split(inspect.cleandoc(docstring.lstrip("rRuU").strip("\"'").replace("\r", "")), 1)[0]
+    found = _DIRECTIVE.search(description)
+    if found is None:
+        return None
+    version = _VERSION.match(found[1])
+    text = " ".join(found[1][version.end() if version else 0 :].split())
+    sentence = re.sub(r":[\w:]+:(?=`)|[`*~'\"]", "", text).partition(". ")[0]
+    predicate = _PREDICATE.search(sentence)
+    if predicate and not sentence.lower().startswith(("use ", "please ")):
+        subject = sentence[: predicate.start()].strip()
+        return text if re.fullmatch(_WHOLE.format(name=re.escape(name)), subject, re.IGNORECASE) else None
+    return None if _PART.search(sentence) else text
 
 
 def expects_deprecation(source: Document, node: Node) -> bool:
@@ -53,5 +82,7 @@ def _is_deprecation_warning(source: Document, call: Node) -> bool:
     callee = field(call, "function")
     if not re.search(r"(?:^|_)warn(?:ing)?(?:_|$)", last_name(source, callee)):
         return False
-    is_plain = last_name(source, callee) == "warn" and _CATEGORY.search(source.string(call)) is not None
-    return is_plain or "deprecat" in source.string(callee)
+    # Only the callee and the class count: a log line may say "deprecated" of anything.
+    classes = (source.string(each) for each in parts(field(call, "arguments"))[1:])
+    is_plain = last_name(source, callee) == "warn" and any(map(says_deprecated, classes))
+    return is_plain or says_deprecated(source.string(callee))

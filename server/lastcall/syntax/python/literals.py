@@ -5,9 +5,9 @@ import re
 from tree_sitter import Node
 
 from lastcall.syntax.document import Document, field, parts
-from lastcall.syntax.python.nodes import STRINGS, last_name, literal, unwrapped
+from lastcall.syntax.python.nodes import STRINGS, call_of, last_name, literal, unwrapped
 from lastcall.syntax.source import Source
-from lastcall.syntax.terms import Instance, Written
+from lastcall.syntax.terms import Argument, Instance, Written
 
 _CLASS_TYPE = re.compile(r"""['"]?(?:(?:\w+\.)?(?:Optional|ClassVar|Final)\[|None *\| *)?(?:\w+\.)?[tT]ype\[""")
 _BY_TYPE = {
@@ -67,6 +67,22 @@ def _shows_none(source: Source, node: Node) -> bool:
         return (name == "get" and len(given) == 1) or (bool(given) and given[-1].type == "none")
     options = parts(node) if node.type in ("conditional_expression", "boolean_operator") else [node]
     return any(each.type == "none" for each in options)
+
+
+def written_out(source: Source, argument: Argument) -> list[Argument]:
+    """The keywords of `**options`, if the code shows all of them. Any other argument comes back as it is."""
+    if argument.node.type != "dictionary_splat":
+        return [argument]
+    mapping = unwrapped(parts(argument.node)[0])
+    if variable := source.variable(mapping) if mapping.type == "identifier" else None:
+        # Any use but unpacking may change the mapping.
+        is_constant = all(use.parent and use.parent.type == "dictionary_splat" for use in source.uses(variable))
+        bindings = source.reaching(variable, mapping)
+        if is_constant and len(bindings) == 1 and isinstance(bindings[0].term, Node):
+            mapping = bindings[0].term
+    made = call_of(source, mapping)
+    entries = made.arguments if made and source.string(made.callee) == "dict" else source.entries(mapping)
+    return entries if entries is not None and all(each.keyword for each in entries) else [argument]
 
 
 def written(source: Document, node: Node) -> Written | None:

@@ -89,6 +89,7 @@ def _cases(pack: Pack, table: RuleTable, shared: dict[str, Any], data: Any) -> I
     """Each case with its index, or the rule itself if it has none. A list in `arg` makes a case of each name."""
     for index, case in enumerate(data.get("case") or [None]):
         keys = _as_loaded(pack, validated(shared | (case or {}), Keys))
+        keys |= {key: pack.with_prefixed(keys[key]) for key in ("symbol", "module", "defines")}
         further = [ArgumentChange(**each) for change in keys["also"] for each in _by_argument(_as_loaded(pack, change))]
         for each in _by_argument(keys):
             yield (index if case else None), Rule(id=table.id, pack=pack, examples=table.test, further=further, **each)

@@ -11,6 +11,8 @@ from lastcall.packs.catalogue import Catalogue
 from lastcall.packs.routes import is_symbol, last_name, likely_route, module_route, route_of
 from lastcall.packs.schema import ArgumentKeys, Example, Keys, Names, PackFile, listed
 
+_RESERVED_NAMES = frozenset({"django", "lastcall", "neko", "openclaw", "python"})
+
 
 @dataclass(eq=False)
 class Pack:
@@ -33,6 +35,16 @@ class Pack:
         return self.spec.language
 
     @property
+    def is_runtime(self) -> bool:
+        """Whether the pack is about a standard library, whose modules a project's own may hide."""
+        return self.built_in and self.spec.package in ("python", "node")
+
+    @property
+    def is_replaceable(self) -> bool:
+        """Whether a project's pack of the same name takes its place. The oldest built-in packs keep their names."""
+        return self.built_in and self.name not in _RESERVED_NAMES
+
+    @property
     def checked_against(self) -> str | None:
         return self.spec.checked_against or (self.catalogue.newest if self.catalogue else None)
 
@@ -42,6 +54,13 @@ class Pack:
 
     def route(self, symbol: str) -> str:
         return route_of(symbol, self.language)
+
+    def with_prefixed(self, names: Names | None) -> Names | None:
+        """Symbols or modules, and again with the pack's `module_prefix` each that is imported."""
+        prefix = self.spec.module_prefix
+        if not (prefix and names):
+            return names
+        return [*listed(names), *(prefix + name for name in listed(names) if _is_imported(name))]
 
     def spellings(self, symbol: str) -> list[str]:
         """The symbol as `module#Class.member`, once for each origin of its root. A pattern stands for its prefix."""
@@ -114,6 +133,10 @@ class Rule(Keys, kw_only=True, eq=False):
 
     def renamed(self, symbol: str) -> str | None:
         """What `rename` says of one of the rule's symbols, in full."""
+        prefix = self.pack.spec.module_prefix
+        if prefix and symbol.startswith(prefix) and self.arg is None:
+            plain = self.renamed(symbol.removeprefix(prefix))
+            return prefix + plain if plain and _is_imported(plain) else plain
         new = self.rename
         if isinstance(new, dict):
             new = new.get(symbol) or new.get(last_name(symbol))
@@ -130,3 +153,7 @@ class Rule(Keys, kw_only=True, eq=False):
         """The names that code would test for before it falls back to `symbol`."""
         new = self.renamed(symbol)
         return listed(self.successor) or ([last_name(new)] if new else [])
+
+
+def _is_imported(symbol: str) -> bool:
+    return not symbol.startswith(("globalThis#", "@"))

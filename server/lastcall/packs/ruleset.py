@@ -42,7 +42,8 @@ class PackIndex:
         self.entry_rules = [r for r in pack.rules if r.check and not (r.targets or r.file or r.catalogue)]
         self._modules = set(pack.spec.modules)
         for name, root in pack.spec.roots.items():
-            for origin in [*map(pack.route, listed(root.origin)), *map(likely_route, listed(root.likely))]:
+            proven = map(pack.route, listed(pack.with_prefixed(root.origin)))
+            for origin in [*proven, *map(likely_route, listed(root.likely))]:
                 self.roots[origin].append(root_route(name))
                 self.origins[root_route(name)].append(origin)
             if root.likely_keys:

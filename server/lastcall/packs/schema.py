@@ -163,6 +163,7 @@ class Release(Table, kw_only=True):
     version: str
     day: Annotated[str, Meta(pattern=r"^\d{4}-\d\d(-\d\d)?$")] = field(name="date")
     planned: bool = False
+    end_of_life: date | None = None
     source: Annotated[str, Meta(pattern=r"^https?://[^\s<>]+$")]
 
 
@@ -186,6 +187,10 @@ class PackFile(RuleFile, kw_only=True):
     package: str | None = None
     releases: list[Release] = []
     modules: list[str] = []
+    # What an import may put before any of the pack's modules, as in `node:fs`.
+    module_prefix: str | None = None
+    # The globals that the rules start at. With `modules`, they tell which files a built-in pack is read for.
+    globals: list[str] = []
     marker: list[Marker] = []
     entries: ManifestKey | None = None
     host: Host | None = None

@@ -17,6 +17,7 @@ from lastcall.project.environment.requirements import has_python_manifest
 from lastcall.project.files import Files
 from lastcall.sdks import FUNCTIONS
 from lastcall.syntax.snippets import unknown_names
+from lastcall.syntax.source import Source
 
 OWN_FOLDER = ".lastcall"
 SHIPPED_FOLDER = "lastcall"
@@ -39,6 +40,18 @@ class DeferredPack(Pack):
     def __init__(self, folder: Path, header: str) -> None:
         self.spec = validated(parse_toml(header), PackFile)
         self.folder, self.built_in, self.catalogue = folder, True, None
+
+    def may_concern(self, source: Source) -> bool:
+        """Whether the file's text shows that it may use the pack's package."""
+        return self.spec.package == "python" or self._mention.search(source.text.data) is not None
+
+    @cached_property
+    def _mention(self) -> re.Pattern[bytes]:
+        spec = self.spec
+        if not self.is_runtime:
+            return re.compile(re.escape(spec.package or spec.name).encode())
+        modules = "|".join(re.escape(module.rstrip("*")) for module in [*spec.modules, spec.module_prefix or spec.name])
+        return re.compile("|".join([rf"['\"`](?:{modules})", *map(re.escape, spec.globals)]).encode())
 
     @cached_property
     def rules(self) -> list[Rule]:  # type: ignore[override]

@@ -76,7 +76,8 @@ class Keys(Change, kw_only=True):
     catalogue: Literal["removed", "deprecated", "outdated"] | None = None
 
     parameters: list[str] | None = None
-    used_as: Literal["call", "value", "target", "base"] | None = None
+    used_as: Literal["call", "call-without-new", "value", "target", "base"] | None = None
+    with_key: str | None = None
     unless_key: Names | None = None
     each: bool = False
     lacks_parameter: str | None = None

@@ -9,7 +9,7 @@ from lastcall.model import Language
 from lastcall.project.environment import Environment, Package
 from lastcall.project.environment.requirements import PYTHON
 from lastcall.project.files import Files
-from lastcall.workspace.settings import Options, read_settings
+from lastcall.workspace.settings import Options, ProjectSettings, Settings, read_settings
 from lastcall.workspace.upgrades.metadata import admits, canonical, installed_names, needs_of, types_package
 from lastcall.workspace.upgrades.overlay import OverlaidEnvironment, Overlay
 from lastcall.workspace.upgrades.store import ReleaseStore, is_same
@@ -42,7 +42,7 @@ class Targets:
         self._options = options
         self._by_folder: dict[tuple[Path, Language], Target | None] = {}
         self._shared: dict[object, Target] = {}
-        self._settings: dict[Path, Mapping[str, str] | None] = {}
+        self._settings: dict[Path, ProjectSettings | None] = {}
 
     def of(self, folder: Path, language: Language) -> Target | None:
         """Returns None if no target is on disk. Folders with the same releases and environment get the same object."""
@@ -52,7 +52,7 @@ class Targets:
 
     def asked(self, folder: Path, language: Language) -> dict[str, str]:
         """Returns the version that the options or settings name for each of the folder's dependencies."""
-        named = {**self._in_settings(folder), **self._options.settings.target}
+        named = {**self.settings(folder).target, **self._options.settings.target}
         return {
             canonical(name, language): version
             for name, version in named.items()
@@ -109,6 +109,15 @@ class Targets:
                     own[types] = self.store.find(types, f"for-{release.version}", language)
         return Overlay(own, brought), missing
 
+    def settings(self, folder: Path) -> Settings:
+        """Returns the project's settings that apply in a folder."""
+        for above in self._files.folders(folder):
+            if above not in self._settings:
+                self._settings[above] = read_settings(self._files, above)
+            if found := self._settings[above]:
+                return found.settings
+        return Settings()
+
     @cached_property
     def store(self) -> ReleaseStore:
         return ReleaseStore(self._files, self._options.releases_folder)
@@ -133,15 +142,6 @@ class Targets:
     def _is_installed(self, folder: Path, name: str, version: str | None, language: Language) -> bool:
         installed = self._environment.installed(self._environment.dependent(folder, name, language), name, language)
         return installed is not None and is_same(installed.version, version, language)
-
-    def _in_settings(self, folder: Path) -> Mapping[str, str]:
-        for above in self._files.folders(folder):
-            if above not in self._settings:
-                found = read_settings(self._files, above)
-                self._settings[above] = found.settings.target if found else None
-            if (targets := self._settings[above]) is not None:
-                return targets
-        return {}
 
     @cached_property
     def _second(self) -> dict[Language, dict[str, Package]]:

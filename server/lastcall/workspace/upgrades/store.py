@@ -3,13 +3,21 @@
 from pathlib import Path
 from urllib.parse import quote
 
-from lastcall.model import Language
+from lastcall.model import Language, LastcallError
 from lastcall.project.environment import Package
 from lastcall.project.environment.reading import text_of
 from lastcall.project.files import Files
 from lastcall.versions import is_version, sort_key
 
 LATEST = "latest"
+
+
+class NotPublishedError(LastcallError):
+    """The index answered, and has no such package or version."""
+
+
+class OfflineError(LastcallError):
+    """The release is not on disk, and the user does not want the network used."""
 
 
 class ReleaseStore:
@@ -35,6 +43,16 @@ class ReleaseStore:
         root = release / "site-packages" if language == "python" else release / "node_modules" / name
         return Package(name, version, root, language)
 
+    def folder_of(self, release: Package) -> Path:
+        return self.home(release.name, release.language) / str(release.version)
+
+    def note(self, name: str, asked: str, language: Language) -> Path:
+        """Returns the file that says what a request last meant."""
+        return self.home(name, language) / f"={quote(asked, safe='')}"
+
+    def meant(self, name: str, asked: str, language: Language) -> str:
+        return text_of(self._files, self.note(name, asked, language))
+
     def releases(self, name: str, language: Language) -> list[Package]:
         """Returns those on disk, newest first."""
         versions = [each for each in self._files.disk.names(self.home(name, language)) if is_version(each, language)]
@@ -43,7 +61,7 @@ class ReleaseStore:
 
     def find(self, name: str, asked: str, language: Language) -> Package | None:
         """Returns the release that a version or `latest` means, if it is on disk."""
-        meant = text_of(self._files, self.home(name, language) / f"={asked}") or asked
+        meant = self.meant(name, asked, language) or asked
         return next((each for each in self.releases(name, language) if is_same(each.version, meant, language)), None)
 
 

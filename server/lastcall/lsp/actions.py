@@ -105,7 +105,7 @@ class Actions:
 
     def _fix_action(self, uri: str, analysis: Analysis, findings: list[Finding], action: Json) -> Iterator[Json]:
         opened = self._opened(uri)
-        own = [mark for found, mark in zip(analysis.findings, opened.marks or (), strict=False) if found in findings]
+        own = [mark for found, mark in zip(analysis.findings, opened.marks, strict=False) if found in findings]
         marks = opened.marks_by_uri(own)[uri]
         order = {"scope": "finding", "rule": findings[0].rule.code, "span": findings[0].span}
         return self._completed(action | {"kind": QUICK_FIX, "diagnostics": [m.diagnostic for m in marks]}, uri, order)

@@ -19,11 +19,11 @@ log = logging.getLogger(__name__)
 
 
 class BackgroundJobs:
-    """`on_answer` is called with each document that is worth analysing again."""
+    """After each job, `on_end` is called with its document and whether that is worth analysing again."""
 
-    def __init__(self, session: Session, on_answer: Callable[[OpenDocument], None]) -> None:
+    def __init__(self, session: Session, on_end: Callable[[OpenDocument, bool], None]) -> None:
         self._session = session
-        self._on_answer = on_answer
+        self._on_end = on_end
         self._due: dict[OpenDocument, None] = {}
         self._task: asyncio.Task[None] | None = None
         self._held_until = 0.0
@@ -33,18 +33,20 @@ class BackgroundJobs:
 
     def request(self, documents: Iterable[OpenDocument]) -> None:
         self._due |= dict.fromkeys(documents)
+
+    def start(self) -> None:
+        """Work on the documents that are due and analysed. The others wait for the next start."""
+        self._due = {each: None for each in self._due if self._session.documents.get(each.uri) is each}
         if self._due and (self._task is None or self._task.done()):
             self._task = asyncio.create_task(self._work())
 
     async def _work(self) -> None:
-        while self._due:
-            opened = next(iter(self._due))
+        while opened := next((each for each in self._due if each.is_analysed), None):
             del self._due[opened]
             try:
                 is_checked = self._session.analysis(opened.uri) is not None
-                job = self._session.workspace.background_job(opened.path) if is_checked else None
-                if job and await _on_thread(partial(run_giving_way, job, self._wait_while_held)):
-                    self._on_answer(opened)
+                if is_checked and (job := self._session.workspace.background_job(opened.path)):
+                    self._on_end(opened, await _on_thread(partial(run_giving_way, job, self._wait_while_held)))
             except Exception:
                 log.exception("The background work on %s failed", opened.uri)
             await asyncio.sleep(0)

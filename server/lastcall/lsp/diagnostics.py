@@ -1,13 +1,18 @@
-"""Gets the marks to the client: pulled where it can pull, and pushed otherwise."""
+"""Gets the marks to the client: pulled where it can pull, and pushed otherwise.
+
+A key only moves the last marks. The analysis follows at the first pause, and the next edit interrupts it.
+"""
 
 import asyncio
 import os
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from lsprotocol import types
 
+from lastcall.interruptions import Interrupted, checkpoint, interruptible
 from lastcall.lsp.documents import OpenDocument, path_of
 from lastcall.lsp.marks import Json, Mark, marks_by_file
 from lastcall.lsp.protocol import Protocol
@@ -17,8 +22,7 @@ from lastcall.model import Problem
 
 DEADLINES_CHANGED = "lastcall/deadlinesChanged"
 
-# What only follows from an edit, such as the findings in another file, waits for a pause in the typing.
-PAUSE_SECONDS = 0.3
+PAUSE_SECONDS = 0.2
 
 
 class Summary(NamedTuple):
@@ -26,24 +30,37 @@ class Summary(NamedTuple):
     environments: list[Json]
 
 
+class _Shown(NamedTuple):
+    marks: list[Mark]
+    version: int | None = None
+
+
 class Diagnostics:
-    def __init__(self, protocol: Protocol, session: Session) -> None:
+    """`on_pause` is called whenever all open documents have been analysed."""
+
+    def __init__(self, protocol: Protocol, session: Session, on_pause: Callable[[], None]) -> None:
         self.scan = Scan(protocol, session, self._unopened_changed)
         self.are_pulled = protocol.supports("textDocument.diagnostic") is not None
         # What the client was last told of, once it has asked for the deadlines.
         self.announced: Summary | None = None
         self._protocol = protocol
         self._session = session
-        self._due: set[OpenDocument] = set()
-        self._later: set[OpenDocument] = set()
+        self._on_pause = on_pause
+        self._can_refresh = bool(protocol.supports("workspace.diagnostics.refreshSupport"))
+        self._typing_until = 0.0
+        self._last_edited: OpenDocument | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._must_pull = False
         self._pulls_workspace = False
         self._mistakes: dict[Path, list[Mark]] = {}
-        # The URIs that were last pushed for each open document: a notebook's come and go with its cells.
-        self._pushed: dict[OpenDocument, set[str]] = {}
+        # What the client has of each open document, by URI: a notebook's URIs come and go with its cells.
+        self._shown: dict[OpenDocument, dict[str, _Shown]] = {}
         # The URIs whose last pulled report had items. The client shows those until it is told otherwise.
         self._pulled: set[str] = set()
+
+    @property
+    def is_typing(self) -> bool:
+        return time.monotonic() < self._typing_until
 
     def everything(self) -> dict[str, list[Mark]]:
         """By URI, for the files that have any."""
@@ -57,13 +74,13 @@ class Diagnostics:
     def summary(self) -> Summary:
         return Summary(self.everything(), self._session.environments())
 
-    def edited(self, opened: OpenDocument) -> None:
-        """A client that pulls asks about this document by itself."""
-        if not self.are_pulled:
-            # After the messages already queued, so that a burst of keystrokes is checked once.
-            asyncio.get_running_loop().call_soon(self._push_due)
-            self._due.add(opened)
-        self.outdated(other for other in self._session.outdate(opened.path) if other is not opened)
+    def edited(self, opened: OpenDocument, is_key: bool) -> None:
+        """An edit that is no key, such as a paste or a fix, does not wait for a pause."""
+        self._typing_until = time.monotonic() + PAUSE_SECONDS if is_key else 0.0
+        self._last_edited = opened
+        if is_key and not self.are_pulled:
+            self._show(opened)
+        self.update(at_once=not is_key)
 
     def closed(self, opened: OpenDocument) -> None:
         """What the last scan found stays on show until the next one has looked."""
@@ -72,21 +89,25 @@ class Diagnostics:
             self.scan.forget(path)
         if path.is_absolute() and (opened.is_unsaved or opened.marks != self._unopened(path)):
             self.scan.request()
-        for uri in self._pushed.pop(opened, set()) - {opened.uri}:
+        for uri in self._shown.pop(opened, {}).keys() - {opened.uri}:
             self._push(uri, [])
         self._push(opened.uri, self._unopened(path))
         self._must_pull |= opened.uri in self._pulled
-        self.outdated(self._session.outdate(path))
+        self.update()
 
-    def outdated(self, documents: Iterable[OpenDocument]) -> None:
-        self._later.update(documents)
-        if self._timer:
-            self._timer.cancel()
-        self._timer = asyncio.get_running_loop().call_later(PAUSE_SECONDS, self._catch_up)
+    def update(self, at_once: bool = False) -> None:
+        """Bring the client up to date soon, but not while the user types."""
+        self._update_in(0 if at_once else PAUSE_SECONDS)
 
     def pull(self, uri: str) -> Json:
-        opened = self._session.find(uri)
-        marks = self._session.marks_by_uri(opened).get(uri, []) if opened else self._unopened(path_of(uri))
+        """Moved marks are given only to a client that can be told to ask again."""
+        if opened := self._session.find(uri):
+            if not (self.is_typing and self._can_refresh):
+                self._session.analysis(uri)
+            marks = opened.marks_by_uri(opened.marks).get(uri, [])
+            self._shown.setdefault(opened, {})[uri] = _Shown(marks)
+        else:
+            marks = self._unopened(path_of(uri))
         if marks:
             self._pulled.add(uri)
         else:
@@ -121,7 +142,7 @@ class Diagnostics:
         if self._session.opened_at(path) is None:
             self._push(path.as_uri(), self._unopened(path))
             self._must_pull = True
-            self.outdated(())
+            self.update()
 
     def _push(self, uri: str, marks: list[Mark], version: int | None = None) -> None:
         if not self.are_pulled:
@@ -129,23 +150,43 @@ class Diagnostics:
             params |= {} if version is None else {"version": version}
             self._protocol.notify_plainly(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
-    def _push_due(self) -> None:
-        due, self._due = self._due, set()
-        for opened in due:
-            if not self.are_pulled and self._session.documents.get(opened.uri) is opened:
-                found = self._session.marks_by_uri(opened)
-                versions = {part.uri: part.version for part in opened.parts()}
-                for uri in self._pushed.get(opened, set()).union(found):
-                    self._push(uri, found.get(uri, []), versions.get(uri))
-                self._pushed[opened] = set(found)
+    def _show(self, opened: OpenDocument) -> None:
+        """Send the document's marks as they stand, or have them pulled, if the client has others."""
+        versions = {} if self.are_pulled else {part.uri: part.version for part in opened.parts()}
+        old = self._shown.get(opened, {})
+        new = {uri: _Shown(marks, versions.get(uri)) for uri, marks in opened.marks_by_uri(opened.marks).items()}
+        self._shown[opened] = new
+        if new != old:
+            self._must_pull |= bool(old)
+            for uri in old | new:
+                self._push(uri, *new.get(uri, _Shown([])))
 
-    def _catch_up(self) -> None:
-        self._later |= self._session.confirm_moved_marks()
-        self._must_pull |= bool(self._later)
-        self._due, self._later = self._due | self._later, set()
-        self._push_due()
+    def _update_in(self, seconds: float) -> None:
+        loop = asyncio.get_running_loop()
+        if self._timer is None or self._timer.when() > loop.time() + seconds:
+            if self._timer:
+                self._timer.cancel()
+            self._timer = loop.call_later(seconds, self._update)
+
+    def _update(self) -> None:
+        self._timer = None
+        if self.is_typing:
+            self._update_in(self._typing_until - time.monotonic())
+            return
+        try:
+            with interruptible(self._protocol.has_edit_waiting):
+                # The one that was edited last comes first.
+                for opened in sorted(self._session.documents.values(), key=lambda each: each is not self._last_edited):
+                    checkpoint()
+                    if not opened.is_analysed:
+                        self._session.analysis(opened.uri)
+                    self._show(opened)
+        except Interrupted:
+            self.update()
+            return
+        self._on_pause()
         self._note_mistakes()
-        if self._must_pull and self.are_pulled and self._protocol.supports("workspace.diagnostics.refreshSupport"):
+        if self._must_pull and self.are_pulled and self._can_refresh:
             self._protocol.send_request(types.WORKSPACE_DIAGNOSTIC_REFRESH)
         self._must_pull = False
         if self.announced is not None and self.announced != (current := self.summary()):

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -28,17 +28,15 @@ class Part(NamedTuple):
 
 @dataclass(eq=False)
 class OpenDocument:
-    """`marks` is None while the analysis is out of date. If `are_moved`, they are those of an earlier text's."""
+    """`marks` are the last analysis's, moved along with each edit. They are up to date if `is_analysed`."""
 
     uri: str
     version: int
     document: Document
     analysis: Analysis | None = None
-    marks: list[Mark] | None = None
+    marks: list[Mark] = field(default_factory=list)
+    is_analysed: bool = False
     is_edited: bool = False
-    are_moved: bool = False
-    # The last analysis with its own marks, until something other than typing outdates it.
-    analysed: tuple[Analysis, list[Mark]] | None = None
 
     @property
     def path(self) -> Path:
@@ -50,6 +48,9 @@ class OpenDocument:
             return not self.path.is_absolute() or read_text(self.path).data != self.document.text.data
         except LastcallError:
             return True
+
+    def outdate(self) -> None:
+        self.analysis, self.is_analysed = None, False
 
     def parts(self) -> list[Part]:
         return [Part(self.uri, self.version, Span(0, len(self.document.text.data)))]

@@ -11,7 +11,7 @@ from lastcall.model import Language, LastcallError, Problem, Severity, Status
 from lastcall.report.problems import problem_span
 from lastcall.syntax.document import Document
 from lastcall.syntax.embedded.ipynb import NotebookText
-from lastcall.text import Encoding, Span, Text
+from lastcall.text import Edit, Encoding, Span, Text
 from lastcall.workspace.workspace import Workspace
 
 SOURCE = "lastcall"
@@ -69,6 +69,28 @@ class Mark(NamedTuple):
     def moved_up(self, lines: int) -> "Mark":
         line, column, end_line, end_column = self.extent
         return self._replace(extent=(max(line - lines, 0), column, max(end_line - lines, 0), end_column))
+
+
+def moved_marks(marks: list[Mark], before: Text, after: Text, edit: Edit, encoding: Encoding) -> list[Mark]:
+    """The marks in their places after an edit, without the findings that it touches."""
+    if not marks:
+        return marks
+    start, old_end = (before.position(offset, encoding) for offset in edit.span)
+    new_end = after.position(edit.end + edit.growth, encoding)
+
+    def shifted(line: int, column: int) -> tuple[int, int]:
+        if line == old_end[0]:
+            column += new_end[1] - old_end[1]
+        return line + new_end[0] - old_end[0], column
+
+    moved = []
+    for mark in marks:
+        first, last = mark.extent[:2], mark.extent[2:]
+        if first > old_end and (first[0] == old_end[0] or new_end[0] != old_end[0]):
+            moved.append(mark._replace(extent=(*shifted(*first), *shifted(*last))))
+        elif first > old_end or last < start or mark.status is None:
+            moved.append(mark)
+    return moved
 
 
 def range_of(extent: Extent) -> Json:

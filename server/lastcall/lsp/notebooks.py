@@ -23,7 +23,8 @@ def open_notebook(session: Session, params: types.DidOpenNotebookDocumentParams)
     return notebook
 
 
-def change_notebook(session: Session, notebook: OpenNotebook, params: types.DidChangeNotebookDocumentParams) -> None:
+def change_notebook(session: Session, notebook: OpenNotebook, params: types.DidChangeNotebookDocumentParams) -> bool:
+    """Returns whether the change is as small as a key's."""
     changes = params.change.cells or types.NotebookDocumentCellChanges()
     if structure := changes.structure:
         start, end = structure.array.start, structure.array.start + structure.array.delete_count
@@ -36,8 +37,8 @@ def change_notebook(session: Session, notebook: OpenNotebook, params: types.DidC
                 text = text.edited([session.edit_of(text, change)])
             notebook.update_cell(uri, content.document.version, text)
     old, new = notebook.document.text, script_text(notebook.cells)
-    edit = old.narrowed(Edit(0, len(old.data), str(new)))
-    session.update(notebook, params.notebook_document.version, notebook.document.edited([edit]))
+    notebook.version = params.notebook_document.version
+    return session.change(notebook, old.narrowed(Edit(0, len(old.data), str(new))))
 
 
 def _cells(

@@ -1,4 +1,7 @@
-"""pygls's protocol, brought in line with the specification where a real client can tell."""
+"""pygls's protocol, brought in line with the specification where a real client can tell.
+
+pygls has no public hook for the three methods that are overridden at the end, so pyproject.toml caps its version.
+"""
 
 import asyncio
 import json
@@ -7,7 +10,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from functools import partial
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO, Literal, TypeVar
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
@@ -24,10 +27,10 @@ log = logging.getLogger(__name__)
 
 _ENCODINGS = ("utf-8", "utf-16", "utf-32")
 _AUTOMATIC = types.CodeActionTriggerKind.Automatic.value
-# Work that ends within this time is never interrupted.
+# An edit interrupts any work. A request or one of `_URGENT` does so once the work has taken this long.
 _GRACE_SECONDS = 0.05
-# These notifications interrupt slow work, as every request does.
-_URGENT = (types.TEXT_DOCUMENT_DID_CHANGE, types.NOTEBOOK_DOCUMENT_DID_CHANGE, types.CANCEL_REQUEST, types.EXIT)
+_EDITS = (types.TEXT_DOCUMENT_DID_CHANGE, types.NOTEBOOK_DOCUMENT_DID_CHANGE)
+_URGENT = (types.CANCEL_REQUEST, types.EXIT)
 # pygls's own store corrupts text that holds a form feed or U+2028, so the session keeps the documents.
 _DOCUMENT_SYNC = (
     *(types.TEXT_DOCUMENT_DID_OPEN, types.TEXT_DOCUMENT_DID_CHANGE, types.TEXT_DOCUMENT_DID_CLOSE),
@@ -53,6 +56,7 @@ class Protocol(LanguageServerProtocol):
         super().__init__(*arguments)
         self._arrived: deque[bytes] = deque()
         self._waiting: deque[Json] = deque()
+        self._stage: Literal["new", "running", "shut down"] = "new"
         for method in _DOCUMENT_SYNC:
             del self.fm.builtin_features[method]
 
@@ -79,6 +83,10 @@ class Protocol(LanguageServerProtocol):
                 # The diagnostics of an edit go out first.
                 await asyncio.sleep(_GRACE_SECONDS)
 
+    def has_edit_waiting(self) -> bool:
+        self._queue_arrived()
+        return any(each.get("method") in _EDITS for each in self._waiting)
+
     def notify_plainly(self, method: str, params: Json) -> None:
         self._send_data({"jsonrpc": self.VERSION, "method": method, "params": params})
 
@@ -88,9 +96,10 @@ class Protocol(LanguageServerProtocol):
         self.notify(types.WINDOW_SHOW_MESSAGE, types.ShowMessageParams(types.MessageType.Warning, f"Lastcall: {text}"))
 
     def _is_needed(self, not_before: float) -> bool:
+        if self.has_edit_waiting():
+            return True
         if time.monotonic() < not_before:
             return False
-        self._queue_arrived()
         return any("method" in each and ("id" in each or each["method"] in _URGENT) for each in self._waiting)
 
     def _queue_arrived(self) -> None:
@@ -136,24 +145,26 @@ class Protocol(LanguageServerProtocol):
     def _handle(self, message: Json) -> None:
         method = message.get("method")
         if method == types.EXIT:
-            return self.on_exit(0 if self._shutdown else 1)
+            return self.on_exit(0 if self._stage == "shut down" else 1)
         refusal = None if method is None else self._refusal(method)
         try:
             structured: Any = None if refusal else self._structured(message | {"jsonrpc": self.VERSION})
         except (JsonRpcException, AttributeError, KeyError, TypeError):
             refusal = types.ErrorCodes.InvalidParams, f"The parameters of {method} are not valid."
         if refusal is None:
+            if method in (types.INITIALIZE, types.SHUTDOWN):
+                self._stage = "running" if method == types.INITIALIZE else "shut down"
             self.handle_message(structured)
         elif "id" in message and method is not None:
             self._refuse(message["id"], *refusal)
         return None
 
     def _refusal(self, method: str) -> tuple[int, str] | None:
-        if self._shutdown:
+        if self._stage == "shut down":
             return types.ErrorCodes.InvalidRequest, "The server is shutting down."
-        if method == types.INITIALIZE:
-            return (types.ErrorCodes.InvalidRequest, "The server is already initialized.") if self._workspace else None
-        if self._workspace is None:
+        if method == types.INITIALIZE and self._stage == "running":
+            return types.ErrorCodes.InvalidRequest, "The server is already initialized."
+        if method != types.INITIALIZE and self._stage == "new":
             return types.ErrorCodes.ServerNotInitialized, "The first request must be initialize."
         if not (method == types.CANCEL_REQUEST or method in self.fm.features or method in self.fm.builtin_features):
             return types.ErrorCodes.MethodNotFound, f"Unknown method {method}."
@@ -178,6 +189,9 @@ class Protocol(LanguageServerProtocol):
             return JsonRPCRequestMessage(message["id"], method, self.VERSION, checked(params or {}, Json))
         return self.structure_message(message)
 
+    def _refuse(self, request_id: object, code: int, text: str) -> None:
+        self._send_data({"jsonrpc": self.VERSION, "id": request_id, "error": {"code": int(code), "message": text}})
+
     def _execute_handler(self, msg_id: Any, handler: Any, callback: Any, args: Any = None, kwargs: Any = None) -> None:
         super()._execute_handler(msg_id, handler, callback, args, kwargs)
         # pygls never forgets the future of a notification.
@@ -199,6 +213,3 @@ class Protocol(LanguageServerProtocol):
             self.output.flush()
         except OSError:
             self.on_exit(1)
-
-    def _refuse(self, request_id: object, code: int, text: str) -> None:
-        self._send_data({"jsonrpc": self.VERSION, "id": request_id, "error": {"code": int(code), "message": text}})

@@ -63,7 +63,7 @@ async def _run(server: ServerState) -> NoReturn:
         await asyncio.sleep(_WATCH_SECONDS)
         if server.editor_process and not transport.is_running(server.editor_process):
             server.end(1)
-        if server.session.documents or server.session.folders:
+        if (server.session.documents or server.session.folders) and not server.diagnostics.is_typing:
             server.catch_up()
             server.diagnostics.scan.look_for_installs()
 
@@ -79,7 +79,7 @@ def _add_life_cycle(server: ServerState) -> None:
         # An editor in another container has an id that means nothing here.
         if params.process_id and params.process_id > 0 and transport.is_running(params.process_id):
             server.editor_process = params.process_id
-        server.diagnostics = Diagnostics(server.protocol, session)
+        server.diagnostics = Diagnostics(server.protocol, session, server.paused)
         client = params.client_info.name if params.client_info else ""
         session.client_hides_cr = client.lower() in ("eglot", "emacs")
         # A client that can apply no edit of the server's has no use for commands, whatever else it declares.
@@ -100,7 +100,7 @@ def _add_life_cycle(server: ServerState) -> None:
 
     @server.feature(types.INITIALIZED)
     async def initialized(_params: types.InitializedParams) -> None:
-        server.diagnostics.outdated(())
+        server.diagnostics.update()
         server.diagnostics.scan.request()
         await asyncio.gather(server.fetch_settings(), _watch_files(server))
 
@@ -169,8 +169,10 @@ def _add_documents(server: ServerState) -> None:
     @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
     def did_change(params: types.DidChangeTextDocumentParams) -> None:
         if opened := session.documents.get(params.text_document.uri):
-            session.change(opened, params.text_document.version, params.content_changes)
-            server.edited(opened)
+            opened.version, are_keys = params.text_document.version, True
+            for change in params.content_changes:
+                are_keys &= session.change(opened, session.edit_of(opened.document.text, change))
+            server.edited(opened, are_keys)
 
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
     def did_save(params: types.DidSaveTextDocumentParams) -> None:
@@ -194,10 +196,7 @@ def _add_notebooks(server: ServerState) -> None:
     @server.feature(types.NOTEBOOK_DOCUMENT_DID_CHANGE)
     def did_change(params: types.DidChangeNotebookDocumentParams) -> None:
         if isinstance(opened := session.documents.get(params.notebook_document.uri), OpenNotebook):
-            notebooks.change_notebook(session, opened, params)
-            server.edited(opened)
-            # A client that pulls asks only about the cell that was edited.
-            server.diagnostics.outdated([opened] if server.diagnostics.are_pulled else [])
+            server.edited(opened, is_key=notebooks.change_notebook(session, opened, params))
 
     @server.feature(types.NOTEBOOK_DOCUMENT_DID_SAVE)
     def did_save(params: types.DidSaveNotebookDocumentParams) -> None:
@@ -216,8 +215,8 @@ def _add_pull(server: ServerState, client: str) -> None:
     options = types.DiagnosticOptions(identifier=SOURCE, inter_file_dependencies=True, workspace_diagnostics=workspace)
 
     @server.feature(types.TEXT_DOCUMENT_DIAGNOSTIC, options)
-    def pull(params: types.DocumentDiagnosticParams) -> Json:
-        return server.diagnostics.pull(params.text_document.uri)
+    async def pull(params: types.DocumentDiagnosticParams) -> Json:
+        return await server.protocol.giving_way(lambda: server.diagnostics.pull(params.text_document.uri))
 
     if workspace:
 

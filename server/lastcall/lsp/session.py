@@ -1,6 +1,5 @@
 """The server's state: the workspace folders, the open documents, and their latest analyses."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -18,14 +17,15 @@ from lastcall.lsp.marks import (
     failure_to_check,
     finding_marks,
     mistake_marks,
+    moved_marks,
     problem_marks,
     range_of,
 )
+from lastcall.lsp.stale_trees import StaleTrees
 from lastcall.model import Language, LastcallError
 from lastcall.packs.ruleset import RuleSet
 from lastcall.project.disk import read_text
 from lastcall.syntax import open_document
-from lastcall.syntax.document import Document
 from lastcall.syntax.manifest.base import Manifest
 from lastcall.syntax.source import Source
 from lastcall.text import Edit, Encoding, Span, Text
@@ -41,6 +41,8 @@ _SUFFIXES = {
     "vue": ".vue",
     "svelte": ".svelte",
 }
+# A key changes no more than this, apart from white space: a bracket may come with its partner.
+_KEY_CHARACTERS = 2
 
 
 def _has_rules(analysis: Analysis) -> bool:
@@ -57,8 +59,7 @@ class Session:
         # Emacs keeps LF in the buffer of a CRLF file, and would show a CR that is sent to it as a character.
         self.client_hides_cr = False
         self.documents: dict[str, OpenDocument] = {}
-        # Those whose moved marks proved wrong when they were analysed, and must be sent again.
-        self._corrected: set[OpenDocument] = set()
+        self._stale_trees = StaleTrees()
         self._day = workspace.options.today
 
     def open(self, item: types.TextDocumentItem) -> OpenDocument | None:
@@ -81,17 +82,13 @@ class Session:
         self.documents[opened.uri] = opened
         self.workspace.put(opened.document)
 
-    def change(
-        self, opened: OpenDocument, version: int, changes: Sequence[types.TextDocumentContentChangeEvent]
-    ) -> None:
-        document = opened.document
-        for change in changes:
-            document = document.edited([self.edit_of(document.text, change)])
-        self.update(opened, version, document)
-
-    def update(self, opened: OpenDocument, version: int, document: Document) -> None:
-        opened.document, opened.version, opened.is_edited = document, version, True
-        self.workspace.put(document)
+    def change(self, opened: OpenDocument, edit: Edit) -> bool:
+        """Apply the edit, and move the marks along. Returns whether it is as small as a key's."""
+        before = opened.document.text
+        opened.document, opened.is_edited = opened.document.edited([edit]), True
+        opened.marks = moved_marks(opened.marks, before, opened.document.text, edit, self.encoding)
+        self.workspace.put(opened.document)
+        return max(len(before[edit.span].strip()), len(edit.text.strip())) <= _KEY_CHARACTERS
 
     def edit_of(self, text: Text, change: types.TextDocumentContentChangeEvent) -> Edit:
         if isinstance(change, types.TextDocumentContentChangePartial):
@@ -120,41 +117,20 @@ class Session:
         # Two URIs can name one path, each with a text of its own.
         if self.workspace.files.buffers[opened.path] is not opened.document:
             self.workspace.put(opened.document)
-        if opened.marks is None or opened.are_moved:
+        if not opened.is_analysed:
             self._analyse(opened)
         return opened.analysis
 
-    def marks(self, opened: OpenDocument) -> list[Mark]:
-        if opened.marks is None:
-            opened.marks = self._moved_marks(opened)
-            opened.are_moved = opened.marks is not None
-        if not opened.are_moved:
-            self.analysis(opened.uri)
-        return opened.marks or []
-
     def marks_by_uri(self, opened: OpenDocument) -> dict[str, list[Mark]]:
-        return opened.marks_by_uri(self.marks(opened))
+        """Those of an analysis that is up to date."""
+        self.analysis(opened.uri)
+        return opened.marks_by_uri(opened.marks)
 
-    def outdate(self, changed: Path | None = None) -> list[OpenDocument]:
+    def outdate(self, changed: Path | None = None) -> None:
         """Drop the analyses that a change to one file, or else to anything, may affect."""
-        affected = [
-            opened
-            for opened in self.documents.values()
-            if changed in (None, opened.path) or (changed and self.workspace.depends_on(opened.path, changed))
-        ]
-        for opened in affected:
-            opened.analysis = opened.marks = None
-            if changed != opened.path:
-                opened.analysed = None
-        return affected
-
-    def confirm_moved_marks(self) -> set[OpenDocument]:
-        """Analyse each document whose marks were only moved. Returns those whose marks turned out otherwise."""
         for opened in self.documents.values():
-            if opened.are_moved and opened.marks is not None:
-                self.analysis(opened.uri)
-        corrected, self._corrected = self._corrected, set()
-        return corrected
+            if changed in (None, opened.path) or (changed and self.workspace.depends_on(opened.path, changed)):
+                opened.outdate()
 
     def world_changed(self) -> bool:
         """Whether the disk or the date has moved on since the last look."""
@@ -205,28 +181,9 @@ class Session:
         ends = (text.offset(first_line + end.line, end.character, self.encoding) for end in (where.start, where.end))
         return Span(*sorted(ends))
 
-    def _moved_marks(self, opened: OpenDocument) -> list[Mark] | None:
-        """The last marks in their new places, after typing that cannot have changed them."""
-        if opened.analysed is None or self.workspace.files.buffers[opened.path] is not opened.document:
-            return None
-        analysis, marks = opened.analysed
-        difference = self.workspace.inert_difference(analysis)
-        if difference is None:
-            return None
-        moved, last_line = [], analysis.document.text.line_of(difference.old.end)
-        keeps_lines = len(analysis.document.text.line_starts) == len(opened.document.text.line_starts)
-        for finding, mark in zip(analysis.findings, marks, strict=True):
-            span = difference.moved(finding.span)
-            if span is None:
-                return None
-            is_in_place = span.end < difference.old.start or (keeps_lines and mark.extent[0] > last_line)
-            moved.append(
-                mark if is_in_place else mark._replace(extent=extent_of(opened.document.text, span, self.encoding))
-            )
-        return moved
-
     def _analyse(self, opened: OpenDocument) -> None:
         document, encoding = opened.document, self.encoding
+        self._stale_trees.add(len(document.text.data))
         try:
             analysis = self.workspace.analyse(opened.path)
             problems = analysis.problems if analysis and _has_rules(analysis) else []
@@ -236,7 +193,4 @@ class Session:
         marks += problem_marks(problems, document, "warning", encoding)
         if opened.path.suffix == ".toml":
             marks += mistake_marks(self.workspace, encoding).get(opened.path, [])
-        if opened.are_moved and opened.marks not in (None, marks):
-            self._corrected.add(opened)
-        opened.analysis, opened.marks, opened.are_moved = analysis, marks, False
-        opened.analysed = (analysis, marks) if analysis else None
+        opened.analysis, opened.marks, opened.is_analysed = analysis, marks, True

@@ -10,7 +10,7 @@ import gc
 _TEXT_BYTES_BETWEEN_COLLECTIONS = 1 << 20
 # A full collection also goes through the libraries' summaries, and takes several keystrokes' time.
 _COLLECTIONS_BETWEEN_FULL_ONES = 10
-# Long enough for the key's own answer to go first.
+# Long enough for the diagnostics to go first.
 _DELAY_SECONDS = 0.005
 
 

@@ -1,9 +1,8 @@
 """Everything that the running server holds, and what it does when settings, files or the date change."""
 
-import asyncio
 import logging
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NoReturn, TypeVar
 
@@ -15,13 +14,12 @@ from lastcall import __version__
 from lastcall.lsp import notebooks
 from lastcall.lsp.actions import Actions, outdated_error
 from lastcall.lsp.background import BackgroundJobs
-from lastcall.lsp.diagnostics import PAUSE_SECONDS, Diagnostics
+from lastcall.lsp.diagnostics import Diagnostics
 from lastcall.lsp.documents import OpenDocument
 from lastcall.lsp.marks import Json
 from lastcall.lsp.protocol import Protocol
 from lastcall.lsp.session import Session
 from lastcall.lsp.settings import SECTION, read_section, section_of, unknown_names
-from lastcall.lsp.stale_trees import StaleTrees
 from lastcall.workspace.settings import Options
 from lastcall.workspace.workspace import Workspace
 
@@ -41,15 +39,13 @@ class ServerState(LanguageServer):
         self.session = Session(Workspace(options))
         self.editor_process: int | None = None
         self.client_watches_files = False
-        self._background = BackgroundJobs(self.session, self._learnt_more)
-        self._stale_trees = StaleTrees()
+        self._background = BackgroundJobs(self.session, self._background_ended)
         self._client_gives_settings = False
         self._base_options = options
         self._section: Json = {}
         self._bad_values: list[str] = []
         self._mistakes: list[str] = []
         self._edited: set[OpenDocument] = set()
-        self._pause: asyncio.TimerHandle | None = None
 
     def report_server_error(self, error: Exception, source: Any) -> None:
         """pygls would show a popup."""
@@ -108,30 +104,42 @@ class ServerState(LanguageServer):
     def opened(self, opened: OpenDocument) -> None:
         # The document may bring a pack of its own, and with it the rule that a setting meant.
         self._check_settings()
-        self.edited(opened)
+        self.edited(opened, is_key=False)
 
-    def edited(self, opened: OpenDocument) -> None:
+    def edited(self, opened: OpenDocument, is_key: bool) -> None:
         self._background.hold()
-        self.diagnostics.edited(opened)
-        self._stale_trees.add(len(opened.document.text.data))
-        self._after_pause([opened])
+        self._edited.add(opened)
+        self.session.outdate(opened.path)
+        self.diagnostics.edited(opened, is_key)
 
     def saved(self, opened: OpenDocument) -> None:
         self.catch_up()
+        self._edited.add(opened)
         self.diagnostics.scan.request()
-        self._after_pause([opened])
+        self.diagnostics.update()
 
     def close(self, opened: OpenDocument) -> None:
+        self._edited.add(opened)
         self.session.close(opened)
+        self.session.outdate(opened.path)
         self.diagnostics.closed(opened)
-        self._after_pause([opened])
+
+    def paused(self) -> None:
+        """Start the slow work that follows from the edits since the last pause."""
+        edited, self._edited = self._edited, set()
+        scan = self.diagnostics.scan
+        if any(scan.rests_on(opened.path) and (opened.is_edited or opened.is_unsaved) for opened in edited):
+            scan.request()
+        if edited:
+            self._background.request(self.session.documents.values())
+        self._background.start()
 
     def _all_changed(self) -> None:
         self._check_settings()
-        documents = self.session.outdate()
-        self.diagnostics.outdated(documents)
+        self.session.outdate()
+        self._background.request(self.session.documents.values())
         self.diagnostics.scan.request()
-        self._after_pause(documents)
+        self.diagnostics.update()
 
     def _check_settings(self) -> None:
         """Name each new mistake in the editor's settings. While there is one, nothing is fixed on save."""
@@ -147,22 +155,9 @@ class ServerState(LanguageServer):
             workspace.set_options(replace(workspace.options, has_bad_setting=bool(mistakes)))
             self.session.outdate()
 
-    def _after_pause(self, documents: Iterable[OpenDocument]) -> None:
-        self._edited.update(documents)
-        if self._pause:
-            self._pause.cancel()
-        self._pause = asyncio.get_running_loop().call_later(PAUSE_SECONDS, self._paused)
-
-    def _paused(self) -> None:
-        edited, self._edited = self._edited, set()
-        scan = self.diagnostics.scan
-        if any(scan.rests_on(opened.path) and (opened.is_edited or opened.is_unsaved) for opened in edited):
-            scan.request()
-        if edited:
-            self._background.request(self.session.documents.values())
-
-    def _learnt_more(self, opened: OpenDocument) -> None:
-        opened.analysis = opened.marks = opened.analysed = None
-        self.diagnostics.outdated([opened])
-        # An answer may raise a further question.
-        self._background.request([opened])
+    def _background_ended(self, opened: OpenDocument, has_news: bool) -> None:
+        if has_news:
+            opened.outdate()
+            # An answer may raise a further question.
+            self._background.request([opened])
+        self.diagnostics.update(at_once=has_news)

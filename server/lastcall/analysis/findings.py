@@ -22,7 +22,6 @@ from lastcall.packs.routes import last_name
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.ruleset import RuleSet, index_of
 from lastcall.project.facts import Project
-from lastcall.semantic.tracing import Tracing
 from lastcall.syntax.document import Document, check_size, span_of
 from lastcall.syntax.manifest.base import Manifest
 from lastcall.syntax.source import Source
@@ -53,7 +52,7 @@ class Analysis:
         document: Document,
         rules: RuleSet,
         functions: Functions,
-        tracing: Tracing,
+        project: Project,
         policy: Policy,
         today: date,
         library_uses: Sequence[LibraryUse] = (),
@@ -66,14 +65,15 @@ class Analysis:
         self.unchecked: list[Unchecked] = []
         self.findings: list[Finding] = []
         self._ignored: list[Finding] = []
+        self._ignores: list[Ignore] = []
         try:
             check_size(len(document.text.data))
-            packs = packs_about(document, rules, tracing.project)
+            packs = packs_about(document, rules, project)
             if isinstance(document, Manifest):
                 self._note_syntax_fault(document, packs)
-            ignores = ignores_in(document)
+            ignores = self._ignores = ignores_in(document)
             is_wanted = partial(_is_wanted, policy, ignores)
-            context_for = cache(lambda pack: Context(document, index_of(pack), tracing, functions, is_wanted))
+            context_for = cache(lambda pack: Context(document, index_of(pack), project, functions, is_wanted))
             matches = [match for pack in packs for match in self._checked_all(_matches(context_for(pack)))]
             if library_uses and isinstance(document, Source):
                 covered = {place for match in matches for place in _places(match)}
@@ -87,6 +87,13 @@ class Analysis:
             self.findings = [finding for finding in shown if policy.is_selected(finding.rule)]
         except LastcallError as error:
             self.problems.append(Problem(document.path, f"Not checked. {error}"))
+
+    @property
+    def is_dated(self) -> bool:
+        """Whether the result may be another on another day."""
+        if any(ignore.until for ignore in self._ignores):
+            return True
+        return any(finding.rule.removed_after for finding in self.findings)
 
     def fix(self, finding: Finding) -> Fix | Withheld | None:
         """None if the rule only gives advice."""

@@ -2,13 +2,15 @@
 
 import os
 import signal
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from lastcall.model import LastcallError, Problem
+from lastcall import give_ups
+from lastcall.model import LastcallError, Problem, Unchecked
 from lastcall.project.cache import Cache, digest
 from lastcall.report.items import Detail, Item, items_of
 from lastcall.report.records import Record
@@ -34,6 +36,9 @@ class Report(NamedTuple):
     problems: list[Problem]
     # Problems that do not fail the run.
     warnings: Sequence[Problem] = ()
+    unchecked: Sequence[Unchecked] = ()
+    # How often the analysis gave up, by reason.
+    give_ups: Mapping[str, int] = {}
 
     @property
     def records(self) -> list[Record]:
@@ -50,7 +55,8 @@ def reports(workspace: Workspace, paths: Sequence[Path], detail: Detail) -> Iter
         yield from (report for report, _ in _checked(workspace, paths, detail))
         return
     environments = [os.environ.get(name) for name in ("VIRTUAL_ENV", "CONDA_PREFIX")]
-    premises = repr((options, options.today, detail, Path.cwd(), paths[0], paths[-1], environments))
+    folder = os.path.commonprefix([paths[0].parts, paths[-1].parts])
+    premises = repr((replace(options, fixed_day=None), detail, Path.cwd(), folder, environments))
     cache, key = Cache(), digest(b"reports", os.fsencode(premises))
     results = (cache.get(key, Results[Report]) or Results()).still_true(workspace.files)
     known = {path: report for path in paths if (report := results.get(path))}
@@ -94,12 +100,13 @@ def _check(workspace: Workspace, detail: Detail, path: Path) -> _Checked:
 def _report(workspace: Workspace, detail: Detail, path: Path) -> Report:
     problems: list[Problem] = []
     analysis = readable(workspace, path, problems)
-    if analysis is None or not analysis.findings:
+    if analysis is None:
         return Report(path, [], [], problems, workspace.environment.warnings)
     items = items_of(analysis, detail)
     uses = [use_of(analysis.document, finding) for finding in analysis.findings]
     # Working out the fixes may have added problems.
-    return Report(path, items, uses, problems + analysis.problems, workspace.environment.warnings)
+    problems = list(dict.fromkeys(problems + analysis.problems))
+    return Report(path, items, uses, problems, workspace.environment.warnings, analysis.unchecked, give_ups.take())
 
 
 def _start(options: Options) -> None:

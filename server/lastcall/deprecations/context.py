@@ -17,7 +17,6 @@ from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.ruleset import PackIndex
 from lastcall.project.facts import Floor, Project
 from lastcall.semantic.resolver import Resolver
-from lastcall.semantic.tracing import Tracing
 from lastcall.semantic.values import Value
 from lastcall.syntax.document import Document, span_of
 from lastcall.syntax.manifest.base import Entry, Manifest
@@ -47,13 +46,9 @@ class Context:
 
     document: Document
     index: PackIndex
-    tracing: Tracing
+    project: Project
     functions: Functions
     is_wanted: Callable[[Rule], bool]
-
-    @property
-    def project(self) -> Project:
-        return self.tracing.project
 
     @property
     def pack(self) -> Pack:
@@ -66,13 +61,11 @@ class Context:
 
     @cached_property
     def resolver(self) -> Resolver:
-        # The kept values owe nothing to one document, but may well to this other one.
-        lasting = self.tracing.values[self.index] if self.document.path == self.tracing.path else None
-        return Resolver(self.index, self.project, self.source, lasting)
+        return Resolver(self.index, self.project)
 
     @cached_property
     def reach(self) -> Reach:
-        return Reach(self.source, self.index, self.tracing.words_around)
+        return Reach(self.source, self.index, self.project.words_around)
 
     @cached_property
     def imports(self) -> list[ImportStatement]:

@@ -1,13 +1,17 @@
-"""The files as they stand now: open buffers over a cache of the disk."""
+"""The snapshot that all analysis reads: open buffers over what was last seen on the disk."""
 
 import os
 from collections import OrderedDict
 from collections.abc import Iterable
-from hashlib import blake2b
+from itertools import count
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from lastcall.model import LastcallError
+from lastcall.project import stamps
+from lastcall.project.code_tree import CodeTree
 from lastcall.project.disk import read_text
+from lastcall.project.stamps import Stamps, content_stamp, file_stamp, listing_stamp
 from lastcall.syntax import open_document
 from lastcall.syntax.document import Document
 from lastcall.syntax.manifest.base import Manifest
@@ -16,132 +20,139 @@ from lastcall.text import Text
 # A syntax tree takes some thirty times the size of its text.
 _CACHED_BYTES = 1024 * 1024
 
-_Stamp = tuple[int, int, int] | None
-# What each file, or each folder with a separator after its path, was like when it was read.
-Stamps = dict[str, str]
-
-
-def _stamp(path: Path | str) -> _Stamp:
-    try:
-        status = os.stat(path)  # noqa: PTH116
-    except (OSError, ValueError):
-        return None
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
-
-
-def _digest(data: bytes) -> str:
-    return blake2b(data, digest_size=12).hexdigest()
-
-
-def _listing_stamp(names: Iterable[str]) -> str:
-    """Running the code adds bytecode folders, which change nothing."""
-    return _digest(os.fsencode("/".join(sorted(name for name in names if name != "__pycache__"))))
-
-
-def _listed(folder: Path | str) -> frozenset[str]:
-    try:
-        return frozenset(os.listdir(folder))  # noqa: PTH208
-    except (OSError, ValueError):
-        return frozenset()
+_layouts = count(1)
 
 
 class Disk:
-    """Remembers what it has read until `refresh` finds that it changed."""
+    """Gives each file's stamp and each folder's listing as first seen, until `refresh`. Threads may share it."""
 
     def __init__(self) -> None:
-        self._stamps: dict[Path, _Stamp] = {}
-        self._listings: dict[Path, frozenset[str]] = {}
+        self._files: Stamps = {}
+        self._folders: dict[Path, tuple[str, frozenset[str]]] = {}
         self._chains: dict[Path, list[Path]] = {}
-        self._documents: OrderedDict[Path, Document] = OrderedDict()
-        self._size = 0
-        self._unreported: dict[Path, None] = {}
+        self._trees: dict[Path, CodeTree] = {}
+        self._newly_read: set[str] = set()
 
     def names(self, folder: Path) -> frozenset[str]:
-        names = self._listings.get(folder)
-        if names is None:
-            self._stamps[folder] = _stamp(folder)
-            names = self._listings[folder] = _listed(folder)
-            self._unreported[folder] = None
-        return names
+        known = self._folders.get(folder)
+        if known is None:
+            known = self._folders[folder] = (file_stamp(folder), _listed(folder))
+            self._newly_read.add(f"{folder}{os.sep}")
+        return known[1]
 
     def note_read(self, path: Path) -> None:
         """For a file that is read some other way, but must be watched like the rest."""
-        if path not in self._stamps:
-            self._stamps[path] = _stamp(path)
-            self._unreported[path] = None
-
-    def new_stamps(self) -> Stamps:
-        """Of what has been read since the last call."""
-        stamps = {}
-        for path in self._unreported:
-            if path in self._listings:
-                stamps[f"{path}{os.sep}"] = _listing_stamp(self._listings[path])
-            else:
-                stamps[str(path)] = str(self._stamps.get(path))
-        self._unreported = {}
-        return stamps
-
-    def folders(self, folder: Path) -> list[Path]:
-        """`folder` and those above it, up to the top of its repository or installed package."""
-        if folder not in self._chains:
-            found = []
-            for candidate in (folder, *folder.parents) if folder.is_absolute() else ():
-                if candidate.name in ("node_modules", "site-packages"):
-                    break
-                found.append(candidate)
-                if ".git" in self.names(candidate):
-                    break
-            self._chains[folder] = found
-        return self._chains[folder]
+        self._newly_read.add(str(path))
+        self.stamp(str(path))
 
     def text(self, path: Path) -> Text:
         self.note_read(path)
         return read_text(path)
 
-    def document(self, path: Path) -> Document | None:
-        if path in self._documents:
-            self._documents.move_to_end(path)
-            return self._documents[path]
-        document = open_document(path, self.text(path))
-        if document:
-            while self._documents and self._size > _CACHED_BYTES:
-                self._forget(next(iter(self._documents)))
-            self._documents[path] = document
-            self._size += len(document.text.data)
-        return document
+    def tree(self, root: Path) -> CodeTree:
+        if root not in self._trees:
+            self._trees[root] = CodeTree(root)
+        return self._trees[root]
+
+    def folders(self, folder: Path) -> list[Path]:
+        """`folder` and those above it, up to the top of its repository or installed package."""
+        found = self._chains.get(folder)
+        if found is None:
+            found = []
+            for candidate in (folder, *folder.parents):
+                if not folder.is_absolute() or candidate.name in ("node_modules", "site-packages"):
+                    break
+                found.append(candidate)
+                if ".git" in self.names(candidate):
+                    break
+            self._chains[folder] = found
+        return found
+
+    def stamp(self, name: str) -> str:
+        if (stamp := self._files.get(name)) is not None:
+            return stamp
+        if name.endswith(os.sep):
+            return listing_stamp(self.names(Path(name)))
+        if name.endswith(stamps.TREE_SUFFIX):
+            return self.tree(Path(name).parent).stamp()
+        return self._files.setdefault(name, file_stamp(name))
+
+    def take_newly_read(self) -> set[str]:
+        """The names of the files and folders that were read since the last call."""
+        taken, self._newly_read = self._newly_read, set()
+        return taken
 
     def refresh(self) -> set[Path]:
         """Forget the files and folders that changed, and name them."""
+        for tree in self._trees.values():
+            tree.expire()
         changed = set()
-        for path in [path for path, stamp in self._stamps.items() if _stamp(path) != stamp]:
-            del self._stamps[path]
-            self._forget(path)
-            self._chains.clear()
-            listing = self._listings.pop(path, None)
-            # Saving through a temporary file touches the folder and changes nothing in its listing.
-            if listing is None or listing != self.names(path):
-                changed.add(path)
+        for name, stamp in self._files.copy().items():
+            if file_stamp(name) != stamp:
+                del self._files[name]
+                changed.add(Path(name))
+        for folder, (stamp, names) in self._folders.copy().items():
+            if file_stamp(folder) != stamp:
+                del self._folders[folder]
+                self._chains = {}
+                # Saving through a temporary file touches the folder and changes nothing in its listing.
+                if listing_stamp(names) != listing_stamp(self.names(folder)):
+                    changed.add(folder)
         return changed
 
-    def _forget(self, path: Path) -> None:
-        if document := self._documents.pop(path, None):
-            self._size -= len(document.text.data)
+
+class _SavedDocuments:
+    """Keeps the documents that are in use, and the most recent others. It is for one thread."""
+
+    def __init__(self, disk: Disk) -> None:
+        self._disk = disk
+        self._alive: WeakValueDictionary[tuple[Path, str], Document] = WeakValueDictionary()
+        self._recent: OrderedDict[Document, None] = OrderedDict()
+        self._size = 0
+
+    def get(self, path: Path) -> Document | None:
+        key = (path, self._disk.stamp(str(path)))
+        document = self._alive.get(key) or open_document(path, self._disk.text(path))
+        if document is None:
+            return None
+        if document not in self._recent:
+            while self._size > _CACHED_BYTES:
+                self._size -= len(self._recent.popitem(last=False)[0].text.data)
+            self._alive[key], self._recent[document] = document, None
+            self._size += len(document.text.data)
+        self._recent.move_to_end(document)
+        return document
 
 
 class Files:
     def __init__(self, disk: Disk | None = None, buffers: dict[Path, Document] | None = None) -> None:
         self.disk = disk or Disk()
         self.buffers = buffers or {}
+        self.layout = "0"
+        self.today = ""
+        self._saved = _SavedDocuments(self.disk)
 
     def fork(self) -> "Files":
-        return Files(self.disk, dict(self.buffers))
+        """A copy whose buffers can change without effect on this one."""
+        copy = Files(self.disk, dict(self.buffers))
+        copy.layout, copy._saved = self.layout, self._saved
+        return copy
+
+    def note_layout_change(self) -> None:
+        self.layout = str(next(_layouts))
 
     def stamp(self, name: str) -> str:
-        """What an entry of `Stamps` would be now."""
-        if name.endswith(os.sep):
-            return _listing_stamp(_listed(name))
+        if name == stamps.LAYOUT:
+            return self.layout
+        if name == stamps.TODAY:
+            return self.today
+        if name == stamps.BUFFERS:
+            return content_stamp(os.fsencode(repr(self.stamps(sorted(map(str, self.buffers))))))
         buffer = self.buffers.get(Path(name)) if self.buffers else None
-        return _digest(buffer.text.data) if buffer else str(_stamp(name))
+        return buffer.stamp if buffer else self.disk.stamp(name)
+
+    def stamps(self, names: Iterable[str]) -> Stamps:
+        return {name: self.stamp(name) for name in names}
 
     def exists(self, path: Path) -> bool:
         return path in self.buffers or path.name in self.disk.names(path.parent)
@@ -151,7 +162,7 @@ class Files:
 
     def document(self, path: Path) -> Document | None:
         """None for a kind of file that Lastcall does not read. Raises if it cannot be read."""
-        return self.buffers.get(path) or self.disk.document(path)
+        return self.buffers.get(path) or self._saved.get(path)
 
     def optional(self, path: Path) -> Document | None:
         """A file that only adds evidence: without it, less is known."""
@@ -173,3 +184,10 @@ class Files:
     def nearest(self, folder: Path, *names: str) -> Path | None:
         candidates = (above / name for above in self.folders(folder) for name in names)
         return next(filter(self.exists, candidates), None)
+
+
+def _listed(folder: Path) -> frozenset[str]:
+    try:
+        return frozenset(os.listdir(folder))  # noqa: PTH208
+    except (OSError, ValueError):
+        return frozenset()

@@ -24,7 +24,7 @@ class LibraryResolver(Tracer):
     """Stops at every import, the project's own too: summaries take over from there. It makes no guesses."""
 
     def __init__(self, source: Source) -> None:
-        super().__init__(source)
+        super().__init__()
         self._source = source
 
     def routes(self, reference: Reference) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """Traces values to the routes of one pack, across the project's files."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from functools import cache
 
 from msgspec.structs import replace
@@ -24,14 +24,8 @@ MAX_TRAIL = 6
 class Resolver(Tracer):
     """No SDK need be installed: a route is made from the names that the code writes."""
 
-    def __init__(
-        self,
-        index: PackIndex,
-        project: Project,
-        document: Source | None = None,
-        lasting: dict[Hashable, Value] | None = None,
-    ) -> None:
-        super().__init__(document, lasting)
+    def __init__(self, index: PackIndex, project: Project) -> None:
+        super().__init__()
         self._index = index
         self._project = project
         self._keys = cache(_keys)
@@ -78,7 +72,6 @@ class Resolver(Tracer):
             self._project.module(source, module) if may_be_own else Unread.PACKAGE
         )
         if isinstance(found, Source):
-            self._note_read([found])
             try:
                 return Value(definitions=(Definition(found, found.root, "module"),))
             except LimitError:
@@ -193,12 +186,10 @@ class Resolver(Tracer):
 
     def _neighbours(self, source: Source) -> list[Source]:
         entries = self._project.entries(self._index.pack)
-        self._note_read(entries)
         return [source, *(entry for entry in entries if entry is not source)]
 
     def _inferred(self, definition: Definition, parameter: str) -> list[Value]:
         found = self._project.inferred(self._index.pack, definition.source, definition.node, parameter)
-        self._note_read([source for source, _ in found])
         return [self.value(source, term) for source, term in found]
 
     def _exports(self, source: Source) -> Value:
@@ -208,11 +199,6 @@ class Resolver(Tracer):
         entry = self._project.is_entry(pack, source)
         proven = (routes.EXPORT, routes.ENTRY) if entry == "proven" else (routes.EXPORT,)
         return Value(self._rooted(proven), (routes.ENTRY,) if entry == "likely" else ())
-
-    def _note_read(self, sources: list[Source]) -> None:
-        """For the ways by which a trace in another file leads back to the document."""
-        if self._document in sources:
-            self._traces.note_document_read()
 
 
 def _keys(source: Source, container: Node) -> set[str | None]:

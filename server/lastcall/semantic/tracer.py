@@ -32,14 +32,10 @@ _PLAIN = {Plain.UNKNOWN: UNKNOWN, Plain.OTHER: OTHER, Plain.NOTHING: NOTHING}
 
 
 class Tracer(ABC):
-    """Follows the project's own code. A subclass says what lies beyond it.
+    """Follows the project's own code. A subclass says what lies beyond it. Make a new one when any text changes."""
 
-    Its answers hold for one text of `document`. What other files gave is kept in `lasting`.
-    """
-
-    def __init__(self, document: Source | None, lasting: dict[Hashable, Value] | None = None) -> None:
-        self._document = document
-        self._traces = Traces(lasting)
+    def __init__(self) -> None:
+        self._traces = Traces()
         # What the syntax says is the same on every trace, also on those that cannot be kept.
         self._declaration = cache(_declaration)
         self._listed_bases = cache(_listed_bases)
@@ -165,7 +161,7 @@ class Tracer(ABC):
         return [replace(base, definitions=(), shapes=()) for base in bases if base.proven or base.likely]
 
     def _once(self, source: Source, key: Hashable, compute: Callable[[], Value]) -> Value:
-        return self._traces.once((source, key), compute, reads_document=source is self._document)
+        return self._traces.once((source, key), compute)
 
     def _prefer(self, source: Source, options: Iterable[Term]) -> Value:
         values = []

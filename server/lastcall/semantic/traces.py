@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 
+from lastcall import give_ups
 from lastcall.semantic.values import NOTHING, UNKNOWN, Value
 
 # A trace that goes deeper or wider than this ends as unknown.
@@ -12,26 +13,17 @@ MIN_STEPS = 100
 
 
 class Traces:
-    """`lasting` takes the values that owe nothing to the document being edited, and may outlive this object."""
-
-    def __init__(self, lasting: dict[Hashable, Value] | None = None) -> None:
-        self._lasting = {} if lasting is None else lasting
-        self._passing: dict[Hashable, Value] = {}
+    def __init__(self) -> None:
+        self._known: dict[Hashable, Value] = {}
+        # The traces under way, each with its depth.
         self._active: dict[Hashable, int] = {}
-        self._has_read_document = False
         self._cut_at = MAX_DEPTH
         self._steps = 0
         self._allowance = MAX_STEPS
 
-    def note_document_read(self) -> None:
-        self._has_read_document = True
-
-    def once(self, key: Hashable, compute: Callable[[], Value], *, reads_document: bool = False) -> Value:
-        if key in self._passing:
-            self._has_read_document = True
-            return self._passing[key]
-        if not reads_document and key in self._lasting:
-            return self._lasting[key]
+    def once(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        if (known := self._known.get(key)) is not None:
+            return known
         depth = len(self._active)
         if not depth and self._steps > self._allowance:
             self._allowance = max(self._allowance // 2, MIN_STEPS)
@@ -40,10 +32,10 @@ class Traces:
             self._cut_at = min(self._cut_at, self._active[key])
             return NOTHING
         if depth >= MAX_DEPTH or self._steps > self._allowance:
+            give_ups.note("a value takes too many steps to trace")
             self._cut_at = 0
             return UNKNOWN
         outer_cut, self._cut_at = self._cut_at, MAX_DEPTH
-        outer_has_read, self._has_read_document = self._has_read_document, reads_document
         self._active[key] = depth
         try:
             value = compute()
@@ -51,7 +43,6 @@ class Traces:
             del self._active[key]
         # A value that met one further up the trace is partial, and must be traced afresh next time.
         if self._cut_at >= depth:
-            (self._passing if self._has_read_document else self._lasting)[key] = value
+            self._known[key] = value
         self._cut_at = min(self._cut_at, outer_cut)
-        self._has_read_document |= outer_has_read
         return value

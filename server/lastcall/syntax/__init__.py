@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lastcall.model import Language
 from lastcall.syntax.document import Document
 from lastcall.syntax.embedded.component import ComponentSource
 from lastcall.syntax.embedded.notebook import NotebookSource
@@ -26,3 +27,7 @@ def open_document(path: Path, text: Text, suffix: str | None = None) -> Document
     """`suffix` stands in for that of a path which has none, such as an unsaved buffer's."""
     kind = DOCUMENT_TYPES.get(path.suffix) or DOCUMENT_TYPES.get(suffix or "")
     return kind(path, text) if kind else None
+
+
+def language_of(path: Path) -> Language | None:
+    return getattr(CODE_TYPES.get(path.suffix), "language", None)

@@ -4,13 +4,14 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from hashlib import blake2b
 from pathlib import Path
 from typing import Self
 
 from tree_sitter import Language, Node, Parser, Tree
 
 from lastcall.model import LimitError
-from lastcall.text import Difference, Edit, Span, Text, decode, encode, in_order
+from lastcall.text import Edit, Span, Text, decode, encode, in_order
 
 MAX_BYTES = 16 * 1024 * 1024
 MAX_LINES = 500_000
@@ -67,7 +68,6 @@ class Document(ABC):
         self.path = path
         self.text = text
         self._tree = stale_tree
-        self._read: set[tuple[int, int]] = set()
 
     @staticmethod
     @abstractmethod
@@ -82,6 +82,11 @@ class Document(ABC):
         parser = Parser(self.grammar())
         self._tree = parser.parse(data, self._tree) if self._tree else parser.parse(data)
         return self._tree.root_node
+
+    @cached_property
+    def stamp(self) -> str:
+        """The same for two documents with the same text."""
+        return blake2b(self.text.data, digest_size=8).hexdigest()
 
     def parser_input(self) -> bytes:
         return self.text.data
@@ -101,26 +106,8 @@ class Document(ABC):
     def string(self, node: Node | None) -> str:
         if node is None:
             return ""
-        start, end = span = node.byte_range
-        self._read.add(span)
+        start, end = node.byte_range
         return decode(self.text.data[start:end])
-
-    def was_read(self, span: Span) -> bool:
-        """Whether `string` has given out any text that the span touches."""
-        first, last = span
-        return any(start <= last and first <= end for start, end in self._read)
-
-    @property
-    def is_parsed(self) -> bool:
-        return "root" in vars(self)
-
-    def reshaped(self, after: "Document", difference: Difference) -> list[Span]:
-        """The spans of `after` whose syntax differs from this document's. Both must be parsed."""
-        assert self._tree and after._tree
-        (start, end), tree = difference.old, self._tree.copy()
-        ends = ((self.text, start), (self.text, end), (after.text, end + difference.growth))
-        tree.edit(start, end, end + difference.growth, *(text.position(offset, "utf-8") for text, offset in ends))
-        return [Span(each.start_byte, each.end_byte) for each in tree.changed_ranges(after._tree)]
 
     def node_at(self, span: Span) -> Node:
         return self.root.descendant_for_byte_range(*span) or self.root

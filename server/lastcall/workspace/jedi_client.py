@@ -2,24 +2,24 @@
 
 import atexit
 import logging
-import os
 import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 from tree_sitter import Node
 
-from lastcall.model import LastcallError
-from lastcall.project.disk import read_text
-from lastcall.project.walk import walk
+from lastcall import give_ups
+from lastcall.project.files import Disk, Files
+from lastcall.project.memo import Memo
+from lastcall.project.stamps import Stamps, tree_name
 from lastcall.syntax.document import field
 from lastcall.syntax.source import Source
-from lastcall.text import encode
 
 TIME_LIMIT_SECONDS = 20.0
 # After this many deaths in a row, jedi is left alone until a file changes.
@@ -70,50 +70,39 @@ class JediClient:
     """`answer` never waits. Jobs may run on any thread, and take turns."""
 
     def __init__(self) -> None:
-        self._answers: dict[Question, list[Kind]] = {}
-        self._fresh: set[Question] = set()
-        self._stamps: dict[Path, float | None] = {}
+        self._answers: Memo[list[Kind]] = Memo()
         self._turn = threading.Lock()
         self._child: subprocess.Popen[bytes] | None = None
         self._failures = 0
+        self._last_reads: Stamps = {}
         self._is_shut = False
 
     def answer(self, question: Question) -> list[Kind]:
-        return self._answers.get(question, [])
+        return self._answers.last(repr(question)) or []
 
-    def job(self, questions: Iterable[Question]) -> Callable[[], bool] | None:
-        pending = [question for question in questions if question not in self._fresh]
-        # Every question is asked, whatever the first one brings.
-        return (lambda: sum(map(self._settle, pending)) > 0) if pending and not self._is_shut else None
-
-    def refresh(self, paths: Iterable[Path]) -> bool:
-        """Whether the answers are due to be asked again. jedi reads the disk, so only a saved file counts."""
-        if not self._answers:
-            return False
-        known = dict(self._stamps)
-        now = {path: _modified(path) for path in [*known, *paths] if path.suffix in (".py", "")}
-        self._stamps |= now
-        if all(known.get(path, stamp) == stamp for path, stamp in now.items()):
-            return False
-        self._fresh, self._failures = set(), 0
-        return True
+    def job(self, questions: Iterable[Question], files: Files) -> Callable[[], bool] | None:
+        """Work that asks the questions with no current answer, and returns whether any answer has changed."""
+        due = [each for each in dict.fromkeys(questions) if self._answers.current(repr(each), files) is None]
+        if not due or self._is_shut:
+            return None
+        # jedi reads the disk, so only what is saved counts.
+        requests = [(_request(each, files.disk), files.stamps([tree_name(Path(each.root))])) for each in due]
+        return partial(self._settle, requests)
 
     def shut_down(self) -> None:
         self._is_shut = True
         self._end_child()
 
-    def _settle(self, question: Question) -> bool:
+    def _settle(self, requests: list[tuple[Request, Stamps]]) -> bool:
+        has_changed = False
         with self._turn:
-            if question in self._fresh:
-                return False
-            self._fresh.add(question)
-            root = Path(question.root)
-            files = [path for path in walk(root, []) if path.suffix == ".py" and not _is_test(path.relative_to(root))]
-            self._stamps |= {path: _modified(path) for path in {*files, *(file.parent for file in files)}}
-            users = [str(path) for path in sorted(files) if str(path) != question.path and _has(path, question.called)]
-            answer = self._ask(Request(question, users)) if users else []
-            before, self._answers[question] = self.answer(question), answer
-            return answer != before
+            for request, reads in requests:
+                if reads != self._last_reads:
+                    self._last_reads, self._failures = reads, 0
+                answer = self._ask(request) if request.users else []
+                has_changed |= answer != self.answer(request.question)
+                self._answers.keep(repr(request.question), answer, reads)
+        return has_changed
 
     def _ask(self, request: Request) -> list[Kind]:
         if self._is_shut or self._failures >= MAX_FAILURES:
@@ -129,6 +118,7 @@ class JediClient:
             answer = msgspec.json.decode(child.stdout.readline(), type=list[Kind])
         except (OSError, ValueError, msgspec.DecodeError) as error:
             log.debug("jedi gave no answer to %s: %s", request.question, error)
+            give_ups.note("jedi gave no answer")
             self._failures += 1
             self._end_child()
             return []
@@ -163,15 +153,8 @@ def _is_test(path: Path) -> bool:
     return path.name.startswith(("test_", "conftest")) or not {"test", "tests"}.isdisjoint(path.parts)
 
 
-def _has(path: Path, word: str) -> bool:
-    try:
-        return encode(word) in read_text(path).data
-    except LastcallError:
-        return False
-
-
-def _modified(path: Path) -> float | None:
-    try:
-        return os.path.getmtime(path)  # noqa: PTH204
-    except (OSError, ValueError):
-        return None
+def _request(question: Question, disk: Disk) -> Request:
+    root = Path(question.root)
+    found = disk.tree(root).holding("python", (question.called,))
+    users = (str(path) for path in sorted(found) if path.suffix == ".py" and not _is_test(path.relative_to(root)))
+    return Request(question, [user for user in users if user != question.path])

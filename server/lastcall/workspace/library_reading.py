@@ -1,28 +1,24 @@
 """Reads libraries for the documents that use them. It shares nothing with the typing path, so any thread may call."""
 
-import logging
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.deprecations.notices.known import KnownUses
-from lastcall.deprecations.notices.search import LibrarySearch
+from lastcall.deprecations.notices.search import deprecated_uses
 from lastcall.deprecations.reader import Reader
-from lastcall.model import Language, LastcallError
+from lastcall.model import Language, LastcallError, Unchecked
 from lastcall.packs.ruleset import PackIndex
 from lastcall.project.cache import Cache
-from lastcall.project.environment import Environment, describes_project
-from lastcall.project.files import Files, Stamps
-from lastcall.syntax.document import Document
+from lastcall.project.environment import Environment
+from lastcall.project.files import Disk, Files
 from lastcall.syntax.source import Source
 from lastcall.workspace.settings import Options
 from lastcall.workspace.summaries import ProjectModules, Summaries
 
 # Past this many summaries in memory, all are dropped before the next document.
 MAX_SUMMARIES = 4000
-
-log = logging.getLogger(__name__)
 
 
 class _View(NamedTuple):
@@ -31,32 +27,27 @@ class _View(NamedTuple):
 
 
 class LibraryReading:
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, disk: Disk) -> None:
         self._options = options
         self._cache = Cache() if options.uses_cache else None
         self._summaries = Summaries(self._cache)
         self._turn = threading.Lock()
-        self._files = Files()
-        self._views: dict[tuple[Language, Path | None], _View] = {}
-        # For each of the project's files, those of the project that its imports have led to.
-        self._imports: dict[Path, frozenset[Path]] = {}
+        self._files = Files(disk)
         self._start_over()
 
-    def uses(self, source: Source, buffers: Mapping[Path, Document], indexes: Sequence[PackIndex]) -> KnownUses:
-        """`source` must not be in use on another thread. Of `buffers`, only the texts are read."""
+    def uses(self, source: Source, files: Files, indexes: Sequence[PackIndex]) -> tuple[KnownUses, set[Path]]:
+        """The uses, and the project's files that were read for them. `source` must be this thread's alone."""
         with self._turn:
-            self._take(buffers)
-            self._imports.setdefault(source.path, frozenset())
-            if len(self._summaries) > MAX_SUMMARIES:
-                self._summaries, self._views = Summaries(self._cache), {}
-            search = LibrarySearch(source, self._view(source).reader)
+            self._catch_up(files)
             try:
-                return KnownUses(source.text, [*search.pack_uses(indexes), *search.noticed_uses()])
+                known = KnownUses(source.text, deprecated_uses(source, self._view(source).reader, indexes))
             except (LastcallError, RecursionError) as error:
-                log.debug("Libraries were not read for %s: %r", source.path, error)
-                return KnownUses(source.text, [])
+                cause = error if isinstance(error, LastcallError) else "Their code nests too deeply."
+                message = f"The libraries that {source.path.name} uses could not be read. {cause}"
+                known = KnownUses(source.text, [], (Unchecked("library", str(source.path), message),))
+            return known, self._reached_from(source.path)
 
-    def project_files_behind(self, path: Path) -> set[Path]:
+    def _reached_from(self, path: Path) -> set[Path]:
         found, pending = {path}, [path]
         while pending:
             imported = self._imports.get(pending.pop(), frozenset())
@@ -64,42 +55,20 @@ class LibraryReading:
             found |= imported
         return found
 
-    def new_stamps(self) -> tuple[Stamps, Stamps]:
-        """Of the project's code, and of all else, that has been opened since the last call."""
-        with self._turn:
-            stamps = self._files.disk.new_stamps()
-            if not stamps:
-                return {}, {}
-            own = {str(path) for path in set(self._imports).union(*self._imports.values())}
-            code = {name: stamps.pop(name) for name in own & stamps.keys()}
-            return code, stamps
-
-    def refresh(self) -> bool:
-        """Catch up with the disk, and say whether it has changed. While a document is being read, this can wait."""
-        if not self._turn.acquire(blocking=False):
-            return False
-        try:
-            changed = self._files.disk.refresh()
-            if changed:
-                self._start_over()
-            return bool(changed)
-        finally:
-            self._turn.release()
-
     def _start_over(self) -> None:
         self._environment = Environment(self._files, self._options.environment_for)
-        self._views = {}
+        self._views: dict[tuple[Language, Path | None], _View] = {}
+        # For each of the project's files, those of the project that its imports have led to.
+        self._imports: dict[Path, frozenset[Path]] = {}
 
-    def _take(self, buffers: Mapping[Path, Document]) -> None:
-        old = self._files.buffers
-        changed = [path for path in old.keys() | buffers.keys() if old.get(path) is not buffers.get(path)]
-        for path in changed:
-            if (document := buffers.get(path)) is None:
-                del old[path]
-            else:
-                old[path] = document
-        if any(map(describes_project, changed)):
+    def _catch_up(self, files: Files) -> None:
+        old, self._files.buffers = self._files.buffers, dict(files.buffers)
+        if len(self._summaries) > MAX_SUMMARIES:
+            self._summaries, self._views = Summaries(self._cache), {}
+        if self._files.layout != files.layout:
+            self._files.layout = files.layout
             self._start_over()
+        changed = [path for path in old.keys() | files.buffers.keys() if old.get(path) is not files.buffers.get(path)]
         for view in self._views.values():
             if any(map(view.modules.has_read, changed)):
                 view.modules.forget_own_files()

@@ -7,12 +7,14 @@ from tree_sitter import Node
 
 from lastcall.model import Evidence, Language, LastcallError
 from lastcall.packs.rules import Pack
+from lastcall.packs.ruleset import PackIndex
+from lastcall.project.code_tree import Needle
 from lastcall.project.environment import PROJECT_MARKS, Environment
 from lastcall.project.environment.python_modules import python_file
 from lastcall.project.environment.requirements import PYTHON
 from lastcall.project.facts import Floor, ProjectKind, Unread
-from lastcall.project.search import Needle
-from lastcall.project.walk import walk
+from lastcall.project.memo import Memo
+from lastcall.project.stamps import BUFFERS, TREE_SUFFIX, Stamps, tree_name
 from lastcall.syntax import CODE_TYPES
 from lastcall.syntax.document import Document
 from lastcall.syntax.manifest.base import Manifest
@@ -23,12 +25,16 @@ from lastcall.workspace.packs import DeferredPack
 from lastcall.workspace.plugins import plugin_root
 from lastcall.workspace.settings import Options, ProjectSettings
 from lastcall.workspace.versions import PackVersions
+from lastcall.workspace.vocabulary import MAX_FILES, Vocabulary
 
 _BUILD_FOLDERS = frozenset({"build", "dist", "lib", "out", "src"})
 
 
 class Surroundings:
-    """The engine's `Project`, for one document."""
+    """The engine's `Project`, for one document.
+
+    It is the analysis's only way to the project's other code, so `reads` is all of that code that a result rests on.
+    """
 
     def __init__(
         self,
@@ -38,6 +44,7 @@ class Surroundings:
         options: Options,
         root_of: Callable[[Pack], Path | None],
         jedi: JediClient,
+        vocabulary: Vocabulary | None = None,
     ) -> None:
         self._environment = environment
         self._files = environment.files
@@ -48,8 +55,9 @@ class Surroundings:
         self._versions: dict[Pack, PackVersions] = {}
         self._root_of = root_of
         self._jedi = jedi
-        # Once callers have been looked for, any file may gain one.
-        self.has_searched = False
+        self._vocabulary = vocabulary or Vocabulary(environment, Memo())
+        self._words: dict[tuple[Source, PackIndex], frozenset[str] | None] = {}
+        self.reads = self._files.stamps([str(document.path)])
         self._packages: dict[Pack, tuple[str, Path | None]] = {}
         self._entries: dict[Pack, list[Path | None]] = {}
         # What jedi was asked, or could be, on the way to this analysis.
@@ -57,6 +65,11 @@ class Surroundings:
         self._modules: dict[tuple[Path, str], Path | Unread] = {}
         # Each file is read once, so that all edits to it are made for the same text.
         self.consulted: dict[Path, Document | None] = {document.path: document}
+
+    @property
+    def searches(self) -> Stamps:
+        """Those of the reads that stand for all the code under a folder."""
+        return {name: stamp for name, stamp in self.reads.items() if name.endswith(TREE_SUFFIX)}
 
     def applies(self, pack: Pack) -> bool:
         """False if the pack's rules cannot be about this document, and so need not be loaded."""
@@ -124,6 +137,17 @@ class Surroundings:
         found = self._modules[key]
         return (self._source(found) or Unread.OWN) if isinstance(found, Path) else found
 
+    def words_around(self, source: Source, index: PackIndex) -> frozenset[str] | None:
+        if (source, index) not in self._words:
+            paths = self._vocabulary.reached(self, index, source)
+            self.reads |= self._files.stamps(map(str, paths))
+            words = None
+            if len(paths) <= MAX_FILES:
+                # The file's own package is part of every relative import.
+                words = self._vocabulary.words(paths - {source.path}, index).union(source.path.parts)
+            self._words[source, index] = words
+        return self._words[source, index]
+
     def packaged(self, pack: Pack, module: str) -> Source | None:
         package, root = self._package(pack)[0], self._root_of(pack)
         if not (root and package and f"{module}.".startswith(f"{package}.")):
@@ -142,6 +166,7 @@ class Surroundings:
         if question is None:
             return []
         self.questions[question] = None
+        self.reads |= self._files.stamps([tree_name(Path(question.root))])
         found: list[tuple[Source, Term]] = []
         for kind in self._jedi.answer(question):
             owner = self._source(Path(kind.path)) if kind.path else None
@@ -158,16 +183,16 @@ class Surroundings:
             return []
         environment, plugin = self._environment, self._root_of(pack)
         root = environment.workspace_root(plugin) if plugin else environment.project_root(self._folder)
-        self.has_searched = True
+        self._note_search(root)
         paths = environment.importers(root, module.path, module.language)
         return [source for path in paths if (source := self._source(path))]
 
     def sources_with(self, language: Language, *needles: Needle) -> Iterator[Source]:
         if not self._folder.is_absolute():
             return
-        self.has_searched = True
-        search = self._environment.search(self._environment.project_root(self._folder))
-        for path in search.holding(language, *needles):
+        root = self._environment.project_root(self._folder)
+        self._note_search(root)
+        for path in self._environment.search(root).holding(language, *needles):
             if self.consulted.get(path) is None:
                 try:
                     self.consulted[path] = self._files.document(path)
@@ -182,8 +207,9 @@ class Surroundings:
         root = self._root_of(pack)
         paths = set(self.consulted)
         if root is not None:
-            unsaved = (path for path in self._files.buffers if path.is_relative_to(root))
-            paths = {*walk(root, []), *unsaved, *(path for path in paths if path.is_relative_to(root))}
+            self._note_search(root)
+            found = self._environment.search(root).holding(pack.language)
+            paths = {*found, *(path for path in paths if path.is_relative_to(root))}
         for path in sorted(paths):
             kind = CODE_TYPES.get(path.suffix)
             if getattr(kind, "language", pack.language if path in self.consulted else None) != pack.language:
@@ -233,8 +259,14 @@ class Surroundings:
     def _source(self, path: Path) -> Source | None:
         if path not in self.consulted:
             self.consulted[path] = self._files.optional(path)
+            self.reads |= self._files.stamps([str(path)])
         document = self.consulted[path]
         return document if isinstance(document, Source) else None
+
+    def _note_search(self, root: Path) -> None:
+        """Any file under the root may gain what was looked for, saved or not."""
+        if tree_name(root) not in self.reads or BUFFERS not in self.reads:
+            self.reads |= self._files.stamps([tree_name(root), BUFFERS])
 
 
 def _unbuilt(path: str) -> tuple[str, ...]:

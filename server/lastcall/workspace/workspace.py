@@ -1,27 +1,23 @@
 """Joins the files, the settings and the packs, and hands a document to the engine."""
 
-import os
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.analysis.findings import Analysis, packs_about
-from lastcall.deprecations.notices.known import LibraryUse
+from lastcall.deprecations.notices.known import KnownUses
 from lastcall.model import LastcallError, Problem
 from lastcall.packs.rules import Pack
 from lastcall.packs.ruleset import PackIndex, RuleSet, index_of
 from lastcall.project.environment import Environment, describes_project
 from lastcall.project.files import Files
-from lastcall.project.walk import walk
+from lastcall.project.memo import Memo, is_current
+from lastcall.project.stamps import BUFFERS, LAYOUT, TODAY, TREE_SUFFIX, Stamps
 from lastcall.sdks import FUNCTIONS
 from lastcall.semantic.resolver import Resolver
-from lastcall.semantic.tracing import Tracing
-from lastcall.syntax import CODE_TYPES
 from lastcall.syntax.document import Document
-from lastcall.syntax.inert_edits import is_inert
 from lastcall.syntax.source import Source
-from lastcall.text import Difference
 from lastcall.workspace.configurations import Configuration, Configurations
 from lastcall.workspace.jedi_client import JediClient
 from lastcall.workspace.libraries import Libraries
@@ -30,31 +26,26 @@ from lastcall.workspace.results import Inputs
 from lastcall.workspace.settings import Options
 from lastcall.workspace.surroundings import Surroundings
 from lastcall.workspace.versions import PackVersions
-from lastcall.workspace.vocabulary import Vocabulary
+from lastcall.workspace.vocabulary import FileWords, Vocabulary
 
 
 class _Latest(NamedTuple):
     analysis: Analysis
     project: Surroundings
-    tracing: Tracing
-    library_uses: list[LibraryUse]
+    library_uses: KnownUses
 
 
 class Workspace:
     def __init__(self, options: Options, files: Files | None = None, packs: Iterable[Pack] | None = None) -> None:
-        self.options = options
         self.files = files or Files()
-        self.environment = Environment(self.files, options.environment_for)
         self._built_in = RuleSet(built_in_packs() if packs is None else packs)
-        self._configurations = Configurations(self.environment, options, self._built_in)
         self._jedi = JediClient()
-        self._libraries = Libraries(options, self.files)
-        # The last analysis of each open document and of one other, with the files that it looked at.
+        self._words: Memo[FileWords] = Memo()
+        # The last analysis of each open document, and of one other.
         self._latest: dict[Path, _Latest] = {}
-        self._vocabulary = Vocabulary(self.environment)
-        # Those of `_latest` whose other files have not changed since.
-        self._warm: set[Path] = set()
-        self._watched: set[Path] = set()
+        # The files that some result has among its reads. Whatever else is read is part of the layout.
+        self._own_code: set[str] = set()
+        self._take(options)
 
     @property
     def problems(self) -> list[Problem]:
@@ -62,84 +53,56 @@ class Workspace:
 
     def fork(self) -> "Workspace":
         """A copy whose documents can be changed without effect on this one."""
-        copy = Workspace(self.options, self.files.fork())
+        copy = Workspace(self.options, self.files.fork(), ())
         copy._built_in, copy._configurations = self._built_in, self._configurations.fork(copy.environment)
-        copy._jedi = self._jedi
-        copy._libraries = Libraries(self.options, copy.files, self._libraries)
+        copy._jedi, copy._words = self._jedi, Memo(dict(self._words.kept))
+        copy._libraries = self._libraries.fork(copy.files)
         return copy
 
     def set_options(self, options: Options) -> None:
-        self.options = options
-        self.environment = Environment(self.files, options.environment_for)
-        self._libraries = Libraries(options, self.files)
-        self._forget()
+        self.files.note_layout_change()
+        self._take(options)
 
     def put(self, document: Document) -> None:
         """Let `document` stand in for the file on disk."""
-        if not self.files.exists(document.path):
-            # An import of it may have led nowhere until now.
-            self._forget_code()
+        was_there = self.files.exists(document.path)
         self.files.buffers[document.path] = document
-        self._warm &= {document.path}
-        self._vocabulary.forget(document.path)
-        self._libraries.note_change(document.path)
-        self.environment.note_change(document.path)
-        if describes_project(document.path):
-            self._forget()
+        self._note_buffer(document.path, adds_or_removes=not was_there)
 
     def close(self, path: Path) -> None:
         self.files.buffers.pop(path, None)
         self._latest.pop(path, None)
         self._libraries.close(path)
-        self._forget_code()
-        self.environment.note_change(path)
-        if describes_project(path):
-            self._forget()
+        self._note_buffer(path, adds_or_removes=not self.files.exists(path))
 
     def refresh(self) -> bool:
         """Catch up with the disk, and say whether anything that was read has changed."""
         changed = self.files.disk.refresh()
-        if changed:
-            self._forget_code()
         self.environment.refresh(changed)
+        if changed - self.files.buffers.keys():
+            self.files.note_layout_change()
         if any(map(describes_project, changed)):
-            self._forget()
-        return any([changed, self._libraries.refresh(), self._jedi.refresh([*self.files.buffers, *changed])])
+            self._configurations = Configurations(self.environment, self.options, self._built_in)
+        return bool(changed) or not all(is_current(last.project.searches, self.files) for last in self._latest.values())
 
     def depends_on(self, path: Path, changed: Path) -> bool:
         """Whether a change to one file can change the findings in another."""
-        if describes_project(changed):
-            return True
-        if (latest := self._latest.get(path)) is None:
-            return False
-        if latest.project.has_searched or changed in latest.project.consulted:
-            return True
-        return latest.tracing.has_reached(changed) or changed in self._libraries.project_files_behind(path)
+        reads = self._reads(path)
+        return describes_project(changed) or str(changed) in reads or BUFFERS in reads
 
     def inputs(self, path: Path) -> Inputs:
         """What the last analysis of a file, and the fixes worked out for it, rest on."""
-        latest, behind = self._latest.get(path), {path}
-        if latest:
-            behind |= {*latest.project.consulted, *latest.tracing.reached_paths}
-            behind |= self._libraries.project_files_behind(path)
-        has_searched = latest is not None and (latest.project.has_searched or bool(latest.project.questions))
-        if has_searched:
-            self._watch(self.environment.project_root(path.parent))
-        code, shared = self._libraries.new_stamps()
-        stamps = self.files.disk.new_stamps() | {str(each): self.files.stamp(str(each)) for each in self.files.buffers}
-        for name, stamp in stamps.items():
-            is_shared = name.endswith(os.sep) or describes_project(Path(name))
-            (shared if is_shared else code)[name] = stamp
-        return Inputs(None if has_searched else sorted(map(str, behind)), code, shared)
-
-    def _watch(self, root: Path) -> None:
-        """A search reads the files under a folder without the disk's knowledge."""
-        if root not in self._watched:
-            self._watched.add(root)
-            for path in walk(root, []):
-                self.files.disk.names(path.parent)
-                if path.suffix in CODE_TYPES or path.name == ".gitignore":
-                    self.files.disk.note_read(path)
+        reads = self._reads(path) or self.files.stamps([str(path)])
+        reads.pop(LAYOUT, None)
+        if path in self._latest and self._latest[path].analysis.is_dated:
+            reads |= self.files.stamps([TODAY])
+        for name in reads.keys() - self._own_code:
+            if name.endswith(TREE_SUFFIX):
+                self._own_code.update(map(str, self.files.disk.tree(Path(name).parent).paths()))
+            self._own_code.add(name)
+        read = self.files.disk.take_newly_read()
+        layout = (name for name in read if name not in self._own_code or describes_project(Path(name)))
+        return Inputs(reads, self.files.stamps(layout))
 
     def analyse(self, path: Path, *, reads_libraries: bool = False) -> Analysis | None:
         """None for a file that is not Lastcall's business. Raises if the file cannot be read.
@@ -152,43 +115,24 @@ class Workspace:
         document = None if configuration.settings.excludes(path) else self.files.document(path)
         if document is None:
             return None
-        if path in self._warm and path in self._latest:
-            _, project, tracing, _ = self._latest[path]
-            project.consulted[path] = document
-        else:
-            root_of = partial(self._configurations.plugin_root, path.parent)
-            project = Surroundings(
-                self.environment, document, configuration.settings, self.options, root_of, self._jedi
-            )
-            tracing = Tracing(path, project, self._vocabulary)
-        if path in self.files.buffers:
-            self._warm.add(path)
-        uses = []
+        root_of = partial(self._configurations.plugin_root, path.parent)
+        project = Surroundings(
+            self.environment, document, configuration.settings, self.options, root_of, self._jedi, self._vocabulary
+        )
+        uses = KnownUses(document.text, [])
         if isinstance(document, Source) and self.has_libraries(path.parent):
             if reads_libraries:
                 self._libraries.read(document, self._indexes(document, project), self._vocabulary)
             uses = self._libraries.uses(document)
         rules, policy = configuration.rules, configuration.policy
-        analysis = Analysis(document, rules, FUNCTIONS, tracing, policy, self.options.today, uses)
+        analysis = Analysis(document, rules, FUNCTIONS, project, policy, self.options.today, uses.uses)
+        analysis.unchecked += uses.unchecked
         self._latest = {other: last for other, last in self._latest.items() if other in self.files.buffers}
-        self._latest[path] = _Latest(analysis, project, tracing, uses)
+        self._latest[path] = _Latest(analysis, project, uses)
         return analysis
 
-    def inert_difference(self, analysis: Analysis) -> Difference | None:
-        """How the open document differs from the one analysed, if that can do no more than move the findings."""
-        before = analysis.document
-        after, latest = self.files.buffers.get(before.path), self._latest.get(before.path)
-        if latest is None or latest.analysis is not analysis or before.path not in self._warm or analysis.problems:
-            return None
-        if not (isinstance(before, Source) and isinstance(after, Source)) or type(before) is not type(after):
-            return None
-        difference = before.text.difference(after.text)
-        if any(use.extent.touches(difference.old) for use in latest.library_uses):
-            return None
-        try:
-            return difference if is_inert(before, after, difference) else None
-        except LastcallError:
-            return None
+    def inert_difference(self, analysis: Analysis) -> None:
+        return None
 
     def settled(self, path: Path) -> Analysis | None:
         """`analyse`, after waiting for all the slow work."""
@@ -204,7 +148,7 @@ class Workspace:
         """
         if path not in self._latest:
             return None
-        analysis, project, _, shown = self._latest[path]
+        analysis, project, shown = self._latest[path]
         jobs = [self._jedi_job(analysis, project)]
         if isinstance(analysis.document, Source) and self.has_libraries(path.parent):
             indexes = self._indexes(analysis.document, project)
@@ -228,16 +172,9 @@ class Workspace:
         # Most unknown values have nothing to do with the SDK. Only those behind a guess are worth asking about.
         for match in (finding.match for finding in analysis.findings if finding.evidence == "likely"):
             if match and match.code:
-                Resolver(match.context.index, project, match.source).value(match.source, match.code.term)
+                Resolver(match.context.index, project).value(match.source, match.code.term)
         wanted, project.questions = project.questions, met
-        ask = self._jedi.job([*wanted, *filter(self._jedi.answer, met)])
-        return partial(self._ask, ask) if ask else None
-
-    def _ask(self, ask: Callable[[], bool]) -> bool:
-        has_news = ask()
-        if has_news:
-            self._warm.clear()
-        return has_news
+        return self._jedi.job([*wanted, *filter(self._jedi.answer, met)], self.files)
 
     def shut_down(self) -> None:
         """End any child process."""
@@ -254,14 +191,27 @@ class Workspace:
         layers = [self.configuration(folder).settings.settings, self.options.settings]
         return PackVersions(self.environment, folder, pack, layers)
 
-    def _forget_code(self) -> None:
-        self._warm.clear()
-        self._vocabulary = Vocabulary(self.environment)
-        self._libraries.start_over()
+    def _take(self, options: Options) -> None:
+        self.options = options
+        self.files.today = options.today.isoformat()
+        self.environment = Environment(self.files, options.environment_for)
+        self._configurations = Configurations(self.environment, options, self._built_in)
+        self._libraries = Libraries(options, self.files)
 
-    def _forget(self) -> None:
-        self._forget_code()
-        self._configurations = Configurations(self.environment, self.options, self._built_in)
+    @property
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.environment, self._words)
+
+    def _note_buffer(self, path: Path, *, adds_or_removes: bool) -> None:
+        self.environment.note_change(path)
+        if adds_or_removes or describes_project(path):
+            self.files.note_layout_change()
+        if describes_project(path):
+            self._configurations = Configurations(self.environment, self.options, self._built_in)
+
+    def _reads(self, path: Path) -> Stamps:
+        latest = self._latest.get(path)
+        return latest.project.reads | self._libraries.reads(path) if latest else {}
 
 
 class SettledFork:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from lastcall.deprecations.notice import Notice
-from lastcall.model import Evidence
+from lastcall.model import Evidence, Unchecked
 from lastcall.packs.rules import Rule
 from lastcall.text import Span, Text
 
@@ -29,14 +29,20 @@ class LibraryUse(NamedTuple):
 class KnownUses(NamedTuple):
     text: Text
     uses: list[LibraryUse]
+    unchecked: tuple[Unchecked, ...] = ()
+
+    def is_like(self, other: "KnownUses") -> bool:
+        return self.uses == other.uses and self.unchecked == other.unchecked
 
     def moved_to(self, text: Text) -> "KnownUses":
         """Keeps the uses that lie wholly before or after the changes. The next reading brings back the others."""
         if not self.uses:
-            return KnownUses(text, [])
+            return KnownUses(text, [], self.unchecked)
+        if self.text.data == text.data:
+            return KnownUses(text, [use.outdated() for use in self.uses], self.unchecked)
         moved = self.text.difference(text).moved
         kept = []
         for use in self.uses:
             if (extent := moved(use.extent)) and (span := moved(use.span)):
                 kept.append(LibraryUse(span, extent, *use[2:]).outdated())
-        return KnownUses(text, kept)
+        return KnownUses(text, kept, self.unchecked)

@@ -23,6 +23,11 @@ from lastcall.text import Span
 _NOTICE_TEXTS = ("eprecat", "FutureWarning")
 
 
+def deprecated_uses(source: Source, reader: Reader, indexes: Sequence[PackIndex]) -> list[LibraryUse]:
+    search = LibrarySearch(source, reader)
+    return [*search.pack_uses(indexes), *search.noticed_uses()]
+
+
 class LibrarySearch:
     def __init__(self, source: Source, reader: Reader) -> None:
         self._source = source

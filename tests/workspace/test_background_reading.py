@@ -45,9 +45,8 @@ def test_a_finding_comes_back_after_an_edit_that_is_undone_during_a_reading(typi
     typist.type(insertion(len(MAIN), "\n"))
     running = typist.reading()
     assert typist.type(insertion(ARGUMENT, "2")) == []
-    assert typist.type(Edit(ARGUMENT, ARGUMENT + 1, "")) == []
+    assert typist.type(Edit(ARGUMENT, ARGUMENT + 1, "")) == ["shop/fetch"]
     running()
-    assert typist.reading()()
     assert typist.type() == ["shop/fetch"]
 
 

@@ -17,6 +17,7 @@ from lastcall.deprecations.manifest_matches import manifest_matches, may_be_mani
 from lastcall.deprecations.notices.known import LibraryUse
 from lastcall.deprecations.notices.rules import match_of
 from lastcall.fixes.fixer import Fixer, Verified
+from lastcall.interruptions import checkpoint
 from lastcall.model import Evidence, Fix, Grade, LastcallError, Problem, Severity, Status, Unchecked, Withheld
 from lastcall.packs.routes import last_name
 from lastcall.packs.rules import Pack, Rule
@@ -128,6 +129,7 @@ class Analysis:
 
     def _checked_all(self, matches: Iterable[Match]) -> Iterator[Match]:
         for match in matches:
+            checkpoint()
             for checked in self._checked(match):
                 yield checked
                 if checked.fallback and checked.rule.on_fallback:

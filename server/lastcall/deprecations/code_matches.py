@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from lastcall.deprecations.catalogue import names_to_look_for
 from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.matching import aliases_of, candidates_at, first_cases, rules_for
-from lastcall.deprecations.module_matches import module_matches, takes_only_names
+from lastcall.deprecations.module_matches import module_matches, relative_module_matches, takes_only_names
 from lastcall.deprecations.narrowing import arguments_may_match
+from lastcall.interruptions import checkpoint
 from lastcall.syntax.names import Reference
 from lastcall.text import Span
 
@@ -17,6 +18,7 @@ def code_matches(context: Context) -> Iterator[Match]:
     for rule in context.index.entry_rules:
         if context.reach.admits_guess(rule) and context.project.is_entry(context.pack, source) == "proven":
             yield Match(rule, context, Span(0, 0), "", "")
+    yield from relative_module_matches(context)
     pending: list[Reference] = []
     for statement in context.imports:
         yield from module_matches(context, statement)
@@ -33,6 +35,7 @@ def code_matches(context: Context) -> Iterator[Match]:
         pending += (found for found in references if arguments_may_match(source, found, rules))
     seen = set()
     while pending:
+        checkpoint()
         reference = pending.pop()
         if reference.node not in seen:
             seen.add(reference.node)

@@ -67,7 +67,7 @@ class Resolver(Tracer):
         is_sdk = not module.startswith(".") and self._index.owns(module)
         pack = self._index.pack
         # A project's own module hides the standard library's. A copy of an SDK in the project is still the SDK.
-        may_be_own = not is_sdk or pack.spec.package == pack.language
+        may_be_own = not is_sdk or pack.is_runtime
         found = self._project.packaged(pack, module) or (
             self._project.module(source, module) if may_be_own else Unread.PACKAGE
         )
@@ -147,6 +147,9 @@ class Resolver(Tracer):
             return replace(both(inherited), via_own_name=True) if inherited else named
         found = prefer(inherited) if inherited else named
         if definition.kind == "object":
+            if definition.node == definition.source.root and name in self._index.builtins:
+                # As in `globalThis.Buffer`.
+                return self._unbound(definition.source, name)
             return self._filled_elsewhere(definition, name) or replace(found, via_own_name=True)
         if definition.kind != "class":
             return found

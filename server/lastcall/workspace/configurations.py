@@ -84,11 +84,12 @@ class Configurations:
                 continue
             pack, mistakes = read_pack(self._files, pack_folder, boundary)
             problems += mistakes
-            if pack and pack.name in rules.by_pack_name:
+            loaded = rules.by_pack_name.get(pack.name) if pack else None
+            if pack and loaded and not loaded.is_replaceable:
                 message = f'A pack named "{pack.name}" is already loaded, and cannot be replaced.'
                 problems.append(Problem(pack_folder / PACK_FILE, message, ("name",)))
             elif pack:
-                rules = RuleSet([*rules.packs, pack])
+                rules = RuleSet([*(each for each in rules.packs if each is not loaded), pack])
         if outer and settings is None and rules is outer.rules and not problems:
             return outer
         return self._combine(rules, settings or (outer.settings if outer else ProjectSettings()), problems)

@@ -11,7 +11,6 @@ from lastcall.packs.ruleset import PackIndex
 from lastcall.project.code_tree import Needle
 from lastcall.project.environment import PROJECT_MARKS, Environment
 from lastcall.project.environment.python_modules import python_file
-from lastcall.project.environment.requirements import PYTHON
 from lastcall.project.facts import Floor, ProjectKind, Unread
 from lastcall.project.memo import Memo
 from lastcall.project.stamps import BUFFERS, TREE_SUFFIX, Stamps, tree_name
@@ -78,9 +77,8 @@ class Surroundings:
         document = self.consulted[self._path]
         if not isinstance(document, Source) or document.language != pack.language:
             return False
-        package = pack.spec.package or pack.name
         # A file of settings, or one that only uses the project's own modules, need not name the package.
-        return package == PYTHON or package.encode() in document.text.data or self.versions(pack).is_used
+        return pack.may_concern(document) or self.versions(pack).is_used
 
     def is_excluded(self, path: Path) -> bool:
         settings_file = self._settings.path

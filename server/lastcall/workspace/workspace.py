@@ -10,7 +10,7 @@ from lastcall.deprecations.notices.known import KnownUses
 from lastcall.model import LastcallError, Problem
 from lastcall.packs.rules import Pack
 from lastcall.packs.ruleset import PackIndex, RuleSet, index_of
-from lastcall.project.environment import Environment, describes_project
+from lastcall.project.environment import describes_project
 from lastcall.project.files import Files
 from lastcall.project.memo import Memo, is_current
 from lastcall.project.stamps import BUFFERS, LAYOUT, TODAY, TREE_SUFFIX, Stamps
@@ -25,6 +25,7 @@ from lastcall.workspace.packs import built_in_packs
 from lastcall.workspace.results import Inputs
 from lastcall.workspace.settings import Options
 from lastcall.workspace.surroundings import Surroundings
+from lastcall.workspace.targets import current_environment
 from lastcall.workspace.versions import PackVersions
 from lastcall.workspace.vocabulary import FileWords, Vocabulary
 
@@ -194,7 +195,7 @@ class Workspace:
     def _take(self, options: Options) -> None:
         self.options = options
         self.files.today = options.today.isoformat()
-        self.environment = Environment(self.files, options.environment_for)
+        self.environment = current_environment(self.files, options)
         self._configurations = Configurations(self.environment, options, self._built_in)
         self._libraries = Libraries(options, self.files)
 

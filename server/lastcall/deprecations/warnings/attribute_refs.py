@@ -148,11 +148,12 @@ class UseValues:
         if isinstance(found, Globals | Class | InstanceValue | Closure) or is_marker(found):
             return [found]
         options = self._lookup.follow_steps(importer, specifier, steps).values
-        # No member of interest can be taken from None, or from a builtin.
+        # No member of interest can be taken from None or from a builtin. A path whose result is not plain is taken to
+        # give the same kind of thing as the others.
         distinct = {
             (id(each.declarations[0].declaration), each.is_class) if isinstance(each, typed.Object) else id(each): each
             for each in options
-            if not isinstance(each, Constant) and not (isinstance(each, typed.Opaque) and each.name)
+            if not isinstance(each, Constant | typed.Opaque)
         }
         values = [self._running(each) for each in distinct.values()] if len(distinct) <= _MAX_HOLDERS else []
         return [] if any(isinstance(each, Symbolic) for each in values) else values

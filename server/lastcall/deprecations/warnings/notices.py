@@ -35,7 +35,7 @@ from lastcall.semantic.lookup.reach import Reach
 from lastcall.semantic.lookup.routes import Lookup, split_route
 from lastcall.semantic.lookup.values import Symbol
 from lastcall.syntax.deprecation_words import says_deprecated
-from lastcall.syntax.python.operators import OPERATOR_METHODS
+from lastcall.syntax.python.nodes import OPERATORS
 from lastcall.syntax.summary import Returned
 
 # Typing in a call asks about new arguments without end.
@@ -91,7 +91,7 @@ class PythonNotices:
     def _operators(self, class_: Symbol) -> Iterator[str]:
         """The class's methods for operators that speak of a deprecation themselves."""
         declaration = class_.declarations[0].declaration
-        for name in declaration.members.keys() & OPERATOR_METHODS.keys():
+        for name in declaration.members.keys() & OPERATORS.keys():
             if any(says_deprecated(each.code) for each in declaration.members[name]):
                 yield name
 

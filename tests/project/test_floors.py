@@ -66,7 +66,7 @@ def test_every_floor_rises_in_one_fix(acme):
         ({}, "review"),
         (dependencies("acme>=1.10rc1"), "review"),
         (dependencies("acme>=1.10.post1"), "safe"),
-        (dependencies("acme>=1.9") | {"requirements.txt": "acme>=1.10"}, "safe"),
+        (dependencies("acme>=1.9") | {"requirements.txt": "acme>=1.10"}, "review"),
         (dependencies("acme>=1.9") | {"requirements.txt": "acme==2.0"}, "review"),
         (dependencies("acme>=1.9", more='[dependency-groups]\ndev = ["acme>=2"]'), "review"),
         (dependencies('acme>=1.9; os_name == "nt"', 'acme>=2; os_name != "nt"'), "review"),

@@ -61,7 +61,7 @@ def test_a_requirement_is_read_as_packaging_reads_it(project, line, comment, end
     expected = Requirement(line)
     assert (found.name, SpecifierSet(found.range)) == (canonicalize_name(expected.name), expected.specifier)
     assert (found.span is None) == (expected.url is not None)
-    if found.span:
+    if found.span and found.bounds:
         text = found.document.text
         edited = (
             text[0, found.span.start] + raised(found.range, "pep440", "1.9.3") + text[found.span.end, len(text.data)]

@@ -19,7 +19,7 @@ def test_each_source_overrules_the_ones_after_it(acme):
     assert start(acme.installed("2.9.post1").finding()).endswith("(you have 2.9.post1)")
     acme.project.write("lastcall.toml", 'target = { acme = "2.10" }')
     assert start(acme.finding()).endswith("(your target is 2.10)")
-    assert start(acme.finding("--target", "acme=3")) == "Removed in acme 3.0"
+    assert start(acme.finding("--target", "acme=3")) == "Would break in acme 3 (your target)"
 
 
 @pytest.mark.parametrize(

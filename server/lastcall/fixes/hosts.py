@@ -21,12 +21,14 @@ def host_reason(context: Context, rule: Rule) -> str | None:
     """Why the replacement may be missing in a version that the project supports."""
     if rule.needs is None:
         return None
-    pack, floor = rule.pack, context.project.versions(rule.pack).floor
+    pack, versions = rule.pack, context.project.versions(rule.pack)
     needs = f"The replacement needs {pack.title} {rule.needs}"
-    if floor is not None:
+    if floor := versions.floor:
         is_met = not is_older(floor.version, rule.needs, pack.language)
         return None if is_met else f"{needs}, but {floor.origin} allows {floor.version}: the minimum version must rise."
-    if is_removed(rule, context.project.versions(pack)) and is_older(rule.needs, rule.removed_in or "0", pack.language):
+    if versions.unknown_floor:
+        return f"{needs}, and the minimum version is not known: {versions.unknown_floor}."
+    if is_removed(rule, versions) and is_older(rule.needs, rule.removed_in or "0", pack.language):
         # The code is broken on the newest versions, and the fix works on all of those.
         return None
     return f"{needs}, and the {'plugin' if pack.spec.host else 'project'} declares no minimum version."
@@ -52,10 +54,14 @@ def target_reason(context: Context, needs: str | None) -> str | None:
 def require_version(match: Match, needs: str | None, draft: Draft) -> Withheld | None:
     """Make a draft honest about the version that it needs: withhold it, or ask for review and raise the floor."""
     context = match.context
+    if needs is None:
+        if doubt := _untried_reason(context, match.rule):
+            draft.review(doubt)
+        return None
     reason = host_reason(context, replace(match.rule, needs=needs))
     if (reason or context.project.versions(context.pack).target) and (why := target_reason(context, needs)):
         return Withheld(why)
-    if reason is None or needs is None:
+    if reason is None:
         return None
     if context.pack.spec.host and _is_type_only(match):
         draft.review(f"The new type is in {context.pack.title} {needs}: build against that. Older hosts still run it.")
@@ -67,6 +73,24 @@ def require_version(match: Match, needs: str | None, draft: Draft) -> Withheld |
         reason += f" Then update {', '.join(names)}, which the fix cannot edit."
     draft.review(reason)
     return None
+
+
+def _untried_reason(context: Context, rule: Rule) -> str | None:
+    """Why a rule with no `needs` may not hold at the floor. Its pack vouches only for the releases that it lists."""
+    pack, language = rule.pack, rule.pack.language
+    listed = [release.version for release in pack.spec.releases if is_version(release.version, language)]
+    if not listed:
+        return None
+    # A replacement is there by the time that the old API is deprecated.
+    if rule.deprecated_in and is_version(rule.deprecated_in, language):
+        listed.append(rule.deprecated_in)
+    oldest, versions = min(listed, key=partial(sort_key, language=language)), context.project.versions(pack)
+    known = f"The fix is only known to work from {pack.title} {oldest}"
+    if versions.floor and is_older(versions.floor.version, oldest, language):
+        return f"{known}, but {versions.floor.origin} allows {versions.floor.version}."
+    return (
+        f"{known}, and the minimum version is not known: {versions.unknown_floor}." if versions.unknown_floor else None
+    )
 
 
 def raise_floors(context: Context, version: str, draft: Draft) -> list[Document]:
@@ -120,7 +144,7 @@ def _too_low(context: Context, version: str) -> list[Requirement]:
         elif context.pack.spec.host:
             is_low = each.label == f"`{context.pack.spec.host.keys[0]}`"
         else:
-            is_low = each.role != "optional" or not has_runtime
+            is_low = each.role not in ("optional", "development") or not has_runtime
         if is_low:
             found.append(each)
     return found

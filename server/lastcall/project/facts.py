@@ -40,9 +40,11 @@ class Current(NamedTuple):
     origin: Literal["target", "installed", "locked", "declared"]
 
 
-# When a requirement holds: always, on some platforms, for an extra or in development, as a `==` line in a
-# requirements file, or only while the package is built.
-Role = Literal["runtime", "conditional", "optional", "pin", "build"]
+# When a requirement holds: always, on some platforms, for an extra, only in development, as a `==` line in a
+# requirements file, or only while the package is built. A classifier only claims support for a version.
+Role = Literal["runtime", "conditional", "optional", "development", "pin", "build", "classifier"]
+# Where a package comes from. An alias is another package's release under this name.
+PackageOrigin = Literal["index", "path", "git", "url", "workspace", "alias"]
 
 
 class Requirement(NamedTuple):
@@ -56,10 +58,18 @@ class Requirement(NamedTuple):
     span: Span | None
     # How a message names the declaration.
     label: str
+    origin: PackageOrigin = "index"
+    # The name or address of the index, if the manifest chooses one.
+    registry: str | None = None
 
     @property
     def bounds(self) -> Bounds | None:
         return bounds_of(self.range, self.syntax)
+
+    @property
+    def is_unread(self) -> bool:
+        """Whether it may set a bound that cannot be read. A path, a URL or a tag such as `latest` sets none."""
+        return self.origin == "index" and self.bounds is None and not self.range.isalpha()
 
 
 class Versions(Protocol):
@@ -67,6 +77,10 @@ class Versions(Protocol):
 
     @property
     def floor(self) -> Floor | None: ...
+
+    @property
+    def unknown_floor(self) -> str | None:
+        """Why the floor cannot be told, as a clause. None if it is known, or if the project is known to have none."""
 
     @property
     def current(self) -> Current | None: ...

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
-
-from packaging.version import Version
+from typing import Literal, NamedTuple
 
 from lastcall.model import Language
 from lastcall.versions import is_older, sort_key
@@ -14,6 +12,8 @@ Syntax = Literal["pep440", "poetry", "npm"]
 
 _MAX_LENGTH = 512
 _ONLY_FLOOR = re.compile(r">=([1-9][0-9]{0,8}(?:\.(?:0|[1-9][0-9]{0,8})){0,3})")
+_ALTERNATIVES = re.compile(r"\|\|?")
+_WILDCARD = re.compile(r"(^|\.)[*xX](\.[*xX])*$")
 _CLAUSE = re.compile(r"(?P<operator>[<>=!~^]*)\s*(?P<version>[\w*][\w.*+!-]*)")
 
 
@@ -54,7 +54,7 @@ def bounds_of(text: str, syntax: Syntax) -> Bounds | None:
     if len(text) > _MAX_LENGTH:
         return None
     try:
-        return union([_bounds(part, syntax) for part in text.split("||")], language_of(syntax))
+        return union([_bounds(part, syntax) for part in _ALTERNATIVES.split(text)], language_of(syntax))
     except ValueError:
         return None
 
@@ -78,10 +78,11 @@ def raised(text: str, syntax: Syntax, version: str) -> str:
     language = language_of(syntax)
     if syntax == "npm":
         version = re.sub(r"^v?(\d+)(\.\d+)?(\.\d+)?", lambda n: f"{n[1]}{n[2] or '.0'}{n[3] or '.0'}", version)
-    alternatives = text.split("||")
+    alternatives = _ALTERNATIVES.split(text)
     caps = [_bounds(part, syntax).cap for part in alternatives]
     kept = [part for part, cap in zip(alternatives, caps, strict=True) if not cap or cap.admits(version, language)]
-    return "||".join(_raised(part, syntax, version) for part in kept or alternatives[-1:]).strip()
+    bar = "||" if "||" in text else "|"
+    return bar.join(_raised(part, syntax, version) for part in kept or alternatives[-1:]).strip()
 
 
 def _raised(text: str, syntax: Syntax, version: str) -> str:
@@ -90,7 +91,7 @@ def _raised(text: str, syntax: Syntax, version: str) -> str:
         return text
     cap = old.cap if old.cap and old.cap.admits(version, language) else None
     separator = " " if syntax == "npm" else ", " if ", " in text else ","
-    for candidate in _rewordings(text, version, separator):
+    for candidate in _rewordings(text, syntax, version, separator):
         new = bounds_of(candidate, syntax)
         if new is None or new.floor is None or sort_key(new.floor, language) != sort_key(version, language):
             continue
@@ -103,17 +104,37 @@ def _raised(text: str, syntax: Syntax, version: str) -> str:
     return text.replace(text.strip(), plain) if text.strip() else plain
 
 
-def _rewordings(text: str, version: str, separator: str) -> Iterable[str]:
+def _rewordings(text: str, syntax: Syntax, version: str, separator: str) -> Iterable[str]:
     """The range with the new version in the place of its lower end, or before it if it has none."""
     clauses = list(_CLAUSE.finditer(text))
     lower = [each for each in clauses if each["operator"] not in ("<", "<=", "!=")]
     for clause in lower:
-        if not re.search(r"(^|\.)[*xX]", clause["version"]):
-            operator = ">=" if clause["operator"] == ">" else clause["operator"]
-            gap = text[clause.end("operator") : clause.start("version")]
-            yield f"{text[: clause.start('operator')]}{operator}{gap}{version}{text[clause.end() :]}"
+        before, after = text[: clause.start()], text[clause.end() :]
+        operator = ">=" if clause["operator"] == ">" else clause["operator"]
+        gap = text[clause.end("operator") : clause.start("version")]
+        old = clause["version"]
+        is_partial = syntax == "npm" and operator in ("", "=") and old.count(".") < 2
+        # In these forms the number of parts decides the upper end, so it must stay.
+        if operator != "~=" and not is_partial and not _WILDCARD.search(old):
+            yield f"{before}{operator}{gap}{version}{after}"
+        elif stem := _WILDCARD.sub("", old):
+            parts = [*re.findall(r"\d+", version), "0", "0", "0"][: stem.count(".") + 1]
+            moved = f"{operator}{gap}{'.'.join(parts)}{old.removeprefix(stem)}"
+            yield f"{before}{moved}{after}"
+            if (bounds := bounds_of(moved, syntax)) and bounds.cap:
+                yield f"{before}>={version}{separator}{bounds.cap}{after}"
     if clauses and not lower:
         yield f">={version}{separator}{text.lstrip()}"
+
+
+def npm_admits(text: str, version: str) -> bool:
+    """False also if either cannot be read."""
+    import nodesemver
+
+    try:
+        return bool(nodesemver.satisfies(version, text))
+    except ValueError:
+        return False
 
 
 def _bounds(text: str, syntax: Syntax) -> Bounds:
@@ -121,65 +142,42 @@ def _bounds(text: str, syntax: Syntax) -> Bounds:
     # The commonest range is read without the libraries below, which are slow to import.
     if (floor := _ONLY_FLOOR.fullmatch(text)) and (syntax != "npm" or floor[1].count(".") == 2):
         return Bounds(floor[1], None)
-    if syntax == "npm":
-        return _npm_bounds(text)
-    if syntax == "pep440":
-        from packaging.specifiers import SpecifierSet
-
-        clauses = [(each.operator, each.version) for each in SpecifierSet(text)]
-    elif _CLAUSE.sub("", text).strip(", \t"):
-        raise ValueError(text)
-    else:
-        clauses = _CLAUSE.findall(text)
-    return intersection([_python_bounds(operator, version) for operator, version in sorted(clauses)], "python")
-
-
-def _python_bounds(operator: str, text: str) -> Bounds:
-    if text == "*" or operator == "!=":
+    if not text.strip():
         return Bounds(None, None)
-    version = text.removesuffix(".*")
-    release = Version(version).release
-    if operator in (">", ">="):
-        return Bounds(version, None)
-    if operator in ("<", "<="):
-        return Bounds(None, Cap(version, operator == "<="))
-    if operator in ("", "=", "==", "===") and version == text:
-        return Bounds(version, Cap(version, True))
-    # How many parts of the version stay fixed.
-    first_not_zero = next((index for index, part in enumerate(release) if part), len(release) - 1)
-    fixed = {"^": first_not_zero + 1, "~": min(len(release), 2), "~=": max(len(release) - 1, 1)}
-    if operator not in fixed and version == text:
-        raise ValueError(operator)
-    *same, last = release[: fixed.get(operator, len(release))]
-    epoch = "".join(version.partition("!")[:2]) if "!" in version else ""
-    return Bounds(version, Cap(epoch + ".".join(map(str, [*same, last + 1])), False))
+    bounds = _npm_bounds(text) if syntax == "npm" else _python_bounds(text)
+    for version in filter(None, (bounds.floor, bounds.cap and bounds.cap.version)):
+        sort_key(version, language_of(syntax))
+    if bounds.floor and bounds.cap and not bounds.cap.admits(bounds.floor, language_of(syntax)):
+        raise ValueError(f"{text} admits nothing")
+    return bounds
+
+
+def _python_bounds(text: str) -> Bounds:
+    """Poetry's grammar takes in that of PEP 440, but for `===`. Its first versions also took `1.x`."""
+    from poetry.core.constraints.version import parse_constraint
+
+    ranges = parse_constraint(re.sub(r"\.[xX]\b", ".*", " ".join(text.replace("===", "==").split()))).flatten()
+    if not ranges:
+        raise ValueError(f"{text} admits nothing")
+    # It writes an end that leaves out pre-releases as `2.dev0`.
+    floor, cap = (str(end) if end else None for end in (ranges[0].min, ranges[-1].max))
+    if "dev" not in text:
+        floor, cap = (end and end.removesuffix(".dev0") for end in (floor, cap))
+    if cap and cap not in text:
+        cap = re.sub(r"(\.0)+$", "", cap)
+    return Bounds(floor, Cap(cap, ranges[-1].include_max) if cap else None)
 
 
 def _npm_bounds(text: str) -> Bounds:
-    """Finds the ends by trying the range on each version that it names."""
-    import semantic_version
+    import nodesemver
 
-    try:
-        spec = semantic_version.NpmSpec(re.sub(r"(?<=[<>=~^])\s+", "", " ".join(text.split())))
-    except (AttributeError, TypeError):
-        raise ValueError(text) from None
-    zero = semantic_version.Version("0.0.0")
-    named, included = set(), set()
-    clauses: list[Any] = [spec.clause]
-    while clauses:
-        clause = clauses.pop()
-        clauses += getattr(clause, "clauses", ())
-        if hasattr(clause, "target"):
-            named.add(clause.target.truncate("prerelease"))
-            if clause.operator in ("<=", "=="):
-                included.add(clause.target.truncate("prerelease"))
-    admitted = sorted(spec.filter({zero, *named, *(each.next_patch() for each in named)}))
-    if not admitted:
-        raise ValueError(text)
-    floor, top = str(admitted[0]) if admitted[0] != zero else None, admitted[-1]
-    if floor:
-        sort_key(floor)
-    if top in included:
-        return Bounds(floor, Cap(str(top), True))
-    above = min((each for each in named if each > top), default=None)
-    return Bounds(floor, Cap(str(above.truncate()), False) if above else None)
+    ends = []
+    for comparator in nodesemver.Range(text, loose=False).set[0]:
+        if comparator.semver is nodesemver.ANY:
+            continue
+        operator, version = comparator.operator, comparator.semver.version
+        if operator == ">" and not comparator.semver.prerelease:
+            version = nodesemver.inc(version, "patch", loose=False)
+        floor = version if not operator.startswith("<") and version != "0.0.0" else None
+        ends.append(Bounds(floor, Cap(version, operator != "<") if not operator.startswith(">") else None))
+    return intersection(ends, "typescript")

@@ -1,23 +1,28 @@
 """Lists the files under a folder."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import rignore
 
 from lastcall.model import Problem
+from lastcall.syntax import CODE_TYPES
 
 _SKIPPED = frozenset({".git", ".hg", ".svn", ".ipynb_checkpoints", "__pycache__", "node_modules"})
-_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
+# What a virtual environment puts in its folder. Anything else there is the project's.
+_VENV_PART = re.compile(r"bin|Scripts|[Ii]nclude|share|etc|Lib/site-packages|(local/)?lib(64)?/(python|pypy)[\d.]*t?")
+_FILES_TRIED_BEHIND_LINK = 2000
 _GIT_SECONDS = 30
 
 
-def walk(folder: Path, problems: list[Problem], links: bool = False) -> Iterator[Path]:
+def walk(folder: Path, problems: list[Problem], links: bool = False, toward: Path | None = None) -> Iterator[Path]:
     """Honours .gitignore for what git does not track, and skips dependencies and virtual environments.
 
-    Symbolic links are never followed, and are listed only with `links`.
+    Symbolic links are never followed, and are listed only with `links`. With `toward`, only the way there is listed.
     """
     root = repository_root(folder)
     repositories = {folder: root} if root else {}
@@ -25,11 +30,11 @@ def walk(folder: Path, problems: list[Problem], links: bool = False) -> Iterator
     def is_skipped(path: Path) -> bool:
         if path.name == ".git":
             repositories[path.parent] = path.parent
-        if path.name in _SKIPPED:
+        if path.name in _SKIPPED or (toward and not toward.is_relative_to(path)):
             return True
         if path.is_symlink():
-            return not links
-        return path.is_dir() and any((path / mark).exists() for mark in _ENVIRONMENT_MARKS)
+            return not links or _is_installed(path)
+        return path.is_dir() and _is_installed(path)
 
     @cache
     def is_entered(inner: Path) -> bool:
@@ -61,6 +66,29 @@ def walk(folder: Path, problems: list[Problem], links: bool = False) -> Iterator
             if path not in seen and is_entered(path.parent) and os.path.lexists(path) and not is_skipped(path):
                 seen.add(path)
                 yield path
+
+
+def leads_to_other_code(link: Path, checked: Sequence[Path]) -> bool:
+    """Whether a symbolic link leads to code that is in none of the `checked` files and folders."""
+    target = Path(os.path.realpath(link))
+    if any(target.is_relative_to(os.path.realpath(path)) for path in checked):
+        return False
+    behind = islice(walk(target, []), _FILES_TRIED_BEHIND_LINK) if target.is_dir() else [target]
+    return any(path.suffix in CODE_TYPES and path.is_file() for path in behind)
+
+
+def _is_installed(folder: Path) -> bool:
+    """Whether a folder is an environment. Where a venv was made among the project's code, only its own parts are."""
+    if (folder / "conda-meta").exists():
+        return True
+    if folder.name.startswith(".") or folder.name == "venv":
+        return (folder / "pyvenv.cfg").exists()
+    # pip clones editable requirements into a venv's src.
+    if folder.parent.name == "src" and (folder / ".git").exists():
+        return (folder.parent.parent / "pyvenv.cfg").exists()
+    parts = folder.parts
+    prefixes = (parts[:-depth] for depth in (1, 2, 3) if _VENV_PART.fullmatch("/".join(parts[-depth:])))
+    return any(Path(*prefix, "pyvenv.cfg").exists() for prefix in prefixes)
 
 
 def repository_root(folder: Path) -> Path | None:

@@ -11,7 +11,7 @@ from lastcall.text import Span, encode
 
 _PREFIX = "catalog:"
 # Those of pnpm and Yarn. Bun's catalogs are in package.json.
-_YAML_FILES = ("pnpm-workspace.yaml", ".yarnrc.yml")
+CATALOG_FILES = ("pnpm-workspace.yaml", ".yarnrc.yml")
 # Raising any other range may put `>` at its start, which YAML only takes in quotes.
 _PLAIN_RANGE = re.compile(r"[\^~]?\d+\.\d+\.\d+")
 
@@ -30,7 +30,7 @@ def from_catalog(files: Files, asked: Requirement) -> Requirement:
 
 
 def _entry(files: Files, folder: Path, key: tuple[str, ...], asked: Requirement) -> Requirement | None:
-    for document in filter(None, (plain_text(files, folder / name) for name in _YAML_FILES)):
+    for document in filter(None, (plain_text(files, folder / name) for name in CATALOG_FILES)):
         text = str(document.text).removeprefix("\ufeff")
         if scalar := yaml_scalar(text, key):
             wanted, index = scalar

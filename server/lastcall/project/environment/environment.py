@@ -11,6 +11,7 @@ from lastcall.project.environment.node_modules import NodeModules
 from lastcall.project.environment.packages import LibraryModule, Package
 from lastcall.project.environment.python_modules import PythonModules
 from lastcall.project.environment.reading import normal
+from lastcall.project.environment.runtimes import is_runtime
 from lastcall.project.environment.script_modules import ScriptModules
 from lastcall.project.environment.site_packages import PythonEnvironment
 from lastcall.project.facts import Unread
@@ -117,6 +118,10 @@ class Environment:
         """The top of the npm workspace that a package is a member of, else the package's own folder."""
         return self._npm.workspace_of(package) or package
 
+    def workspace_member(self, folder: Path, name: str) -> Path | None:
+        """The folder of the package with this name in an npm workspace at or above `folder`."""
+        return self._npm.member(folder, name)
+
     def owner(self, path: Path, language: Language, project: Path | None = None) -> Package | None:
         """The package that a file belongs to."""
         if language == "python":
@@ -157,8 +162,8 @@ class Environment:
         return None
 
     def depends_on(self, folder: Path, name: str, language: Language) -> bool:
-        """Whether the project's code can count on a package: it is declared, installed or locked."""
-        if any(each.role != "build" for each in self.dependencies.requirements(folder, name, language)):
+        """Whether the project's code can count on a package: it is the runtime, or declared, installed or locked."""
+        if is_runtime(name, language) or self.dependencies.is_declared(folder, name, language):
             return True
         # What is installed stands for the lock file, which takes longer to read.
         if self.location(folder, language) and name not in _PREINSTALLED:

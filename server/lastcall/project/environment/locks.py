@@ -10,15 +10,27 @@ from typing import NamedTuple
 import tomli
 
 from lastcall.model import Language, LastcallError
-from lastcall.project.environment.reading import Table, parse_yaml, strings, table, tables
+from lastcall.project.environment.reading import Table, parse_yaml, string, strings, table, tables
+from lastcall.project.environment.requirements import npm_origin
 from lastcall.project.environment.site_packages import normalised
+from lastcall.project.facts import PackageOrigin
 from lastcall.syntax.manifest.json5 import JsonManifest
 from lastcall.text import Text
 
-PYTHON_VERSION_FILE = ".python-version"
-
 _CONFLICT = re.compile(r"^(<{7}|>{7})( |$)", re.MULTILINE)
 _NPM_GROUPS = ("dependencies", "devDependencies", "optionalDependencies")
+# The words by which Python's lock files mark a package that is not from an index.
+_ORIGINS: dict[str, PackageOrigin] = {
+    "git": "git",
+    "vcs": "git",
+    "editable": "path",
+    "virtual": "path",
+    "directory": "path",
+    "path": "path",
+    "file": "path",
+    "archive": "url",
+    "url": "url",
+}
 
 
 class Locked(NamedTuple):
@@ -28,6 +40,9 @@ class Locked(NamedTuple):
     version: str
     folder: str = "."
     range: str | None = None
+    origin: PackageOrigin = "index"
+    # An address that starts with that of the index, where the file has one.
+    registry: str | None = None
 
 
 def lock_names(names: frozenset[str], language: Language) -> list[str]:
@@ -43,7 +58,7 @@ def read_lock(name: str, text: str) -> dict[str, list[Locked]]:
     """By package. Raises LastcallError, with the cause."""
     if _CONFLICT.search(text):
         raise LastcallError("It has a merge conflict.")
-    read = (_READERS["python"] | _READERS["typescript"] | {PYTHON_VERSION_FILE: _python_version}).get(name, _toml)
+    read = (_READERS["python"] | _READERS["typescript"]).get(name, _toml)
     found: dict[str, list[Locked]] = {}
     try:
         for entry in read(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))):
@@ -54,11 +69,11 @@ def read_lock(name: str, text: str) -> dict[str, list[Locked]]:
     return found
 
 
-def versions_for(entries: Sequence[Locked], folder: PurePosixPath, ranges: Sequence[str]) -> list[str]:
-    """The versions that code in `folder` gets, given the ranges that its package declares."""
+def entries_for(entries: Sequence[Locked], folder: PurePosixPath, ranges: Sequence[str]) -> list[Locked]:
+    """The entries that code in `folder` gets, given the ranges that its package declares."""
     for above in (folder, *folder.parents):
         if own := [entry for entry in entries if entry.folder == str(above)]:
-            return [entry.version for entry in [each for each in own if each.range in ranges] or own]
+            return [each for each in own if each.range in ranges] or own
     return []
 
 
@@ -66,20 +81,25 @@ def _toml(text: str) -> Iterator[Locked]:
     """uv, Poetry and PDM list `package` tables, and pylock.toml `packages`."""
     data = tomli.loads(text)
     for package in tables(data.get("package")) + tables(data.get("packages")):
+        source = table(package, "source")
+        # Poetry names the kind of source, and the others have a key for it.
+        origin = _origin(strings(source.get("type")) or [*source, *package])
+        index = source.get("registry") or package.get("index") or source.get("url")
         for name in strings(package.get("name")):
-            yield from (Locked(normalised(name), version) for version in strings(package.get("version")))
+            yield Locked(normalised(name), string(package.get("version")) or "", origin=origin, registry=string(index))
 
 
 def _pipenv(text: str) -> Iterator[Locked]:
     data = table(json.loads(text))
+    indexes = {str(each.get("name")): each.get("url") for each in tables(table(data, "_meta").get("sources"))}
     for name, package in (table(data, "develop") | table(data, "default")).items():
-        yield from (Locked(normalised(name), pin.lstrip("=")) for pin in strings(table(package).get("version")))
+        index = string(indexes.get(str(table(package).get("index"))))
+        for pin in strings(table(package).get("version")):
+            yield Locked(normalised(name), pin.lstrip("="), origin=_origin([*package]), registry=index)
 
 
-def _python_version(text: str) -> Iterator[Locked]:
-    """Such as `3.12`, `cpython-3.12.1-linux` or `pypy3.10-7.3`. The name of an environment says nothing."""
-    versions = re.findall(r"^[ \t]*(?:c?python|pypy)?[-@]?(\d\.\d+(?:\.\d+)?(?:(?:a|b|rc)\d+)?)", text, re.MULTILINE)
-    return (Locked("python", version) for version in versions)
+def _origin(words: Sequence[str]) -> PackageOrigin:
+    return next((_ORIGINS[word] for word in words if word in _ORIGINS), "index")
 
 
 def _npm(text: str) -> Iterator[Locked]:
@@ -89,10 +109,18 @@ def _npm(text: str) -> Iterator[Locked]:
         folder, is_installed, name = path.rpartition("node_modules/")
         target = table(packages, *strings(package.get("resolved"))) if table(package).get("link") else table(package)
         if is_installed and "node_modules/" not in folder:
-            yield from (Locked(name, each, folder.rstrip("/") or ".") for each in strings(target.get("version")))
-    # The only list that npm 6 wrote.
-    for name, package in table(data, "dependencies").items() if not packages else ():
-        yield from (Locked(name, version) for version in strings(table(package).get("version")))
+            yield from _npm_entry(name, target, folder.rstrip("/") or ".")
+    if not packages:
+        # The only list that npm 6 wrote.
+        for name, package in table(data, "dependencies").items():
+            yield from _npm_entry(name, table(package), ".")
+
+
+def _npm_entry(name: str, package: Table, folder: str) -> Iterator[Locked]:
+    address = string(package.get("resolved")) or ""
+    index = address if address.startswith("http") else None
+    for version in strings(package.get("version")):
+        yield Locked(name, version, folder, origin="index" if index else npm_origin(address), registry=index)
 
 
 def _pnpm(text: str) -> Iterator[Locked]:
@@ -109,17 +137,26 @@ def _pnpm(text: str) -> Iterator[Locked]:
 
 
 def _yarn(text: str) -> Iterator[Locked]:
-    """Yarn 1's own format and later versions' YAML differ only in punctuation here."""
-    wanted: list[str] = []
+    entries = table(parse_yaml(text)) if re.search(r"^__metadata:", text, re.MULTILINE) else _yarn_1(text)
+    for key, entry in entries.items():
+        for descriptor in (part.strip('" ') for part in str(key).split(",")):
+            name, _, asked = descriptor[1:].partition("@")
+            for found in _npm_entry(descriptor[:1] + name, table(entry), "."):
+                yield found._replace(range=asked.removeprefix("npm:"))
+
+
+def _yarn_1(text: str) -> Table:
+    """Its own format, from before the YAML of later versions."""
+    entries: Table = {}
+    entry: Table = {}
     for number, line in enumerate(text.split("\n"), 1):
-        if version := re.match(r'  version:? "?([^"\s]+)', line):
-            for descriptor in wanted:
-                name, _, asked = descriptor[1:].partition("@")
-                yield Locked(descriptor[:1] + name, version[1], range=asked.removeprefix("npm:"))
+        if field := re.match(r'  (version|resolved) "?([^"\s]+)', line):
+            entry[field[1]] = field[2]
         elif line[:1] not in ("", " ", "#"):
             if not line.rstrip().endswith(":"):
                 raise ValueError(f"Line {number} starts no entry")
-            wanted = [part.strip('" ') for part in line.rstrip()[:-1].split(",")]
+            entry = entries[line.rstrip()[:-1]] = {}
+    return entries
 
 
 def _bun(text: str) -> Iterator[Locked]:

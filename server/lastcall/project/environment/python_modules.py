@@ -12,6 +12,7 @@ from lastcall.project.environment.packages import LibraryModule
 from lastcall.project.environment.reading import (
     Table,
     has_entries,
+    is_file,
     manifest_of,
     matching_folders,
     names_in,
@@ -41,7 +42,7 @@ class PythonModules:
     def environment(self, folder: Path, chosen: Path | None) -> PythonEnvironment | None:
         """The first that exists of `chosen` and the usual places."""
         for location in chain([chosen, chosen / ".venv"] if chosen else [], python_locations(self._files, folder)):
-            if location == chosen or has_entries(self._files, location):
+            if location == chosen or has_entries(self._files, location) or is_file(self._files, location):
                 if location not in self._environments:
                     self._environments[location] = PythonEnvironment(self._files, location)
                 found = self._environments[location]

@@ -12,6 +12,7 @@ from lastcall.project.environment.reading import has_entries, is_file, names_in,
 from lastcall.project.environment.tsconfig import TsConfigs
 from lastcall.project.facts import Unread
 from lastcall.project.files import Files
+from lastcall.project.ranges import npm_admits
 
 _DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
 _TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
@@ -196,14 +197,9 @@ class ScriptModules:
             yield is_active
 
     def _typescript_is(self, importer: Path, wanted: str) -> bool:
-        import semantic_version
-
         root = self._packages.installed(importer.parent, "typescript")
         version = (self._packages.package(root).version if root else None) or _NEWEST_TYPESCRIPT
-        try:
-            return semantic_version.Version(version).truncate() in semantic_version.NpmSpec(wanted)
-        except ValueError:
-            return False
+        return npm_admits(wanted, version.partition("-")[0])
 
     def _load(self, base: Path, importer: Path, search: _Search) -> Path | None:
         """The file that a path means: itself with an ending, or as a folder its package.json's entry or its index."""

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from lastcall.model import LastcallError
 from lastcall.project.environment.packages import LibraryModule, Package
-from lastcall.project.environment.reading import has_entries, normal, strings, table, text_of
+from lastcall.project.environment.reading import has_entries, json_of, normal, strings, table, text_of
+from lastcall.project.facts import PackageOrigin
 from lastcall.project.files import Files
 
 SITE_NAMES = ("site-packages", "dist-packages")
@@ -102,6 +103,17 @@ class PythonEnvironment:
     def package(self, name: str) -> Package | None:
         metadata = self._distributions.get(normalised(name))
         return self._package(metadata, metadata.parent) if metadata else None
+
+    def origin(self, name: str) -> PackageOrigin:
+        """Where a distribution was installed from, as its direct_url.json says."""
+        metadata = self._distributions.get(normalised(name))
+        direct = json_of(self._files, metadata / "direct_url.json") if metadata else {}
+        if "vcs_info" in direct:
+            return "git"
+        # conda leaves the folder that it built each package in.
+        if not direct or (metadata and "conda" in text_of(self._files, metadata / "INSTALLER")):
+            return "index"
+        return "path" if str(direct.get("url")).startswith("file:") else "url"
 
     def owner(self, path: Path) -> Package | None:
         if path not in self._owners:

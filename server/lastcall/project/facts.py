@@ -10,6 +10,7 @@ from tree_sitter import Node
 
 from lastcall.model import Evidence, Language
 from lastcall.packs.rules import Pack
+from lastcall.packs.ruleset import PackIndex
 from lastcall.project.ranges import Bounds, Cap, Syntax, bounds_of
 from lastcall.syntax.document import Document
 from lastcall.syntax.manifest.base import Manifest
@@ -136,6 +137,9 @@ class Project(Protocol):
 
     def inferred(self, pack: Pack, source: Source, definition: Node, parameter: str) -> list[tuple[Source, Term]]:
         """What other files are known by now to pass for a parameter or, with none, to derive from a class."""
+
+    def words_around(self, source: Source, index: PackIndex) -> frozenset[str] | None:
+        """Those of the pack's words that the project files around a source hold. None if there are too many files."""
 
     def possible_importers(self, pack: Pack, module: Source) -> list[Source]:
         """The project's files that import `module` or may do so, and its stub. For fixes only.

@@ -16,7 +16,7 @@ from lastcall.project.environment.script_modules import ScriptModules
 from lastcall.project.environment.site_packages import PythonEnvironment
 from lastcall.project.facts import Unread
 from lastcall.project.files import Files
-from lastcall.project.search import TextSearch, expire_searches
+from lastcall.project.search import TextSearch
 from lastcall.syntax import CODE_TYPES
 
 PROJECT_MARKS = frozenset(
@@ -69,7 +69,6 @@ class Environment:
         """Catch up with the disk. `changed` is what `Disk.refresh` returned."""
         if any(describes_project(path) or not path.is_file() for path in changed):
             self._forget()
-        expire_searches(self.files.disk)
         for importers in self._importers.values():
             importers.refresh()
             for path in changed:

@@ -10,7 +10,7 @@ from lastcall.model import Language, LastcallError
 from lastcall.project.facts import Unread
 from lastcall.project.files import Files
 from lastcall.project.search import TextSearch
-from lastcall.syntax import CODE_TYPES
+from lastcall.syntax import language_of
 from lastcall.syntax.source import Source
 from lastcall.syntax.typescript import loading
 
@@ -73,8 +73,7 @@ class Importers:
         return sorted(found & self._paths)
 
     def _is_wanted(self, path: Path) -> bool:
-        language = getattr(CODE_TYPES.get(path.suffix), "language", None)
-        return language == self._language and path.is_relative_to(self._root)
+        return language_of(path) == self._language and path.is_relative_to(self._root)
 
     def _may_name(self, specifier: str, module: Path) -> bool:
         if self._language == "python":

@@ -126,9 +126,9 @@ class Bindings:
             return self.submodule(source, link.name) if source is namespace else self.exported(source, link.name, hops)
         if running:
             first = running[0][0]
-            others = [
-                each for each, when in running if when == "maybe" and (not certain or each.line > certain[-1].line)
-            ]
+            # As in `HAS_YAML = False` after `except ImportError`: the value depends on what is installed.
+            others = [each for each, when in running if when == "fallback" and each.kind == "variable"]
+            others += [each for each, when in running if when == "maybe" and certain and each.line > certain[-1].line]
             if certain and certain[-1].kind != "variable":
                 # As in `if not ssl: Connection = Dummy`: a stand-in does not make the definition unknown.
                 others = [each for each in others if each.kind != "variable"]

@@ -14,6 +14,7 @@ from lastcall.deprecations.warnings.run import (
     Raised,
     Warned,
 )
+from lastcall.deprecations.warnings.syntax import dotted, parsed
 from lastcall.deprecations.warnings.values import (
     GUESS,
     UNKNOWN,
@@ -30,6 +31,8 @@ from lastcall.deprecations.warnings.values import (
 )
 from lastcall.syntax.deprecation_words import is_about_warnings
 from lastcall.syntax.python import conventions
+from lastcall.syntax.python.summary_code import code_in
+from lastcall.syntax.summary import Declaration
 
 MAX_CALL_DEPTH = 12
 # What a function that cannot warn may spend, with all that it calls, on working out its result.
@@ -280,16 +283,25 @@ def _construct(run: Evaluation, class_: Value, arguments: Arguments) -> Value:
     initialise = classes.inherited(run, class_, "__init__")
     if initialise is not MISSING:
         call(run, initialise, arguments.after(Arguments((instance,))))
-    elif isinstance(class_, Class) and class_.node.decorator_list:
+    elif isinstance(class_, Class) and (class_.node.decorator_list or classes.is_subclass(run, class_, tuple)):
         _fill_fields(run, instance, arguments)
     return instance
 
 
 def _fill_fields(run: Evaluation, instance: InstanceValue, arguments: Arguments) -> None:
-    """Do what the constructor that a decorator such as `dataclass` has written would."""
+    """Do what the constructor that `dataclass` or `NamedTuple` has written would."""
     run.forget([instance])
-    for name, value in arguments.keywords.items():
+    class_ = instance.of
+    # The fields of a base come first, and their order is not worked out.
+    has_base = sum(isinstance(each, Class) for each in class_.ancestry) > 1
+    fields = [] if has_base else [name for name, each in class_.declarations.items() if _is_field(each[0])]
+    for name, value in (*zip(fields, arguments.positional, strict=False), *arguments.keywords.items()):
         run.store(instance, name, value)
     for name in ("__post_init__", "__attrs_post_init__"):
         if isinstance(finish := classes.inherited(run, instance.of, name), Closure):
             call(run, finish, Arguments((instance,), more_positional=True))
+
+
+def _is_field(declaration: Declaration) -> bool:
+    node = parsed(code_in(declaration.code)) if declaration.kind == "variable" else None
+    return isinstance(node, ast.AnnAssign) and not dotted(node.annotation).endswith(("ClassVar", "KW_ONLY"))

@@ -10,6 +10,7 @@ from lastcall.deprecations.warnings.values import (
     SCALARS,
     UNKNOWN,
     Class,
+    ClassOrSubclass,
     Closure,
     Globals,
     InstanceValue,
@@ -46,7 +47,8 @@ def ancestry(run: Evaluation, class_: Value) -> list[Value]:
 
 def _bases(run: Evaluation, class_: Class) -> list[Value]:
     nodes = [base.value if isinstance(base, ast.Subscript) else base for base in class_.node.bases]
-    return [run.evaluate(node, class_.frame) for node in nodes if dotted(node).rpartition(".")[2] not in _EMPTY_BASES]
+    bases = [run.evaluate(node, class_.frame) for node in nodes if dotted(node).rpartition(".")[2] not in _EMPTY_BASES]
+    return [tuple if isinstance(each, Symbolic) and each.name == "typing.NamedTuple" else each for each in bases]
 
 
 def inherited(run: Evaluation, class_: Value, name: str, after: Class | None = None) -> Value:
@@ -77,7 +79,10 @@ def metaclass(run: Evaluation, class_: Value) -> Value:
 
 def class_of(run: Evaluation, value: Value) -> Value:
     if isinstance(value, InstanceValue):
-        return value.of
+        known = value.of
+        if value.is_new or not isinstance(known, Class):
+            return known
+        return ClassOrSubclass(known.name, known.module, {}, known.frame, known.node, ancestry(run, known))
     if isinstance(value, Symbolic):
         return value.kind or UNKNOWN
     if isinstance(value, Class):
@@ -97,7 +102,7 @@ def any_of(answers: Iterable[bool | None]) -> bool | None:
 
 
 def is_instance(run: Evaluation, value: Value, target: Value) -> bool | None:
-    class_ = class_of(run, value)
+    class_ = value.of if isinstance(value, InstanceValue) else class_of(run, value)
     answer = is_subclass(run, class_, target)
     # What an annotation calls a `Base` may be of any subclass.
     if answer is False and isinstance(value, InstanceValue) and not value.is_new:
@@ -126,8 +131,8 @@ def _descends(run: Evaluation, ancestors: list[Value], target: Value) -> bool | 
         # An abstract class also takes what merely has its methods.
         is_decided = is_builtin or type(target) is type
     elif isinstance(target, Class):
-        is_protocol = any("Protocol" in dotted(base) for base in target.node.bases)
-        is_decided = not is_protocol and metaclass(run, target) is type
+        is_open = isinstance(target, ClassOrSubclass) or any("Protocol" in dotted(base) for base in target.node.bases)
+        is_decided = not is_open and metaclass(run, target) is type
     else:
         is_concrete = (
             isinstance(target, Symbolic) and target.is_foreign and not conventions.ABSTRACT_CLASS.matches(target.name)

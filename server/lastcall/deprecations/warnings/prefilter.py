@@ -10,8 +10,10 @@ from lastcall.syntax.deprecation_words import is_about_warnings, says_deprecated
 from lastcall.syntax.python.summary_code import code_in
 from lastcall.syntax.summary import Declaration, Named
 
-# How many calls may lie between a declaration and one that mentions a warning.
-MAX_DISTANCE = 2
+# How far a declaration may be from one that mentions a warning. A call of a private function or of `super()` counts 1.
+MAX_DISTANCE = 6
+# What any other call counts.
+_PUBLIC_CALL = 3
 
 _COMMENT = re.compile(rb"(?:^|\s)# .*")
 _WARNING = re.compile(rb"(?<!catch_)(?<!filter)warn\w*\(|Warning|[@=][\w. ]*warn")
@@ -46,9 +48,12 @@ class Prefilter:
         if self._mentions_deprecation(module, source):
             return True
         if declaration.kind == "class":
-            return any(self.member_may_warn(module, declaration, name, distance) for name in _RUN_BY_A_CLASS) or (
-                distance > 0 and self._callee_may_warn(module, _METACLASS.sub(rb" \1(", source), None, distance)
-            )
+            if any(self.member_may_warn(module, declaration, name, distance) for name in _RUN_BY_A_CLASS):
+                return True
+            if (meta := _METACLASS.search(source)) and distance > 0:
+                return self._name_may_warn(module, meta[1].decode(), distance - 1) or self._callee_may_warn(
+                    module, source, None, distance
+                )
         return distance > 0 and not module.is_stub and self._callee_may_warn(module, source, owner, distance)
 
     def _mentions_deprecation(self, module: Globals, source: bytes) -> bool:
@@ -114,13 +119,17 @@ class Prefilter:
         for sign, found in dict.fromkeys(_CALLEE.findall(source)):
             name = found.decode()
             first, _, member = name.partition(".")
+            is_private = first == "super()" or name.rpartition(".")[2].startswith("_")
+            left = distance - (1 if is_private else _PUBLIC_CALL)
+            if left < 0:
+                continue
             if owner and first == "super()":
-                may_warn = self._inherited_may_warn(module, owner, member, distance - 1, 0)
+                may_warn = self._inherited_may_warn(module, owner, member, left, 0)
             elif owner and (first in ("self", "cls") or (name in owner.members and name not in module.declarations)):
-                may_warn = self.member_may_warn(module, owner, member or name, distance - 1)
+                may_warn = self.member_may_warn(module, owner, member or name, left)
             else:
                 is_near = sign == b"@" or not self._is_of_another_package(module, first)
-                may_warn = is_near and self._name_may_warn(module, name, distance - 1)
+                may_warn = is_near and self._name_may_warn(module, name, left)
             if may_warn:
                 return True
         return False

@@ -109,6 +109,13 @@ class Class(Namespace):
     ancestry: list[Value] = field(default_factory=list)
 
 
+class ClassOrSubclass(Class):
+    """The class of an instance that was not made in sight. It has the members of the known class, and no identity."""
+
+    __eq__ = _undecided
+    __hash__ = Class.__hash__
+
+
 @dataclass(eq=False, repr=False)
 class InstanceValue(HasAttributes):
     """With `is_new`, it was made in sight, so its attributes are all known."""
@@ -238,6 +245,8 @@ def is_same(left: Value, right: Value) -> bool | None:
     if isinstance(right, Symbolic) and not isinstance(left, Symbolic):
         left, right = right, left
     if not isinstance(left, Symbolic):
+        if ClassOrSubclass in (type(left), type(right)) and isinstance(left, Class) and isinstance(right, Class):
+            return None
         if isinstance(left, InstanceValue) and isinstance(right, InstanceValue) and left is not right:
             return False if left.is_new or right.is_new else None
         return left is right or (type(left) is type(right) and isinstance(left, SCALARS) and left == right)

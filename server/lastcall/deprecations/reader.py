@@ -1,53 +1,67 @@
-"""All that the engine asks of libraries."""
+"""Answers what the engine asks of libraries: which uses they deprecate, and which they break."""
 
 from collections.abc import Iterable
 from collections.abc import Set as AbstractSet
+from functools import lru_cache
 from pathlib import Path
 
 from lastcall.deprecations.notice import Notice, Use
-from lastcall.deprecations.tags.notices import TypeScriptNotices
-from lastcall.deprecations.warnings.notices import PythonNotices
+from lastcall.deprecations.releases.comparison import Comparison
+from lastcall.deprecations.releases.release import Release
+from lastcall.deprecations.replacements.changes import with_change
 from lastcall.deprecations.warnings.spelling import taken_words
 from lastcall.semantic.lookup.mentions import Mentions
-from lastcall.semantic.lookup.modules import Modules
+from lastcall.semantic.lookup.modules import Modules, is_python_file
 from lastcall.semantic.lookup.reach import Reach
-from lastcall.semantic.lookup.routes import Lookup
 
-_PYTHON = (".py", ".pyi", ".ipynb")
+_KEPT_USES = 2048
 
 
 class Reader:
-    """It remembers what it has read, so make a new one when libraries change. It is for one thread at a time."""
+    """It remembers what it has read, so make a new one when libraries change. It is for one thread at a time.
 
-    def __init__(self, modules: Modules) -> None:
-        self._lookup = Lookup(modules)
-        self._mentions = Mentions(self._lookup.types)
-        self._python = PythonNotices(self._lookup)
-        self._typescript = TypeScriptNotices(self._lookup)
+    `target` holds the releases that the user may move to, with the installed packages behind them.
+    """
+
+    def __init__(self, modules: Modules, target: Modules | None = None) -> None:
+        self._current = Release(modules)
+        self._target = Release(target) if target else None
+        self._mentions = Mentions(self._current.lookup.types)
+        self._comparison = Comparison(self._current, self._target)
+        self._breaks = lru_cache(_KEPT_USES)(self._comparison.notices)
 
     def forget_own_files(self) -> None:
-        self._lookup.forget_own_files()
+        for release in filter(None, (self._current, self._target)):
+            release.forget_own_files()
         self._mentions.forget_own_files()
-        self._typescript.forget_own_files()
-        self._python = PythonNotices(self._lookup)
+        self._breaks.cache_clear()
 
     def noticed_names(
         self, importer: Path, specifiers: Iterable[str], words: AbstractSet[str], text: bytes = b""
     ) -> frozenset[str]:
         """Those of a file's words that may carry a notice, and `default` if a default export may."""
-        types = self._lookup.types
-        roots = {specifier: types.names.module(importer, specifier) for specifier in specifiers}
+        names = self._current.lookup.types.names
+        roots = {specifier: names.module(importer, specifier) for specifier in specifiers}
         own = roots.pop("", None)
-        if importer.suffix in _PYTHON and text:
+        if is_python_file(importer) and text:
             words = taken_words(text, words, own.module if own else None)
-        reach = Reach(types.names, self._mentions, words)
+        reach = Reach(names, self._mentions, words)
         reach.explore(filter(None, roots.values()), own)
-        if importer.suffix in _PYTHON:
-            return self._python.noticed_names(reach, words, text)
-        return self._typescript.noticed_names(reach, words)
+        if is_python_file(importer):
+            return self._current.python.noticed_names(reach, words, text)
+        return self._current.typescript.noticed_names(reach, words)
 
     def notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
-        return (self._python if importer.suffix in _PYTHON else self._typescript).notices(importer, use)
+        """What the current release deprecates of the use."""
+        return self._with_changes(self._current.notices(importer, use), importer, use)
+
+    def breaks(self, importer: Path, use: Use) -> tuple[Notice, ...]:
+        """What of the use fails, in the target if there is one, and what warns in the target alone."""
+        return self._with_changes(self._breaks(importer, use), importer, use)
+
+    def _with_changes(self, notices: tuple[Notice, ...], importer: Path, use: Use) -> tuple[Notice, ...]:
+        target = self._target.readers if self._target and notices else None
+        return tuple(with_change(each, importer, use, self._current.readers, target) for each in notices)
 
     def identities(self, importer: Path, route: str) -> tuple[str, ...]:
-        return self._lookup.identities(importer, route)
+        return self._current.lookup.identities(importer, route)

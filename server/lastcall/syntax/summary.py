@@ -13,6 +13,16 @@ WHOLE_MODULE = "="
 # Members without a name of their own.
 CALL, CONSTRUCT, INDEX = "()", "new()", "[]"
 
+# The gaps: why a module or a class may have names that its summary does not show.
+UNREAD = "a module could not be read"
+COMPILED = "a module is compiled"
+SYNTAX_ERROR = "a library's code has a syntax error"
+COMMONJS = "only running a CommonJS module shows its exports"
+GETATTR = "`__getattr__` may serve any name"
+COMPUTED_NAMES = "names are bound at run time"
+COMPUTED_MODULES = "modules are registered at run time"
+METACLASS = "a metaclass may add members"
+
 
 class _Data(Struct, frozen=True, array_like=True, gc=False):
     pass
@@ -172,6 +182,12 @@ class Declaration(_Data, frozen=True):
     body: Summary | None = None
     # The bytes of a declaration at the top of a file.
     span: tuple[int, int] | None = None
+    is_abstract: bool = False
+    # The dotted names of a Python definition's decorators.
+    decorators: tuple[str, ...] = ()
+    # Of a class, as for a summary.
+    undeclared: frozenset[str] = frozenset()
+    gaps: tuple[str, ...] = ()
 
 
 class Link(_Data, frozen=True):
@@ -204,3 +220,7 @@ class Summary(_Data, frozen=True):
     code: bytes = b""
     # The `Shop` of `export as namespace Shop`.
     global_name: str | None = None
+    # Names that it may have with no declaration, such as the variable of a loop.
+    undeclared: frozenset[str] = frozenset()
+    # Why it may have any other name. Without a gap, the summary is complete.
+    gaps: tuple[str, ...] = ()

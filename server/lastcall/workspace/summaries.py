@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lastcall import give_ups
 from lastcall.model import Language, LastcallError
 from lastcall.project.cache import Cache, digest
 from lastcall.project.environment import Environment, LibraryModule
@@ -9,14 +10,16 @@ from lastcall.semantic.lookup.modules import Module
 from lastcall.syntax import open_document
 from lastcall.syntax.python import summarise as python
 from lastcall.syntax.source import Source
-from lastcall.syntax.summary import Summary
+from lastcall.syntax.summary import COMPILED, UNREAD, Summary
 from lastcall.syntax.typescript import summarise as typescript
 from lastcall.text import Text
+from lastcall.workspace.installed import InstalledPackages
 
-# A larger file is generated or bundled, and is taken to declare nothing.
+# A larger file is generated or bundled, and is not read.
 MAX_BYTES = 4 * 1024 * 1024
 # What the project's own notices are filed under, if no manifest names it.
 _UNNAMED_PROJECT = "project"
+_NOT_READ = Summary(gaps=(UNREAD,))
 _MANIFESTS = {"python": ("pyproject.toml", "setup.py"), "typescript": ("package.json",)}
 
 
@@ -37,7 +40,7 @@ class Summaries:
             summary = self._cache.get(key, Summary) if self._cache else None
             if summary is None:
                 summary = _summarise(path, text)
-                if self._cache and is_saved:
+                if self._cache and is_saved and summary is not _NOT_READ:
                     self._cache.put(key, summary)
             self._kept[path] = (key, summary)
         return self._kept[path][1]
@@ -63,6 +66,7 @@ class ProjectModules:
         self._folder = folder
         self._modules: dict[Path, Module] = {}
         self._imports = imports
+        self.packages = InstalledPackages(environment, language, folder, self._summary)
 
     def has_read(self, path: Path) -> bool:
         """Whether this is one of the project's own files, and has been read."""
@@ -81,6 +85,8 @@ class ProjectModules:
                 self._imports[importer] = self._imports.get(importer, frozenset()) | {own}
                 return self._own(own)
         found = self._environment.library(importer, specifier, self._language, self._folder)
+        if found and found.path is None and specifier.startswith("."):
+            specifier = _absolute(self._environment.module_name(importer, self._folder) or "", importer, specifier)
         return self._installed(found, specifier) if found else None
 
     def _own(self, path: Path) -> Module:
@@ -121,14 +127,18 @@ class ProjectModules:
         if python is None or not python.sites or name.startswith("."):
             return None
         path = python.sites[0].joinpath(*name.split("."))
-        return self._modules.setdefault(path, Module(path, Summary(), name.partition(".")[0], name))
+        names = self._environment.files.disk.names
+        is_folder = any(names(site.joinpath(*name.split("."))) for site in python.sites)
+        summary = Summary() if is_folder else Summary(gaps=(COMPILED,))
+        return self._modules.setdefault(path, Module(path, summary, name.partition(".")[0], name))
 
     def _summary(self, path: Path) -> Summary:
         try:
             files = self._environment.files
             return self._summaries.of(path, files.text(path), is_saved=path not in files.buffers)
         except LastcallError:
-            return Summary()
+            give_ups.note(UNREAD)
+            return _NOT_READ
 
     def _project_folder(self, folder: Path) -> Path:
         """The nearest, since a repository may hold several projects."""
@@ -146,8 +156,18 @@ class ProjectModules:
 def _summarise(path: Path, text: Text) -> Summary:
     source = open_document(path, text)
     if not isinstance(source, Source) or len(text.data) > MAX_BYTES:
-        return Summary()
+        give_ups.note(UNREAD)
+        return _NOT_READ
     try:
         return python.summarise(source) if source.language == "python" else typescript.summarise(source)
     except (LastcallError, RecursionError):
-        return Summary()
+        give_ups.note(UNREAD)
+        return _NOT_READ
+
+
+def _absolute(importer_name: str, importer: Path, specifier: str) -> str:
+    """`.fast` in the module `shop.carts` is `shop.fast`."""
+    name = specifier.lstrip(".")
+    steps = importer_name.split(".")
+    kept = len(steps) - (len(specifier) - len(name)) + (importer.stem == "__init__")
+    return ".".join(filter(None, [*steps[:kept], name]))

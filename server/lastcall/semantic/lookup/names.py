@@ -53,9 +53,12 @@ class Names:
     def module(self, importer: Path, specifier: str) -> Scope | None:
         if (importer, specifier) not in self._imported:
             found = self._modules.find(importer, specifier)
-            scope = self._scopes.setdefault(found.path, Scope(found, body=found.summary)) if found else None
+            scope = self.scope_of(found) if found else None
             self._imported[importer, specifier] = scope and (_ambient_module(scope, specifier) or scope)
         return self._imported[importer, specifier]
+
+    def scope_of(self, module: Module) -> Scope:
+        return self._scopes.setdefault(module.path, Scope(module, body=module.summary))
 
     def imported(self, scope: Scope, specifier: str) -> Scope | None:
         return _ambient_module(scope, specifier) or self.module(scope.module.path, specifier)

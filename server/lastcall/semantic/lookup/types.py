@@ -276,13 +276,17 @@ class Types:
         yield from found.values()
 
     def bases(self, value: Object) -> Values:
+        return joined(values for _, values in self.written_bases(value))
+
+    def written_bases(self, value: Object) -> list[tuple[Type, Values]]:
+        """Each direct base as it is written, with what it stands for."""
         if id(value) not in self._base_scopes:
             if len(self._base_scopes) > _KEPT_OBJECTS:
                 self._base_scopes.clear()
             scopes = [scope.applied(each.type_parameters, value.arguments) for each, scope in value.declarations]
             self._base_scopes[id(value)] = (value, scopes)
         declared = zip(value.declarations, self._base_scopes[id(value)][1], strict=True)
-        return joined(self.evaluate(base, scope) for (declaration, _), scope in declared for base in declaration.bases)
+        return [(base, self.evaluate(base, scope)) for (each, _), scope in declared for base in each.bases]
 
     def _bases(self, value: Object, member: str) -> list[Object]:
         """Those that can pass `member` on, last first."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -18,6 +19,13 @@ from lastcall.syntax.summary import (
     TypeParameter,
     Union,
 )
+
+_MINIFIED_LENGTH = 2
+
+
+def without_stand_ins(name: str) -> str:
+    """The dotted name without a bundler's `$1`, and without the names that a summary has made up."""
+    return re.sub(r"\$\d+\b|<=>\.|[<>]", "", name)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -83,6 +91,17 @@ class Hop(NamedTuple):
     link: Link | None = None
 
 
+class SymbolId(NamedTuple):
+    """Names a declaration alike in every release that has it in the same place.
+
+    `module` is empty in TypeScript, where bundlers move declarations between files.
+    """
+
+    package: str
+    module: str
+    name: str
+
+
 class Symbol(NamedTuple):
     """What a name leads to: declarations, or else a whole module."""
 
@@ -98,6 +117,28 @@ class Symbol(NamedTuple):
     def dotted_name(self) -> str:
         """The name within the module that declares it, such as `Cart.size`."""
         return self.declarations[0].scope.prefix + self.name if self.declarations else self.name
+
+    @property
+    def home(self) -> Module | None:
+        """The module that declares it, or that it is."""
+        scope = self.declarations[0].scope if self.declarations else self.module
+        return scope.module if scope else None
+
+    @property
+    def public_name(self) -> str:
+        """The name in a rule's id. In TypeScript it ends in the exported name, not a bundler's `a` or `Cart$1`."""
+        if (home := self.home) and home.is_python:
+            return self.dotted_name if self.declarations else home.name
+        names = (hop.name for hop in self.hops if hop.name != "default" and len(hop.name) > _MINIFIED_LENGTH)
+        name = without_stand_ins(self._replace(name=next(names, self.name)).dotted_name)
+        return "default" if name == "=" else name
+
+    @property
+    def id(self) -> SymbolId | None:
+        if (home := self.home) is None:
+            return None
+        name = self.public_name if self.declarations else ""
+        return SymbolId(home.package, home.name if home.is_python or not name else "", name)
 
 
 class Object(NamedTuple):

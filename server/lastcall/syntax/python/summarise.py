@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Literal
 
 from msgspec.structs import replace
@@ -11,10 +11,15 @@ from tree_sitter import Node
 from lastcall.interruptions import give_way
 from lastcall.syntax.document import Document, field, parts
 from lastcall.syntax.python import nodes
-from lastcall.syntax.python.summary_code import Code, ModuleCode, When, encode
+from lastcall.syntax.python.summary_code import Code, ModuleCode, When, code_in, encode
 from lastcall.syntax.python.summary_types import SELF, Inference, annotated
 from lastcall.syntax.summary import (
+    COMPUTED_MODULES,
+    COMPUTED_NAMES,
+    GETATTR,
     MAX_NESTING,
+    METACLASS,
+    SYNTAX_ERROR,
     Declaration,
     Function,
     Link,
@@ -35,6 +40,22 @@ _MAY_WARN = re.compile(rb"warn|deprecat", re.I)
 _PROPERTY = re.compile(r"(?:property|cache_readonly|reify|memoized_attribute|\.setter|\.deleter|\.getter)$", re.I)
 _SETS_UP = re.compile(r"init|set_?up", re.I)
 _WORD = re.compile(r"\w+")
+_OWN_MEMBER = re.compile(rb"(?:self|cls)\.(\w+)")
+_COMPUTED_MEMBERS = re.compile(
+    rb"setattr(?:__)?\((?!\s*[\w.]+,\s*[\"']\w+[\"'],)|__dict__(?:\[.*\] *=[^=]|\.update|\.setdefault| *=[^=])"
+    rb"|vars\(self\)|(?:locals|vars)\(\)(?:\[|\.update)|__class__ *=[^=]"
+)
+# Code anywhere in a module that may bind its names. Only asking `globals()` binds none.
+_COMPUTED_GLOBALS = re.compile(
+    rb"globals\(\)(?<!in globals\(\))(?<!list\(globals\(\))"
+    rb"(?!\.(?:keys|items|values|get|copy)\(|\[[^]\n]*\](?! *=[^=]))"
+    rb"|modules\[__name__\]|global_enum"
+)
+# A statement at the top of a module that may bind names which it does not spell.
+_COMPUTED_HERE = re.compile(rb"\b(?:locals|vars)\(\)|\bexec\(|^(?![\w.]*(?:[lL]og|warn))[\w.]+\([^)]*\b__name__")
+_COMPUTED_MODULES = re.compile(rb"modules(?:\[.*\] *=[^=]|\.(?:update|setdefault))|meta_path|__path__(?: *\+?=[^=]|\.)")
+# Statements whose inside is not summarised, or whose header binds names.
+_BINDING_STATEMENTS = ("for_statement", "while_statement", "match_statement")
 
 
 def summarise(source: Document) -> Summary:
@@ -52,6 +73,8 @@ class _Body:
         self.depth = depth
         self.found: dict[str, list[Declaration]] = defaultdict(list)
         self.instance_members: dict[str, Declaration] = {}
+        self.undeclared: set[str] = set()
+        self.gaps: set[str] = set()
 
     def declarations(self) -> dict[str, tuple[Declaration, ...]]:
         assigned: dict[str, tuple[Declaration, ...]] = {name: (each,) for name, each in self.instance_members.items()}
@@ -62,7 +85,10 @@ class _Body:
         return assigned
 
     def read(self, block: Node | None, when: When, nesting: int = 0) -> None:
-        for node in parts(block) if nesting < MAX_NESTING else ():
+        if nesting >= MAX_NESTING:
+            self.undeclared.update(_WORD.findall(self.source.string(block)))
+            return
+        for node in parts(block):
             give_way()
             match node.type:
                 case "function_definition" | "class_definition" | "decorated_definition":
@@ -73,11 +99,20 @@ class _Body:
                     name = self.source.string(field(node, "left")).partition("[")[0]
                     self._add(name, node, Declaration("alias", _line(node), annotated(self.source, parts(node)[-1])))
                 case "if_statement" | "try_statement" | "with_statement":
+                    self._note_names_bound_in_header(node)
                     for inner, runs in self._branches(node):
                         self.read(inner, runs if when == "always" or runs == "typing" else when, nesting + 1)
                 case "ERROR":
                     self.read(node, "maybe", nesting + 1)
+                case kind if kind in _BINDING_STATEMENTS or (self.depth and kind.startswith("import_")):
+                    self.undeclared.update(self._words(node))
             self.other(node, when)
+
+    def _note_names_bound_in_header(self, statement: Node) -> None:
+        """As in `with open(path) as file` and `if found := search()`."""
+        header = parts(statement)[0]
+        if header.type == "with_clause" or (header.type != "block" and ":=" in self.source.string(header)):
+            self.undeclared.update(self._words(header))
 
     def other(self, node: Node, when: When) -> None:
         """Take what is no declaration from a statement."""
@@ -127,19 +162,41 @@ class _Body:
             colon = next((child for child in node.children if child.type == ":"), body)
             header = self.code(whole, when, colon.end_byte, (own_types,))
             self._add(name, whole, self._class(node, encode(replace(header, source=header.source + b" pass"))))
+        else:
+            self.undeclared.add(name)
+
+    def _decorators(self, definition: Node) -> tuple[str, ...]:
+        return tuple(self.source.string(each).partition("(")[0] for each in nodes.decorators(self.source, definition))
+
+    def _class_gaps(self, node: Node, members: Container[str]) -> Iterator[str]:
+        if "__getattr__" in members or "__getattribute__" in members:
+            yield GETATTR
+        if _COMPUTED_MEMBERS.search(self.data, *node.byte_range):
+            yield COMPUTED_NAMES
+        if re.search(r"metaclass\s*=(?!\s*(?:abc\.)?ABCMeta\b)", self.source.string(field(node, "superclasses"))):
+            yield METACLASS
+        if node.has_error:
+            yield SYNTAX_ERROR
 
     def _class(self, node: Node, code: bytes) -> Declaration:
         body = _Body(self.source, self.type_variables, self.depth + 1)
         body.read(field(node, "body"), "always")
         given = [each for each in parts(field(node, "superclasses")) if each.type != "keyword_argument"]
         generic = [each for each in given if self.source.string(each).split("[")[0].endswith(("Generic", "Protocol"))]
+        members = body.declarations()
+        body.undeclared.update(name.decode() for name in set(_OWN_MEMBER.findall(self.data, *node.byte_range)))
+        for slots in members.get("__slots__", ()):
+            body.undeclared.update(_WORD.findall(code_in(slots.code).source.decode(errors="replace")))
         return Declaration(
             "class",
             _line(node),
             code=code,
-            members=body.declarations(),
+            members=members,
             bases=tuple(annotated(self.source, each) for each in given if each not in generic),
             type_parameters=self._type_parameters(node, generic or given),
+            decorators=self._decorators(node),
+            undeclared=frozenset(body.undeclared - members.keys()),
+            gaps=tuple(self._class_gaps(node, members)),
         )
 
     def _type_parameters(self, node: Node, places: list[Node]) -> tuple[TypeParameter, ...]:
@@ -154,7 +211,8 @@ class _Body:
         return _WORD.findall(self.source.string(node))
 
     def _function(self, name: str, node: Node, code: bytes) -> Declaration:
-        decorators = [self.source.string(each).partition("(")[0] for each in nodes.decorators(self.source, node)]
+        decorators = self._decorators(node)
+        is_abstract = any(each.rpartition(".")[2].startswith("abstract") for each in decorators)
         parameters = tuple(self._parameters(field(node, "parameters")))
         is_static = "staticmethod" in decorators
         owner: Type = None
@@ -169,12 +227,28 @@ class _Body:
                     self.instance_members[member] = Declaration("variable", _line(assignment), held)
         if self.depth and any(_PROPERTY.search(each) for each in decorators):
             getter = next((each for each in self.found.get(name, ()) if each.kind == "property"), None)
-            return Declaration("property", _line(node), getter.type if getter else returns, code=code)
+            held = getter.type if getter else returns
+            return Declaration(
+                "property",
+                _line(node),
+                held,
+                code=code,
+                is_abstract=is_abstract,
+                decorators=decorators,
+            )
         if any(each.endswith("contextmanager") for each in decorators) and isinstance(returns, Named):
             returns = Named("ContextManager", returns.arguments[:1])
         type_parameters = self._type_parameters(node, [field(node, "parameters") or node])
         function = Function(Signature(parameters, returns, type_parameters))
-        return Declaration("function", _line(node), function, code=code, is_static=is_static)
+        return Declaration(
+            "function",
+            _line(node),
+            function,
+            code=code,
+            is_static=is_static,
+            is_abstract=is_abstract,
+            decorators=decorators,
+        )
 
     def _parameters(self, listed: Node | None) -> list[Parameter]:
         found: list[Parameter] = []
@@ -217,7 +291,8 @@ class _Body:
         for target in targets:
             if target.type == "identifier":
                 self._add(self.source.string(target), statement, declaration)
-            elif target.type in ("pattern_list", "tuple_pattern"):
+            elif target.type in ("pattern_list", "tuple_pattern", "list_pattern"):
+                self.undeclared.update(self._words(target))
                 for each in parts(target):
                     self._add(self.source.string(each), statement, replace(declaration, type=None))
 
@@ -245,7 +320,19 @@ class _Module(_Body):
             is_open=True,
             star_names=tuple(self.star_names or ()) if is_listed else None,
             code=encode(ModuleCode(tuple(self.statements), changes, frozenset(self.absent), rebound)),
+            undeclared=frozenset((self.undeclared | rebound) - self.found.keys()),
+            gaps=tuple(sorted({*self.gaps, *self._module_gaps()})),
         )
+
+    def _module_gaps(self) -> Iterator[str]:
+        if "__getattr__" in self.found or "__getattr__" in self.imports:
+            yield GETATTR
+        if _COMPUTED_GLOBALS.search(self.data):
+            yield COMPUTED_NAMES
+        if _COMPUTED_MODULES.search(self.data):
+            yield COMPUTED_MODULES
+        if self.source.root.has_error:
+            yield SYNTAX_ERROR
 
     def other(self, node: Node, when: When) -> None:
         match node.type:
@@ -277,6 +364,9 @@ class _Module(_Body):
         if text.startswith(b"__all__"):
             self._list_names(node.named_children[0])
             return
+        self.has_computed_star_names |= b"__all__" in text
+        if node.named_children[0].type != "string" and _COMPUTED_HERE.search(text):
+            self.gaps.add(COMPUTED_NAMES)
         is_loop = node.type != "expression_statement"
         found = map(_CHANGED.match, text.splitlines() if is_loop else [text[:200]])
         for name in {(each[1] or each[2]).decode() for each in found if each}:

@@ -1,11 +1,14 @@
 """Summarises a TypeScript or JavaScript file."""
 
+import re
+
 from msgspec.structs import replace
 from tree_sitter import Node
 
 from lastcall.interruptions import give_way
 from lastcall.syntax.document import Document, field, has_token, parts
 from lastcall.syntax.summary import (
+    COMMONJS,
     MAX_NESTING,
     WHOLE_MODULE,
     Declaration,
@@ -22,6 +25,7 @@ from lastcall.syntax.typescript.summary_types import Members, TypeReader, add, l
 
 _DECLARATION_FILES = (".d.ts", ".d.mts", ".d.cts")
 _FUNCTIONS = nodes.FUNCTIONS | {"function_signature"}
+_WORD = re.compile(r"[\w$]+")
 
 
 def summarise(source: Document, *, names_only: bool = False) -> Summary:
@@ -53,6 +57,7 @@ class _Block:
         self._is_es_module = False
         self._lists_exports = False
         self._global_name: str | None = None
+        self._undeclared: set[str] = set()
 
     def summary(self) -> Summary:
         for name, block in self._namespaces.items():
@@ -71,6 +76,8 @@ class _Block:
             is_open,
             is_es_module=self._is_es_module,
             global_name=self._global_name,
+            undeclared=frozenset(self._undeclared),
+            gaps=() if self._is_es_module or self._is_ambient or self._depth else (COMMONJS,),
         )
 
     def _first_namespace(self, name: str) -> int:
@@ -79,6 +86,7 @@ class _Block:
     def read(self, body: Node | None) -> None:
         for node, comment in self._reader.documented(body):
             give_way()
+            self._undeclared |= self._words_if_unparsed(node)
             if node.type == "import_statement":
                 self._import(node)
             elif node.type == "export_statement":
@@ -89,6 +97,10 @@ class _Block:
             for node in body.named_children if body else ():
                 if node.type == "comment":
                     self._typedef(node)
+
+    def _words_if_unparsed(self, node: Node) -> frozenset[str]:
+        """The words of code that the grammar trips over, since it may declare any of them."""
+        return frozenset(_WORD.findall(self._reader.text(node)) if node.has_error else ())
 
     def _import(self, node: Node) -> None:
         name, line = self._reader.name, line_of(node)
@@ -184,6 +196,7 @@ class _Block:
                 members=reader.members(field(node, "body")),
                 bases=self._bases(node),
                 type_parameters=reader.type_parameters(node),
+                undeclared=self._words_if_unparsed(node),
             )
         if kind == "type_alias_declaration":
             aliased = reader.type(field(node, "value"))

@@ -232,7 +232,13 @@ class TypeReader:
     def function(self, node: Node, comment: str = "") -> Declaration:
         signature = Function(self.signature(node, comment)) if self.nesting_left > 0 else None
         return Declaration(
-            "function", line_of(node), signature, deprecated=deprecation(comment), is_static=has_token(node, "static")
+            "function",
+            line_of(node),
+            signature,
+            has_token(node, "?"),
+            deprecation(comment),
+            is_static=has_token(node, "static"),
+            is_abstract=has_token(node, "abstract"),
         )
 
     def signature(self, node: Node, comment: str = "") -> Signature:
@@ -314,7 +320,15 @@ class TypeReader:
         else:
             return self.function(node, comment)
         is_optional, is_static = has_token(node, "?"), has_token(node, "static")
-        return Declaration("property", line_of(node), held, is_optional, deprecation(comment), is_static=is_static)
+        return Declaration(
+            "property",
+            line_of(node),
+            held,
+            is_optional,
+            deprecation(comment),
+            is_static=is_static,
+            is_abstract=has_token(node, "abstract"),
+        )
 
     def _set_up_by(self, constructor: Node) -> Iterator[tuple[str, Declaration]]:
         """The properties that a constructor declares, as in `(private cart: Cart)`, or in JavaScript assigns."""

@@ -1,0 +1,143 @@
+"""Decides whether a call no longer binds, means something else, or is sure to raise."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from lastcall import give_ups
+from lastcall.deprecations import sentences
+from lastcall.deprecations.notice import Use
+from lastcall.deprecations.releases.breakage import Breakage, Reading
+from lastcall.deprecations.releases.calls import DECORATED_CALL, STUB, Callee, callees
+from lastcall.semantic.lookup.signatures import Mismatch
+from lastcall.syntax.python.summary_code import code_in
+from lastcall.syntax.summary import Parameter
+
+# How an error says that an API has gone, as opposed to a complaint about a value.
+_SAYS_REMOVED = re.compile(r"(?i)\b(?:(?:is|are|was|were|been|now) (?:removed|renamed|replaced)|no longer|any ?more)\b")
+_SAYS_REMOVED, _MAY_SAY_REMOVED = (
+    re.compile(_REMOVAL),
+    re.compile(rb"(?s)raise\b.*?(?:remove|rename|replace|longer|more)"),
+)
+
+
+def broken_call(old: Reading | None, new: Reading) -> Iterator[Breakage]:
+    """`old` is the current release, where `new` is a target."""
+    if not new.symbols or (old is None and not new.is_python):
+        return
+    use = new.use
+    now = callees(new.release.lookup, new.importer, use.route)
+    then = callees(old.release.lookup, old.importer, use.route) if old else []
+    fitted = [each for each in then if not each.mismatches(use)]
+    fitting = [each for each in now if not each.mismatches(use)]
+    if now and not fitting:
+        if _are_changes_seen(fitted, now, new) if fitted else _is_proven_refused(now, new):
+            closest = min(now, key=lambda each: len(each.mismatches(use)))
+            yield from (_refusal(new, closest, each, fitted) for each in closest.mismatches(use))
+    elif len(fitted) == 1 == len(fitting) and (moved := _moved_position(new, fitted[0], fitting[0])):
+        yield moved
+
+
+def _are_changes_seen(then: list[Callee], now: list[Callee], new: Reading) -> bool:
+    """Whether no decorator of the new release may take what the function itself has stopped taking."""
+    added = {name for each in now for name in each.wrappers} - {name for each in then for name in each.wrappers}
+    faults = [fault for each in now for fault in each.mismatches(new.use)]
+    headers = b"".join(each.source.partition(b"def ")[0] for each in now)
+    if any(
+        re.search(rb"\b%b\b" % re.escape(str(fault.argument).encode()), headers)
+        for fault in faults
+        if fault.kind == "keyword"
+    ):
+        return False
+    if added and (
+        any(fault.kind != "keyword" for fault in faults)
+        or "stub" in added
+        or new.release.notices(new.importer, new.use)
+    ):
+        give_ups.note(DECORATED_CALL)
+        return False
+    return True
+
+
+def _is_proven_refused(now: list[Callee], new: Reading) -> bool:
+    """Whether one release alone shows it. In TypeScript that would be a type error, which the compiler reports."""
+    if not new.is_python or any(each.wrappers for each in now):
+        give_ups.note(DECORATED_CALL)
+        return False
+    return not (new.may_be_subclass and new.release.elsewhere.subclass_declares(new.owners(), new.name))
+
+
+def _refusal(new: Reading, callee: Callee, fault: Mismatch, then: list[Callee]) -> Breakage:
+    name, argument = new.symbols[0].public_name, fault.argument
+    parameter = argument
+    if isinstance(argument, int):
+        old = _positional(then[0])[argument:] if then else []
+        parameter = old[0].name if old else ""
+        text = f"`{new.name}` takes at most {argument} argument{'s' * (argument != 1)} by position."
+        if any(each.name == parameter and each.kind == "keyword" for each in callee.parameters):
+            text = f"`{new.name}` takes `{parameter}` only as a keyword."
+    elif fault.kind == "missing":
+        text = f"`{new.name}` requires `{argument}`." if argument else f"`{new.name}` requires more arguments."
+    elif fault.kind == "twice":
+        text = f"`{new.name}` gets `{argument}` both by position and as a keyword."
+    elif any(each.name == argument and each.kind == "position" for each in callee.parameters):
+        text = f"`{new.name}` takes `{argument}` only by position."
+    else:
+        text = f"`{new.name}` takes no `{argument}`."
+    declaration, scope = callee.declared
+    at = None if fault.kind == "missing" else argument
+    return Breakage(scope.module, declaration.line, f"{name}.{parameter}".rstrip("."), text, at, is_whole=False)
+
+
+def _positional(callee: Callee) -> list[Parameter]:
+    return [each for each in callee.parameters if each.kind in ("either", "position")]
+
+
+def _moved_position(new: Reading, then: Callee, now: Callee) -> Breakage | None:
+    """The first position that means another parameter. One that has only a new name means the same."""
+    if now.is_unbound or then.is_unbound or now.wrappers - then.wrappers:
+        return None
+    old_names, new_names = ([each.name for each in callee.parameters if each.name] for callee in (then, now))
+    pairs = zip(_positional(then)[: len(new.use.arguments)], _positional(now), strict=False)
+    for position, (before, after) in enumerate(pairs):
+        if (
+            before.name != after.name
+            and (before.name in new_names or after.name in old_names)
+            and before.name
+            and after.name
+        ):
+            declaration, scope = now.declared
+            text = f"Argument {position + 1} of `{new.name}` is `{after.name}`, and no longer `{before.name}`."
+            name = f"{new.symbols[0].public_name}.{before.name}"
+            return Breakage(scope.module, declaration.line, name, text, position, is_whole=False)
+    return None
+
+
+def raised_removal(new: Reading) -> Breakage | None:
+    """The breakage if a Python function or property is there only to say that it, or an option, has gone."""
+    use, lookup = new.use, new.release.lookup
+    sources = [code_in(each.code).source for symbol in new.symbols for each, _ in symbol.declarations]
+    if use.action == "call":
+        sources += (each.source for each in callees(lookup, new.importer, use.route))
+    if not any(b"raise" in each and _MAY_SAY_REMOVED.search(each) for each in sources):
+        return None
+    error = new.release.python.certain_error(new.importer, use)
+    if error is None or not _SAYS_REMOVED.search(error.text) or (home := new.symbols[0].home) is None or home.is_own:
+        return None
+    if new.may_be_subclass and new.release.elsewhere.subclass_declares(new.owners(), new.name):
+        return None
+    cause = next((name for name, _ in use.keywords if _without(new, name) != error), None)
+    name = new.symbols[0].public_name + (f".{cause}" if cause else "")
+    is_whole = (
+        error.is_on_read
+        or new.release.python.certain_error(new.importer, Use(use.route, "call", has_unpacked=True)) == error
+    )
+    line = new.symbols[0].declarations[0].declaration.line
+    return Breakage(home, line, name, sentences.plain(error.text), cause, is_whole)
+
+
+def _without(reading: Reading, keyword: str) -> object:
+    """The error that the call is sure to raise without this keyword."""
+    keywords = tuple(each for each in reading.use.keywords if each[0] != keyword)
+    return reading.release.python.certain_error(reading.importer, replace(reading.use, keywords=keywords))

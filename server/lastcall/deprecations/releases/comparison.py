@@ -1,0 +1,136 @@
+"""Judges one use against the target release beside the current one, or against the installed release alone."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from lastcall.deprecations.notice import Notice, Use
+from lastcall.deprecations.releases.arguments import broken_call, raised_removal
+from lastcall.deprecations.releases.breakage import Breakage, Reading
+from lastcall.deprecations.releases.names import missing_name
+from lastcall.deprecations.releases.release import Release
+from lastcall.deprecations.releases.subclasses import new_abstract_members
+from lastcall.semantic.lookup.modules import LoadedImport, Module
+from lastcall.semantic.lookup.presence import NOT_INSTALLED, Absent, Found, Unknown, packages_above, presence
+from lastcall.semantic.lookup.routes import split_route
+
+
+class Comparison:
+    def __init__(self, current: Release, target: Release | None) -> None:
+        self._current = current
+        self._target = target
+        self._loading: dict[Module, tuple[Notice, ...]] = {}
+
+    def notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
+        """What breaks, or else what warns in the target alone."""
+        old = _reading(self._current, importer, use)
+        new = _reading(self._target, importer, use) if self._target else None
+        if new and self._has_lost_module(old, new):
+            new = new._replace(presence=Absent((), split_route(use.route)[0]))
+        found = _breakages(old, new) if new else _breakages(None, old)
+        if new and found and not isinstance(old.presence, Found) and missing_name(None, old):
+            # It is broken already, so the upgrade is not the cause.
+            return tuple(self._notice(each, None) for each in found)
+        if found:
+            return tuple(self._notice(each, self._target_version(each.module.package)) for each in found)
+        return self._failed_loading(new or old) or (self._new_warnings(old, new) if new else ())
+
+    def _target_version(self, package: str) -> str | None:
+        """The package's version in the target, if that is another than the current one."""
+        version = self._target.modules.packages.version(package) if self._target else None
+        return version if version != self._current.modules.packages.version(package) else None
+
+    def _has_lost_module(self, old: Reading, new: Reading) -> bool:
+        """Whether a module is missing with nothing above it, although its package is among the targets."""
+        specifier, steps = split_route(old.use.route)
+        if len(steps) > 1 or not isinstance(new.presence, Unknown) or new.presence.reason != NOT_INSTALLED:
+            return False
+        then, now = old.module(specifier), new.module(specifier)
+        # Declarations that came from another package, as from `@types`, may only be missing.
+        is_own_module = then and (old.is_python or specifier.startswith(f"{then.package}/"))
+        return bool(then and is_own_module and not now and self._target_version(then.package))
+
+    def _notice(self, found: Breakage, target: str | None) -> Notice:
+        return Notice(
+            package=found.module.package,
+            name=found.name,
+            text=found.text,
+            path=found.module.path,
+            line=found.line,
+            is_broken=not found.is_warning,
+            target=target,
+            argument=found.argument,
+            is_whole=found.is_whole,
+        )
+
+    def _new_warnings(self, old: Reading, new: Reading) -> tuple[Notice, ...]:
+        homes = [each.home for each in new.symbols] + [hop.scope.module for each in new.symbols for hop in each.hops]
+        may_differ = not homes or any(each and self._target_version(each.package) for each in homes)
+        if new.use.action == "override" or not may_differ:
+            return ()
+        found = [each for each in new.notices() if self._target_version(each.package)]
+        known = {each.argument for each in old.notices()} if found else set()
+        added = (each for each in found if each.argument not in known)
+        return tuple(replace(each, target=self._target_version(each.package)) for each in added)
+
+    def _failed_loading(self, reading: Reading) -> tuple[Notice, ...]:
+        """The notice on the import of a module that cannot be loaded."""
+        specifier, steps = split_route(reading.use.route)
+        module = reading.symbols[0].home if reading.symbols and not steps else None
+        if module is None or module.is_own:
+            return ()
+        if not reading.is_python:
+            return self._refused_require(reading, module) if "require" in dict(reading.use.keywords) else ()
+        for each in filter(None, map(reading.module, [*packages_above(specifier), specifier])):
+            if each not in self._loading:
+                imports = reading.release.modules.packages.loaded_imports(each)
+                failures = (self._failed_import(reading, each, one) for one in imports)
+                self._loading[each] = next(filter(None, failures), ())
+            if self._loading[each]:
+                return self._loading[each]
+        return ()
+
+    def _refused_require(self, reading: Reading, module: Module) -> tuple[Notice, ...]:
+        both = (self._current.modules.packages, reading.release.modules.packages)
+        then, now = (each.refusal(reading.importer, reading.name, is_require=True) for each in both)
+        if then or now != "ESM only":
+            return ()
+        text = f"`{reading.name}` is only an ES module: `require` fails, or from Node 22.12 gives its namespace."
+        found = Breakage(module, 1, reading.name, text, is_whole=False)
+        return (self._notice(found, self._target_version(module.package)),)
+
+    def _failed_import(self, reading: Reading, module: Module, loaded: LoadedImport) -> tuple[Notice, ...]:
+        use = Use(f"{loaded.specifier}#.{loaded.name}".rstrip("."), "import")
+        new = _reading(reading.release, loaded.path, use)
+        if isinstance(new.presence, Found):
+            return ()
+        old = _reading(self._current, loaded.path, use) if self._target else None
+        found = missing_name(old, new)
+        # The import was found in the text, which may be that of a docstring.
+        links = reading.release.modules.packages.summary(loaded.path).imports.values() if found else ()
+        if found is None or not any(link.module == loaded.specifier and link.name == loaded.name for link in links):
+            return ()
+        packages = reading.release.modules.packages
+        user, used = (
+            f"{name} {packages.version(name) or ''}".strip() for name in (module.package, found.module.package)
+        )
+        imported = f"{loaded.specifier}.{loaded.name}".rstrip(".")
+        text = f"{user} cannot be imported: it imports `{imported}`, which {used} lacks."
+        notice = self._notice(found._replace(text=text, is_whole=False), self._target_version(found.module.package))
+        return (replace(notice, path=loaded.path, line=loaded.line),)
+
+
+def _reading(release: Release, importer: Path, use: Use) -> Reading:
+    return Reading(release, importer, use, presence(release.lookup, importer, use.route))
+
+
+def _breakages(old: Reading | None, new: Reading) -> list[Breakage]:
+    action = new.use.action
+    found = missing_name(old, new)
+    if not found and action == "call" and (refused := list(broken_call(old, new))):
+        return refused
+    if not found and action == "subclass" and old:
+        found = new_abstract_members(old, new)
+    if not found and action in ("call", "read", "decorate") and new.is_python:
+        found = raised_removal(new)
+    return [found] if found else []

@@ -1,0 +1,158 @@
+"""Searches the text of packages and of the project for code that may give an owner a name which it does not declare.
+
+It runs only when a name is about to be called gone, so it may read much.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from lastcall.semantic.lookup.modules import Module
+from lastcall.semantic.lookup.presence import Absent
+from lastcall.semantic.lookup.routes import Lookup
+from lastcall.semantic.lookup.values import Narrowed, Object, Routine, Scope, Value
+from lastcall.syntax.python.summary_code import code_in, module_code_in
+from lastcall.syntax.summary import Declaration, Summary
+
+_PYTHON_CLASS = re.compile(rb"class (\w+)(?:\[.*\])?\(([^)]*)")
+_SCRIPT_CLASS = re.compile(rb"(?:class|interface) ([\w$]+)[^{;\n]*? (?:extends|implements) ([^{]*)")
+_WORD = re.compile(rb"[\w$]+")
+
+
+def home_of(owner: Value) -> Module | None:
+    if isinstance(owner, Narrowed):
+        return home_of(owner.whole)
+    if isinstance(owner, Object | Routine):
+        return (owner.declarations if isinstance(owner, Object) else owner.overloads)[0].scope.module
+    return owner.module if isinstance(owner, Scope) else None
+
+
+class Elsewhere:
+    def __init__(self, lookup: Lookup) -> None:
+        self._types = lookup.types
+        self._modules = lookup.modules
+        self._subclasses: dict[str, dict[bytes, list[tuple[Path, bytes, list[bytes]]]]] = {}
+
+    def is_in_tables(self, absent: Absent) -> bool:
+        """Whether a Python owner quotes the name where it may serve it from: a variable, a decorator, `__getattr__`."""
+        quoted = re.compile(rb"[\"']%b[\"']" % re.escape(absent.name.encode()))
+        for owner in self._with_ancestors(absent.owners):
+            module = home_of(owner)
+            summary = (module.source or module).summary if module and module.is_python else Summary()
+            if isinstance(owner, Object):
+                classes = summary.declarations.get(owner.name, ())
+                code = [text for each in classes for text in (code_in(each.code).source, *_tables(each.members))]
+            else:
+                changes = module_code_in(summary.code).changes.values()
+                code = [*_tables(summary.declarations), *(each.source for codes in changes for each in codes)]
+            if any(map(quoted.search, code)):
+                return True
+        return False
+
+    def is_patched_in(self, absent: Absent) -> bool:
+        """Whether the owner's package sets the name on it by the owner's name, as in `Cart.size = size`."""
+        for owner in self._with_ancestors(absent.owners):
+            module = home_of(owner)
+            if module and module.is_python:
+                own_name = owner.name if isinstance(owner, Object) else module.name.rpartition(".")[2]
+                pattern = _assignment(rb"\b(?:%b|cls|\w*class\w*)" % re.escape(own_name.encode()), absent.name)
+                if _holds((self._modules.packages.code(module) or {}).values(), absent.name, pattern):
+                    return True
+        return False
+
+    def may_be_added(self, absent: Absent, *, is_checked: bool) -> bool:
+        """Whether any code in sight sets or declares a member of this name on some object.
+
+        `is_checked` says that a compiler holds the using code to the declarations, whatever else exists at run time.
+        """
+        name, packages = absent.name, self._modules.packages
+        word = re.escape(name.encode())
+        homes = {module.package: module for module in map(home_of, self._with_ancestors(absent.owners)) if module}
+        is_member = not all(isinstance(each, Scope) for each in absent.owners)
+        for module in homes.values():
+            code = packages.code(module)
+            if code is None:
+                return True
+            if module.is_python:
+                in_project = rb"def %b\b|\n\s+%b *[:=]|" % (word, word) if is_member else b""
+                added = _assignment(rb"(?<!self)", name)
+                own = re.compile(in_project + _assignment(b"", name).pattern)
+                texts: Iterable[bytes] = code.values()
+            else:
+                added = re.compile(rb"(?<![\w$])%b(?![\w$])" % word)
+                own = re.compile(rb"\.%b *=[^=]|(?:[{;]|\n)\s*(?:\w+ )*%b\?? *[:(<]" % (word, word))
+                texts = [text for path, text in code.items() if _may_add_unseen(path, text, is_checked)]
+            if _holds(texts, name, added) or packages.project_holds(name, own):
+                return True
+            if (is_member or not module.is_python) and _holds(packages.extensions(module), name, added):
+                return True
+        return False
+
+    def subclass_declares(self, owners: Iterable[Value], name: str) -> bool:
+        """Whether a value that is typed as one of the owners may be of a class of their package which has the name."""
+        for owner in owners:
+            module = home_of(owner)
+            code = self._modules.packages.code(module) if module and isinstance(owner, Object) else {}
+            if code is None:
+                return True
+            if code and module and isinstance(owner, Object):
+                relatives = self._relatives(owner.name.encode(), module, code)
+                for path, text in code.items():
+                    if name.encode() in text and any(each in text for each in relatives):
+                        declared = _classes(self._modules.packages.summary(path))
+                        if any(_has(each, name) for key, each in declared if key.encode() in relatives):
+                            return True
+        return False
+
+    def _relatives(self, class_name: bytes, module: Module, code: Mapping[Path, bytes]) -> set[bytes]:
+        """The names of the class's descendants, and of their other bases."""
+        if module.package not in self._subclasses:
+            index = self._subclasses[module.package] = defaultdict(list)
+            pattern = _PYTHON_CLASS if module.is_python else _SCRIPT_CLASS
+            for path, text in code.items():
+                for found in pattern.finditer(text) if module.is_python or ".d." in path.name else ():
+                    bases = _WORD.findall(found[2])
+                    for base in bases:
+                        index[base].append((path, found[1], bases))
+        descendants, mixins = [class_name], set()
+        for each in descendants:
+            for _, child, bases in self._subclasses[module.package].get(each, ()):
+                mixins.update(bases)
+                if child not in descendants:
+                    descendants.append(child)
+        return {*descendants, *mixins} - {class_name}
+
+    def _with_ancestors(self, owners: Iterable[Value]) -> Iterator[Value]:
+        for owner in owners:
+            yield from self._types.ancestry(owner, "") if isinstance(owner, Object) else (owner,)
+
+
+def _tables(declarations: Mapping[str, tuple[Declaration, ...]]) -> Iterator[bytes]:
+    for name, declared in declarations.items():
+        yield from (code_in(each.code).source for each in declared if each.kind == "variable" or name == "__getattr__")
+
+
+def _assignment(receiver: bytes, name: str) -> re.Pattern[bytes]:
+    word = re.escape(name.encode())
+    return re.compile(rb"%b\.%b *(?::[^=\n]+)?=[^=]|setattr\(%b[^,]*, *[\"']%b[\"']" % (receiver, word, receiver, word))
+
+
+def _may_add_unseen(path: Path, text: bytes, is_checked: bool) -> bool:
+    """Whether a package's file may hold members that its main declarations lack."""
+    return b"declare module" in text or b"declare global" in text if ".d." in path.name else not is_checked
+
+
+def _holds(texts: Iterable[bytes], word: str, pattern: re.Pattern[bytes]) -> bool:
+    needle = word.encode()
+    return any(needle in text and pattern.search(text) for text in texts)
+
+
+def _classes(summary: Summary) -> Iterator[tuple[str, Declaration]]:
+    for name, declarations in summary.declarations.items():
+        for each in declarations:
+            yield from _classes(each.body) if each.body else [(name, each)]
+
+
+def _has(class_: Declaration, name: str) -> bool:
+    return name in class_.members or name in class_.undeclared

@@ -1,0 +1,142 @@
+"""Decides whether a module, a name or a member is gone."""
+
+import re
+
+from lastcall import give_ups
+from lastcall.deprecations import sentences
+from lastcall.deprecations.notice import Use
+from lastcall.deprecations.releases.breakage import Breakage, Reading
+from lastcall.deprecations.releases.elsewhere import home_of
+from lastcall.deprecations.warnings.errors import CertainError
+from lastcall.semantic.lookup.modules import Module
+from lastcall.semantic.lookup.presence import DECORATED, FOREIGN_BASE, Absent, Found, Unknown, member_presence
+from lastcall.semantic.lookup.routes import split_route
+from lastcall.semantic.lookup.values import Object, Scope, without_stand_ins
+from lastcall.syntax.summary import COMPUTED_MODULES, COMPUTED_NAMES, GETATTR, METACLASS
+
+_CHECKED_BY_COMPILER = (".ts", ".tsx", ".mts", ".cts")
+# A release that gains one of these has hardly moved a declared name behind it without quoting that name.
+_WEAK_GAPS = frozenset({DECORATED, METACLASS, COMPUTED_NAMES, FOREIGN_BASE})
+_MADE_UP_NAME = "no_such_name_"
+
+
+def missing_name(old: Reading | None, new: Reading) -> Breakage | None:
+    """The breakage if `new` lacks the use's name. `old` is the current release, where `new` is a target."""
+    found = new.presence
+    absent = found if isinstance(found, Absent) else found.undeclared if isinstance(found, Unknown) else None
+    gaps = found.gaps if isinstance(found, Unknown) else frozenset()
+    is_typing_only = isinstance(found, Found) and new.is_python and _is_served(new)
+    error = _error_on_read(new) if GETATTR in gaps or is_typing_only else None
+    if error and (sentence := _own_sentence(new, error)):
+        return _breakage(old, new, absent, sentence)
+    if absent is None:
+        if isinstance(found, Unknown):
+            give_ups.note(found.reason)
+        return None
+    if absent.owners:
+        gaps -= {COMPUTED_MODULES, GETATTR} if error else {COMPUTED_MODULES}
+    if old and _had_it(old):
+        return _breakage(old, new, absent) if _is_dropped(old, new, absent, gaps) else None
+    return _breakage(old, new, absent) if _is_proven_absent(new, absent, gaps) else None
+
+
+def _had_it(old: Reading) -> bool:
+    if isinstance(old.presence, Unknown) and GETATTR in old.presence.gaps:
+        return bool(old.notices("read"))
+    return isinstance(old.presence, Found)
+
+
+def _is_dropped(old: Reading, new: Reading, absent: Absent, gaps: frozenset[str]) -> bool:
+    """Whether "declared then, and not now" is evidence enough beside the gaps of the new release."""
+    if not absent.owners:
+        return True
+    if gaps:
+        unexplained = gaps - _WEAK_GAPS - _gaps_of_owner(old)
+        if unexplained or (GETATTR in gaps and new.release.elsewhere.is_in_tables(absent)) or _is_warned_of(new, gaps):
+            give_ups.note(min(unexplained or gaps))
+            return False
+        if gaps & _WEAK_GAPS and new.release.elsewhere.is_in_tables(absent):
+            return False
+    return not new.release.elsewhere.is_patched_in(absent)
+
+
+def _gaps_of_owner(reading: Reading) -> frozenset[str]:
+    found = member_presence(reading.release.lookup, reading.owners(), _MADE_UP_NAME)
+    return found.gaps if isinstance(found, Unknown) else frozenset()
+
+
+def _is_warned_of(reading: Reading, gaps: frozenset[str]) -> bool:
+    return GETATTR in gaps and bool(reading.notices("read"))
+
+
+def _is_proven_absent(reading: Reading, absent: Absent, gaps: frozenset[str]) -> bool:
+    """Whether one release alone shows it. Code may set any attribute, and hand a function any option."""
+    if gaps:
+        give_ups.note(min(gaps))
+        return False
+    if reading.use.action in ("assign", "override"):
+        return False
+    if not absent.owners:
+        # A compiler that resolves as Node 10 did takes what the exports map shuts out.
+        is_typed = reading.importer.suffix in _CHECKED_BY_COMPILER
+        return not (is_typed and reading.module(absent.name))
+    elsewhere = reading.release.elsewhere
+    is_checked = reading.importer.suffix in _CHECKED_BY_COMPILER
+    if elsewhere.may_be_added(absent, is_checked=is_checked) or (
+        reading.may_be_subclass and elsewhere.subclass_declares(absent.owners, absent.name)
+    ):
+        give_ups.note("other code may add a member")
+        return False
+    return True
+
+
+def _is_served(reading: Reading) -> bool:
+    """Whether a module shows the name to type checkers alone, and leaves it to its `__getattr__`."""
+    hops = (symbol.hops[0].scope.module for symbol in reading.symbols if symbol.hops)
+    return any(GETATTR in (each.source or each).summary.gaps for each in hops)
+
+
+def _error_on_read(reading: Reading, route: str | None = None) -> CertainError | None:
+    return reading.release.python.certain_error(reading.importer, Use(route or reading.use.route, "read"))
+
+
+def _own_sentence(reading: Reading, error: CertainError) -> str | None:
+    """The error's text, unless any unknown name gets the same."""
+    other = _error_on_read(reading, reading.use.route.removesuffix(reading.name) + _MADE_UP_NAME)
+    is_general = other is not None and other.text.replace(_MADE_UP_NAME, reading.name) == error.text
+    return None if is_general or not re.search(r"\w", error.text) else sentences.plain(error.text)
+
+
+def _breakage(old: Reading | None, new: Reading, absent: Absent | None, sentence: str = "") -> Breakage | None:
+    if absent and not absent.owners:
+        return _missing_module(old, new, absent.name)
+    owner = (absent.owners if absent else new.owners())[0]
+    module = home_of(owner)
+    if module is None:
+        return None
+    if isinstance(owner, Object):
+        declaration, scope = owner.declarations[0]
+        holder, line = f"{scope.prefix}{owner.name}.", declaration.line
+    else:
+        holder, line = owner.prefix if isinstance(owner, Scope) else "", 1
+    holder = without_stand_ins(holder).rstrip(".")
+    former = old.symbols[0] if old and old.symbols else None
+    name = former.public_name if former else f"{holder}.{new.name}".lstrip(".")
+    where = holder or (module.name if new.is_python else split_route(new.use.route)[0] or module.package)
+    if new.use.action == "override" or (new.use.action == "assign" and new.is_python):
+        return Breakage(module, line, name, f"`{where}` no longer has `{new.name}`, or uses it.", is_warning=True)
+    return Breakage(module, line, name, sentence or f"`{where}` has no `{new.name}`.")
+
+
+def _missing_module(old: Reading | None, new: Reading, specifier: str) -> Breakage | None:
+    """It is filed under the module as it was, or else under the nearest above it that exists."""
+    above = specifier
+    while above and not (module := (old and old.module(above)) or new.module(above)):
+        above = above.rpartition("." if new.is_python else "/")[0]
+    if not above or not module:
+        return None
+    name = old.symbols[0].public_name if old and old.symbols else new.name
+    packages = new.release.modules.packages
+    if not new.is_python and packages.refusal(new.importer, specifier, is_require=False) == "not exported":
+        return Breakage(module, 1, name, f"The package does not export `{specifier}`.")
+    return Breakage(module, 1, name, f"There is no module `{specifier}`.")

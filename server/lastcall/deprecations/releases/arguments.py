@@ -16,10 +16,7 @@ from lastcall.syntax.summary import Parameter
 
 # How an error says that an API has gone, as opposed to a complaint about a value.
 _SAYS_REMOVED = re.compile(r"(?i)\b(?:(?:is|are|was|were|been|now) (?:removed|renamed|replaced)|no longer|any ?more)\b")
-_SAYS_REMOVED, _MAY_SAY_REMOVED = (
-    re.compile(_REMOVAL),
-    re.compile(rb"(?s)raise\b.*?(?:remove|rename|replace|longer|more)"),
-)
+_MAY_SAY_REMOVED = re.compile(rb"(?i)remove|rename|replaced|longer|any ?more")
 
 
 def broken_call(old: Reading | None, new: Reading) -> Iterator[Breakage]:
@@ -44,17 +41,11 @@ def _are_changes_seen(then: list[Callee], now: list[Callee], new: Reading) -> bo
     added = {name for each in now for name in each.wrappers} - {name for each in then for name in each.wrappers}
     faults = [fault for each in now for fault in each.mismatches(new.use)]
     headers = b"".join(each.source.partition(b"def ")[0] for each in now)
-    if any(
-        re.search(rb"\b%b\b" % re.escape(str(fault.argument).encode()), headers)
-        for fault in faults
-        if fault.kind == "keyword"
-    ):
+    keywords = [str(fault.argument).encode() for fault in faults if fault.kind == "keyword"]
+    if not set(re.findall(rb"\w+", headers)).isdisjoint(keywords):
         return False
-    if added and (
-        any(fault.kind != "keyword" for fault in faults)
-        or "stub" in added
-        or new.release.notices(new.importer, new.use)
-    ):
+    # A decorator that keeps an old keyword alive names it, or warns of it.
+    if added and (len(keywords) < len(faults) or STUB in added or new.notices()):
         give_ups.note(DECORATED_CALL)
         return False
     return True

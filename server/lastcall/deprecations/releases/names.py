@@ -8,7 +8,6 @@ from lastcall.deprecations.notice import Use
 from lastcall.deprecations.releases.breakage import Breakage, Reading
 from lastcall.deprecations.releases.elsewhere import home_of
 from lastcall.deprecations.warnings.errors import CertainError
-from lastcall.semantic.lookup.modules import Module
 from lastcall.semantic.lookup.presence import DECORATED, FOREIGN_BASE, Absent, Found, Unknown, member_presence
 from lastcall.semantic.lookup.routes import split_route
 from lastcall.semantic.lookup.values import Object, Scope, without_stand_ins

@@ -144,7 +144,10 @@ class Names:
             return Symbol(name, module=found) if found else None
         whole = self.exported(scope, WHOLE_MODULE) if name != WHOLE_MODULE else None
         member = whole and self._member_of(whole, name)
-        return member or ((whole or Symbol(name, module=scope)) if name == "default" else None)
+        if name == "default" and not (member and member.declarations):
+            # A namespace that is merged with a function has no default of its own: the import is both.
+            return whole or Symbol(name, module=scope)
+        return member
 
     def _own(self, scope: Scope, name: str) -> Symbol | None:
         if scope.body is None:

@@ -10,7 +10,7 @@ from collections.abc import Set as AbstractSet
 from lastcall.interruptions import give_way
 from lastcall.semantic.lookup.mentions import Members, Mentions
 from lastcall.semantic.lookup.names import Names, namespace
-from lastcall.semantic.lookup.values import Declared, Scope, Symbol
+from lastcall.semantic.lookup.values import Declared, Object, Scope, Symbol
 from lastcall.syntax.summary import (
     CALL,
     CONSTRUCT,
@@ -85,7 +85,10 @@ class Reach:
                 self._members(members, scope)
             if declaration.members:
                 self.classes.append(symbol)
-                inside = Scope(scope.module, scope, prefix=f"{scope.prefix}{symbol.name}.", owner=declaration)
+                # An unannotated Python method may return `self.other()`.
+                this = Object(symbol.name, (declared,)) if scope.module.is_python else None
+                prefix = f"{scope.prefix}{symbol.name}."
+                inside = Scope(scope.module, scope, prefix=prefix, owner=declaration, this=this)
                 self._members(declaration.members, inside)
 
     def _visit_module(self, scope: Scope) -> None:

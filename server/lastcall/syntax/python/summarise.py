@@ -9,8 +9,11 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from lastcall.interruptions import give_way
+from lastcall.syntax.deprecation_words import is_about_warnings
 from lastcall.syntax.document import Document, field, parts
 from lastcall.syntax.python import nodes
+from lastcall.syntax.python.conventions import PROPERTY_DECORATOR
+from lastcall.syntax.python.deprecations import docstring_deprecation
 from lastcall.syntax.python.summary_code import Code, ModuleCode, When, code_in, encode
 from lastcall.syntax.python.summary_types import SELF, Inference, annotated
 from lastcall.syntax.summary import (
@@ -36,8 +39,7 @@ MAX_CODE_BYTES = 40_000
 
 _GLOBAL = re.compile(rb"\n[ \t]+global +([\w, ]+)")
 _CHANGED = re.compile(rb"\s*(?:(\w+)(?:\[.*\]\s*=[^=]|\.(?!__doc__|__module__)\w+\s*(?:=[^=]|\())|setattr\((\w+))")
-_MAY_WARN = re.compile(rb"warn|deprecat", re.I)
-_PROPERTY = re.compile(r"(?:property|cache_readonly|reify|memoized_attribute|\.setter|\.deleter|\.getter)$", re.I)
+_ACCESSORS = (".setter", ".deleter", ".getter")
 _SETS_UP = re.compile(r"init|set_?up", re.I)
 _WORD = re.compile(r"\w+")
 _OWN_MEMBER = re.compile(rb"(?:self|cls)\.(\w+)")
@@ -153,15 +155,18 @@ class _Body:
         name, body = self.source.string(field(node, "name")), field(node, "body")
         if not name or body is None:
             return
+        docstring = _docstring(body)
+        directive = docstring_deprecation(self.source.string(docstring), name)
         # Python 3.11 cannot parse type parameters, and no warning depends on them.
         own_types = field(node, "type_parameters")
         if node.type == "function_definition":
-            code = self.code(whole, when, blanks=(own_types, _docstring(body)))
-            self._add(name, whole, self._function(name, node, encode(code)))
+            code = self.code(whole, when, blanks=(own_types, docstring))
+            self._add(name, whole, replace(self._function(name, node, encode(code)), deprecated=directive))
         elif self.depth < MAX_NESTING:
             colon = next((child for child in node.children if child.type == ":"), body)
             header = self.code(whole, when, colon.end_byte, (own_types,))
-            self._add(name, whole, self._class(node, encode(replace(header, source=header.source + b" pass"))))
+            class_ = self._class(node, encode(replace(header, source=header.source + b" pass")))
+            self._add(name, whole, replace(class_, deprecated=directive))
         else:
             self.undeclared.add(name)
 
@@ -225,7 +230,7 @@ class _Body:
             for member, assignment, held in inference.assigned_members(parameters[0].name):
                 if member not in self.instance_members or self.instance_members[member].type is None:
                     self.instance_members[member] = Declaration("variable", _line(assignment), held)
-        if self.depth and any(_PROPERTY.search(each) for each in decorators):
+        if self.depth and any(PROPERTY_DECORATOR.matches(each) or each.endswith(_ACCESSORS) for each in decorators):
             getter = next((each for each in self.found.get(name, ()) if each.kind == "property"), None)
             held = getter.type if getter else returns
             return Declaration(
@@ -371,7 +376,7 @@ class _Module(_Body):
         found = map(_CHANGED.match, text.splitlines() if is_loop else [text[:200]])
         for name in {(each[1] or each[2]).decode() for each in found if each}:
             self.changes[name].append(self.code(node, when))
-        if when == "always" and node.named_children[0].type == "call" and _MAY_WARN.search(text):
+        if when == "always" and node.named_children[0].type == "call" and is_about_warnings(text):
             self.statements.append(self.code(node, when))
 
     def _list_names(self, node: Node) -> None:

@@ -26,8 +26,9 @@ from lastcall.text import Text
 SELF = Named("Self")
 
 _DOTTED = re.compile(r"[^\W\d]\w*(?:\.[^\W\d]\w*)*")
+_WORD = re.compile(r"\w+")
 _RESULT = re.compile(rb"\b(?:return|yield)\b")
-_MAY_BE_BOUND = re.compile(rb"(?<![\w.])[\w\x80-\xff]++(?![.(\[]\w)")
+_MAY_BE_BOUND = re.compile(rb"(?<=def )\w++|(?<![\w.])[\w\x80-\xff]++(?![.(\[]\w)")
 _QUALIFIERS = frozenset({"Annotated", "ClassVar", "Final", "InitVar", "NotRequired", "ReadOnly", "Required"})
 _LITERAL_TYPES = {"string": "str", "concatenated_string": "str", "list": "list", "dictionary": "dict", "set": "set"}
 _MAX_PLACES = 12
@@ -110,7 +111,10 @@ class Inference:
             self._locals[parameters[0].name] = owner
 
     def returned(self) -> Type:
-        """What the function returns. Paths that give None are left out, since nothing can be taken from it."""
+        """What the function returns. Paths that give None are left out, since nothing can be taken from it.
+
+        A path whose value is not plain is the option None of a union.
+        """
         options: list[Type] = []
         for keyword in self._own_nodes(_RESULT):
             given = parts(keyword.parent) if keyword.type in ("return", "yield") else []
@@ -119,7 +123,7 @@ class Inference:
                 if keyword.type == "yield":
                     return Named("Iterator", (value,)) if value and b"yield from" not in self._bytes() else None
                 options.append(value)
-            if len(options) > _MAX_PLACES or None in options:
+            if len(options) > _MAX_PLACES:
                 return None
         return union(options)
 
@@ -169,8 +173,7 @@ class Inference:
             # A variable that is given its own value, as in `x = x.next()`, has no plain type.
             self._locals[name] = None
             self._locals[name] = union(self._bound(name, depth + 1)[: _MAX_PLACES + 1] or [ValueOf(name)])
-        found = self._locals[name]
-        return None if isinstance(found, Union) and None in found.options else found
+        return self._locals[name]
 
     def _bound(self, name: str, depth: int) -> list[Type]:
         """The types that the function gives a local name."""
@@ -184,6 +187,13 @@ class Inference:
                     found.append(self._assigned(parent, depth))
             elif parent.type == "dotted_name" and parent.parent and parent.parent.type == "import_from_statement":
                 found.append(ValueOf(name, self._source.string(field(parent.parent, "module_name"))))
+            elif parent.type == "function_definition" and field(parent, "name") == node:
+                stated = annotated(self._source, field(parent, "return_type"))
+                inner = Inference(self._source, parent)
+                inner._locals = self._locals | dict.fromkeys(
+                    _WORD.findall(self._source.string(field(parent, "parameters")))
+                )
+                found.append(Function(Signature((), stated or inner.returned())))
             elif _binds(parent, node):
                 found.append(None)
         return found

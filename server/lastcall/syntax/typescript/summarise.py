@@ -244,7 +244,7 @@ class _Block:
         if value and is_definition and (declaration := self._declaration(value, comment)):
             return declaration
         held = self._reader.held(node, value, comment)
-        return Declaration("variable", line_of(node), held, deprecated=deprecation(comment))
+        return Declaration("variable", line_of(node), held, deprecated=self._reader.deprecated(comment, value))
 
     def _assignment(self, node: Node, comment: str) -> None:
         """Reads the exports of CommonJS."""

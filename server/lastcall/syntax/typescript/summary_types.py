@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from msgspec.structs import replace
 from tree_sitter import Node, Parser
 
 from lastcall.syntax.document import field, has_token, parts
@@ -32,6 +33,7 @@ from lastcall.syntax.summary import (
     ValueOf,
 )
 from lastcall.syntax.typescript import nodes
+from lastcall.syntax.typescript.deprecations import runtime_deprecation
 from lastcall.syntax.typescript.source import TypeScriptSource
 from lastcall.syntax.typescript.summary_comments import deprecation, documents_code, typed_tags
 
@@ -72,6 +74,11 @@ def add(members: Members, name: str, declaration: Declaration, node: Node | None
     earlier = members.get(name, ())
     if not (node and node.type in nodes.FUNCTIONS and earlier and earlier[-1].kind == declaration.kind == "function"):
         members[name] = (*earlier, declaration)
+
+
+def _with_modifiers(declaration: Declaration, node: Node) -> Declaration:
+    is_optional, is_static, is_abstract = (has_token(node, token) for token in ("?", "static", "abstract"))
+    return replace(declaration, is_optional=is_optional, is_static=is_static, is_abstract=is_abstract)
 
 
 @dataclass
@@ -231,15 +238,13 @@ class TypeReader:
 
     def function(self, node: Node, comment: str = "") -> Declaration:
         signature = Function(self.signature(node, comment)) if self.nesting_left > 0 else None
-        return Declaration(
-            "function",
-            line_of(node),
-            signature,
-            has_token(node, "?"),
-            deprecation(comment),
-            is_static=has_token(node, "static"),
-            is_abstract=has_token(node, "abstract"),
-        )
+        declared = Declaration("function", line_of(node), signature, deprecated=self.deprecated(comment, node))
+        return _with_modifiers(declared, node)
+
+    def deprecated(self, comment: str, value: Node | None) -> str | None:
+        """The text of the comment's tag, or else of the warning that calling the value gives."""
+        tag = deprecation(comment)
+        return runtime_deprecation(value, self.data) if tag is None else tag
 
     def signature(self, node: Node, comment: str = "") -> Signature:
         parameters = tuple(map(self._parameter, nodes.parameters(node)))
@@ -319,16 +324,8 @@ class TypeReader:
             held = None
         else:
             return self.function(node, comment)
-        is_optional, is_static = has_token(node, "?"), has_token(node, "static")
-        return Declaration(
-            "property",
-            line_of(node),
-            held,
-            is_optional,
-            deprecation(comment),
-            is_static=is_static,
-            is_abstract=has_token(node, "abstract"),
-        )
+        tag = self.deprecated(comment, field(node, "value") or node)
+        return _with_modifiers(Declaration("property", line_of(node), held, deprecated=tag), node)
 
     def _set_up_by(self, constructor: Node) -> Iterator[tuple[str, Declaration]]:
         """The properties that a constructor declares, as in `(private cart: Cart)`, or in JavaScript assigns."""

@@ -16,13 +16,15 @@ from lastcall.project.files import Disk, Files
 from lastcall.syntax.source import Source
 from lastcall.workspace.settings import Options
 from lastcall.workspace.summaries import ProjectModules, Summaries
+from lastcall.workspace.targets import Targets, current_environment
 
 # Past this many summaries in memory, all are dropped before the next document.
 MAX_SUMMARIES = 4000
 
 
 class _View(NamedTuple):
-    modules: ProjectModules
+    # Of the installed releases, then of the target if there is one.
+    modules: list[ProjectModules]
     reader: Reader
 
 
@@ -56,8 +58,9 @@ class LibraryReading:
         return found
 
     def _start_over(self) -> None:
-        self._environment = Environment(self._files, self._options.environment_for)
-        self._views: dict[tuple[Language, Path | None], _View] = {}
+        self._environment = current_environment(self._files, self._options)
+        self._targets = Targets(self._environment, self._options)
+        self._views: dict[tuple[Language, Path | None, Environment | None], _View] = {}
         # For each of the project's files, those of the project that its imports have led to.
         self._imports: dict[Path, frozenset[Path]] = {}
 
@@ -70,14 +73,17 @@ class LibraryReading:
             self._start_over()
         changed = [path for path in old.keys() | files.buffers.keys() if old.get(path) is not files.buffers.get(path)]
         for view in self._views.values():
-            if any(map(view.modules.has_read, changed)):
-                view.modules.forget_own_files()
+            if any(modules.has_read(path) for modules in view.modules for path in changed):
+                for modules in view.modules:
+                    modules.forget_own_files()
                 view.reader.forget_own_files()
 
     def _view(self, source: Source) -> _View:
         folder, language = source.path.parent, source.language
-        key = (language, self._environment.location(folder, language))
+        target = self._targets.of(folder, language)
+        key = (language, self._environment.location(folder, language), target and target.environment)
         if key not in self._views:
-            modules = ProjectModules(self._environment, self._summaries, language, folder, self._imports)
-            self._views[key] = _View(modules, Reader(modules))
+            environments = [self._environment, target.environment] if target else [self._environment]
+            modules = [ProjectModules(each, self._summaries, language, folder, self._imports) for each in environments]
+            self._views[key] = _View(modules, Reader(*modules))
         return self._views[key]

@@ -132,9 +132,6 @@ class Workspace:
         self._latest[path] = _Latest(analysis, project, uses)
         return analysis
 
-    def inert_difference(self, analysis: Analysis) -> None:
-        return None
-
     def settled(self, path: Path) -> Analysis | None:
         """`analyse`, after waiting for all the slow work."""
         analysis = self.analyse(path, reads_libraries=True)

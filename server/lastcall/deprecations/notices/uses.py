@@ -1,87 +1,120 @@
-"""Describes one use of a name as plain data, for a library to judge."""
+"""A file's uses of other code, each resolved once to the routes that a library's summaries can follow."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
 
 from tree_sitter import Node
 
-from lastcall.deprecations.notice import Action, Shown, Use
-from lastcall.semantic.library_resolver import LibraryResolver
-from lastcall.syntax.document import field
-from lastcall.syntax.names import Reference
-from lastcall.syntax.python.literals import class_members, may_be_none
+from lastcall.deprecations.matching import aliases_of, origin_of
+from lastcall.deprecations.notice import Notice, Use
+from lastcall.deprecations.notices.arguments import use_at
+from lastcall.deprecations.notices.known import LibraryUse
+from lastcall.interruptions import give_way
+from lastcall.packs.rules import Rule
+from lastcall.semantic.library_resolver import OWN_FILE, LibraryResolver
+from lastcall.syntax.document import span_of
+from lastcall.syntax.names import ImportStatement, Reference
 from lastcall.syntax.source import Source
-from lastcall.syntax.terms import Inherits, Instance
+from lastcall.syntax.terms import Import
+from lastcall.syntax.typescript.written_types import is_omitted_key
+from lastcall.text import Span
 
-# How far into a literal, and how much of it, is shown.
-_MAX_DEPTH = 3
-_MAX_ITEMS = 24
-
-
-def use_at(source: Source, resolver: LibraryResolver, reference: Reference, route: str) -> Use:
-    call = source.call(reference.expression) if reference.role in ("member", "name") else None
-    if call is None:
-        action = _action(source, reference)
-        is_base = action == "subclass" and source.language == "python"
-        return Use(route, action, (_class_body(source, resolver, reference.node),) if is_base else ())
-    shown = [(each, _shown(source, resolver, each.value, _MAX_DEPTH)) for each in call.arguments if not each.unpacked]
-    return Use(
-        route,
-        "call",
-        tuple(value for argument, value in shown if argument.position is not None),
-        tuple((argument.keyword, value) for argument, value in shown if argument.keyword),
-        has_unpacked=call.has_unpacked or call.indirect,
-    )
+# Where a member may be taken or defined. Finding these in the bytes is far quicker than a walk of the tree.
+_MEMBERS = {
+    "python": re.compile(rb"(?:\.\s*|\bdef\s+)([A-Za-z_]\w*)"),
+    "typescript": re.compile(rb"\.\s*([A-Za-z_$][\w$]*)|(?<![\w$])([A-Za-z_$][\w$]*)(?=\s*(?:[:,}(/>]|=[^=>]))"),
+}
 
 
-def _action(source: Source, reference: Reference) -> Action:
-    if reference.role == "import":
-        return "import"
-    if reference.role == "definition" or source.is_assigned(reference.expression):
-        return "assign"
-    parent = reference.expression.parent
-    if parent is not None and parent.type == "decorator":
-        return "decorate"
-    if parent is not None and parent.type == "subscript" and field(parent, "value") == reference.expression:
-        parent = parent.parent
-    owner = parent.parent if parent else None
-    if owner is not None and owner.type == "class_heritage":
-        owner = owner.parent
-    is_class = owner is not None and any(isinstance(flow, Inherits) for flow in source.flows(owner))
-    return "subclass" if is_class and parent != field(owner, "body") else "read"
+class ResolvedUse(NamedTuple):
+    """A name in the file, with one `Use` for each thing that it may be. There are several after star imports."""
+
+    reference: Reference
+    alternatives: tuple[Use, ...]
 
 
-def _class_body(source: Source, resolver: LibraryResolver, base: Node) -> Shown:
-    members = (
-        (name, Shown("class") if value.type == "class_definition" else _shown(source, resolver, value, 0))
-        for name, value in class_members(source, base).items()
-    )
-    return Shown("object", entries=tuple(members))
+class FileUses:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._resolver = LibraryResolver(source)
+        self._routes: dict[tuple[Node, str], list[str]] = {}
 
+    @cached_property
+    def imports(self) -> list[ResolvedUse]:
+        """The module of each import statement, other than a relative one."""
+        source = self.source
+        starts = sorted({specifier.partition(".")[0] for specifier in source.specifiers} - {""})
+        statements = dict.fromkeys(statement for start in starts for statement in source.imports_with(start))
+        return [self._import(statement, statement.module) for statement in statements if statement.module]
 
-def _shown(source: Source, resolver: LibraryResolver, node: Node, depth: int) -> Shown:
-    written = source.written(node)
-    if written is None:
-        is_optional = source.language == "python" and may_be_none(source, node)
-        return _held(source, node) or (Shown(may_be_none=True) if is_optional else Shown(route=resolver.route(node)))
-    if not depth:
-        return Shown(written.kind, written.scalar)
-    if written.items is not None and len(written.items) <= _MAX_ITEMS:
-        return Shown(written.kind, items=tuple(_shown(source, resolver, item, depth - 1) for item in written.items))
-    entries = source.entries(node)
-    if entries is not None and len(entries) <= _MAX_ITEMS and not any(entry.unpacked for entry in entries):
-        pairs = ((entry.keyword or "", _shown(source, resolver, entry.value, depth - 1)) for entry in entries)
-        return Shown(written.kind, entries=tuple(pairs))
-    return Shown(written.kind, written.scalar)
+    def all(self) -> Iterator[ResolvedUse]:
+        """Every imported name and member that has a route, in no order."""
+        source = self.source
+        statements = (each.reference.statement for each in self.imports)
+        references = []
+        for item in (item for statement in statements if statement for item in statement.items):
+            imported = source.item_reference(item)
+            if item.name is not None:
+                references.append(imported)
+            references += aliases_of(source, imported)
+        for found in _MEMBERS[source.language].finditer(source.text.data):
+            span = Span(*found.span(found.lastindex or 0))
+            node = source.node_at(span)
+            if span_of(node) == span and (reference := source.reference(node)):
+                references.append(reference)
+        for reference in {each.node: each for each in references}.values():
+            yield from self.at(reference)
 
+    def at(self, reference: Reference) -> Iterator[ResolvedUse]:
+        """None if it has no route. A shorthand property gives two: it both reads a variable and sets an option."""
+        source = self.source
+        if is_omitted_key(source, reference.node):
+            return
+        defined = source.definition(reference)
+        for each in [reference, defined] if defined and reference.role != "definition" else [reference]:
+            if routes := self.routes(each):
+                uses = (use_at(source, self._resolver, each, route) for route in routes)
+                if alternatives := tuple(filter(None, uses)):
+                    yield ResolvedUse(each, alternatives)
 
-def _held(source: Source, name: Node) -> Shown | None:
-    """A variable that holds one literal, or whose type the compiler holds it to.
+    def routes(self, reference: Reference) -> list[str]:
+        key = (reference.node, reference.role)
+        if key not in self._routes:
+            give_way()
+            routes = list(self._resolver.routes(reference))
+            if routes and reference.role == "name" and self._only_holds_value(reference):
+                # The file's own functions and classes are variables too.
+                routes = [route for route in routes if route == f"{OWN_FILE}.{reference.name}"]
+            # A route that ends in a call or an instance leads to a value, which nobody deprecates.
+            self._routes[key] = [route for route in routes if route.rpartition(".")[2].replace("$", "_").isidentifier()]
+        return self._routes[key]
 
-    A container may have changed since, so only its kind is shown.
-    """
-    variable = source.variable(name) if source.reads_variable(name) else None
-    bindings = source.reaching(variable, name) if variable else ()
-    if len(bindings) != 1:
-        return None
-    annotation = bindings[0].annotation
-    origin = annotation.of if isinstance(annotation, Instance) and source.language != "python" else bindings[0].term
-    written = source.written(origin) if isinstance(origin, Node) else None
-    return Shown(written.kind, written.scalar) if written else None
+    def noticed(self, reference: Reference, use: Use, notice: Notice) -> LibraryUse:
+        if statement := reference.statement:
+            return LibraryUse(statement.module_span, span_of(statement.node), "module", reference.name, notice)
+        # The route as a pack would write it. One that holds a written type is not fit to be shown.
+        has_type = use.route.startswith(OWN_FILE + "{") or "<" in use.route
+        symbol = f"{notice.package}#{notice.name}" if has_type else use.route.replace("#.", "#")
+        return self.found(reference, symbol, notice)
+
+    def found(self, reference: Reference, symbol: str, cause: Rule | Notice) -> LibraryUse:
+        call = self.source.call(reference.expression) if reference.role in ("member", "name") else None
+        extent = Span(reference.node.start_byte, (call.node if call else reference.node).end_byte)
+        # What the file's own class deprecates is that very member, and not something that it holds.
+        is_declared_here = symbol.startswith(OWN_FILE) and "{}" in symbol
+        is_own_key = not is_declared_here and self._resolver.value(self.source, reference.term).via_own_name
+        return LibraryUse(span_of(reference.node), extent, reference.role, symbol, cause, is_own_key)
+
+    def _import(self, statement: ImportStatement, module: str) -> ResolvedUse:
+        node = self.source.node_at(statement.module_span)
+        reference = Reference("module", node, module, node, Import(module), statement=statement)
+        use = use_at(self.source, self._resolver, reference, f"{module}#")
+        return ResolvedUse(reference, (use,) if use else ())
+
+    def _only_holds_value(self, name: Reference) -> bool:
+        """Whether this reads a variable that is no import, without calling it."""
+        item, is_alias = origin_of(self.source, name)
+        is_taken_apart = item is not None and item.statement.module is None
+        return (is_alias or is_taken_apart) and not self.source.call(name.expression)

@@ -68,6 +68,7 @@ warns: $(READY)
 # Published projects' own test suites, before and after safe fixes. Needs npm.
 safety: $(READY)
 	$(BIN)/python benchmarks/safety/run.py $(or $(TMPDIR),/tmp)/lastcall-safety
+	PYTHONPATH=tests $(BIN)/python benchmarks/safety/old_projects.py
 
 bench: corpus
 	$(BIN)/pip install --quiet ast-grep-cli==0.51.3 ty==1.5.0

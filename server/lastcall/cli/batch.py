@@ -12,6 +12,7 @@ from typing import NamedTuple
 from lastcall import give_ups
 from lastcall.model import LastcallError, Problem, Unchecked
 from lastcall.project.cache import Cache, digest
+from lastcall.project.environment import ENVIRONMENT_VARIABLES
 from lastcall.report.items import Detail, Item, items_of
 from lastcall.report.records import Record
 from lastcall.workspace.baseline import Use, use_of
@@ -54,7 +55,7 @@ def reports(workspace: Workspace, paths: Sequence[Path], detail: Detail) -> Iter
     if not (options.uses_cache and paths):
         yield from (report for report, _ in _checked(workspace, paths, detail))
         return
-    environments = [os.environ.get(name) for name in ("VIRTUAL_ENV", "CONDA_PREFIX")]
+    environments = [os.environ.get(name) for name in ENVIRONMENT_VARIABLES]
     folder = os.path.commonprefix([paths[0].parts, paths[-1].parts])
     premises = repr((replace(options, fixed_day=None), detail, Path.cwd(), folder, environments))
     cache, key = Cache(), digest(b"reports", os.fsencode(premises))

@@ -5,7 +5,12 @@ from collections.abc import Iterator
 from lastcall.deprecations.catalogue import names_to_look_for
 from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.matching import aliases_of, candidates_at, first_cases, rules_for
-from lastcall.deprecations.module_matches import module_matches, relative_module_matches, takes_only_names
+from lastcall.deprecations.module_matches import (
+    loaded_module_matches,
+    module_matches,
+    relative_module_matches,
+    takes_only_names,
+)
 from lastcall.deprecations.narrowing import arguments_may_match
 from lastcall.interruptions import checkpoint
 from lastcall.syntax.names import Reference
@@ -19,6 +24,7 @@ def code_matches(context: Context) -> Iterator[Match]:
         if context.reach.admits_guess(rule) and context.project.is_entry(context.pack, source) == "proven":
             yield Match(rule, context, Span(0, 0), "", "")
     yield from relative_module_matches(context)
+    yield from loaded_module_matches(context)
     pending: list[Reference] = []
     for statement in context.imports:
         yield from module_matches(context, statement)

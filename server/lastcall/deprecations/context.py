@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
+from msgspec import structs
 from tree_sitter import Node
 
 from lastcall.deprecations.drafts import Draft
@@ -132,6 +133,8 @@ class Match:
     # The code spells a name of the project's own here, such as an alias or a key, and not the library's.
     via_own_name: bool = False
     fallback: bool = False
+    # The method is called through its class, as in `Model.save(self)`, so `call` leaves the first argument out.
+    passes_object: bool = False
     # The fix keeps the old form beside the new one, so the floor need not rise.
     suits_older_hosts: bool = False
     # A check may overrule the rule's own.
@@ -156,7 +159,12 @@ class Match:
     def call(self) -> Call | None:
         """The call of the matched name, if it is called here."""
         is_use = self.code is not None and self.code.role in ("member", "name")
-        return self.source.call(self.reference.expression) if is_use else None
+        call = self.source.call(self.reference.expression) if is_use else None
+        if call is None or not self.passes_object:
+            return call
+        later = call.arguments[1:]
+        arguments = [structs.replace(each, position=each.position - 1) if each.position else each for each in later]
+        return structs.replace(call, arguments=arguments)
 
     def at(self, node: Node, **changes: Any) -> Match:
         return replace(self, span=span_of(node), **changes)

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from string import Template
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from lastcall.deprecations.catalogue import module_message, rule_for_module
@@ -45,6 +47,24 @@ def relative_module_matches(context: Context) -> Iterator[Match]:
                         reference, span = source.item_reference(item), span_of(item.name_node)
                         match = Match(rule, context, span, symbol, name, evidence, reference, item=item)
                         yield match.but(fallback=is_fallback(match))
+
+
+def loaded_module_matches(context: Context) -> Iterator[Match]:
+    """For a Python module that is loaded by a literal name, as in `import_module("cgi")`. These have no fix."""
+    source = context.source
+    if not source.has_word("import_module") or not source.words_among(context.index.module_words):
+        return
+    for loader in source.references("import_module"):
+        call = source.call(loader.expression)
+        loaded = source.term(call.node) if call else None
+        if call and isinstance(loaded, Import):
+            name = call.arguments[0].value
+            reference = Reference("module", name, loaded.module, call.node, loaded)
+            for rule, symbol, evidence in _module_rules(context, loaded.module):
+                advice = replace(rule, rename=None, transform=None)
+                message = Template(rule.message).safe_substitute(new=rule.renamed(symbol) or "")
+                match = Match(advice, context, span_of(name), symbol, loaded.module, evidence, reference)
+                yield match.but(fallback=is_fallback(match), message=message)
 
 
 def _is_top_package(context: Context, name: str) -> bool:

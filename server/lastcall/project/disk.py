@@ -3,7 +3,7 @@
 import os
 import stat
 import tokenize
-from codecs import BOM_UTF8
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,6 +74,9 @@ def _read(path: Path) -> _Saved:
             raise FileError(f"The notebook is larger than the limit of {MAX_NOTEBOOK_BYTES >> 20} MiB.")
         raw = path.read_bytes()
         encoding = "utf-8-sig" if raw.startswith(BOM_UTF8) else "utf-8"
+        if path.suffix in (".txt", ".in") and raw.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            # As PowerShell writes requirements, and pip reads them.
+            encoding = "utf-16"
         if path.suffix == ".ipynb":
             return _Saved(raw, encoding, NotebookText(raw.decode(encoding)))
         if path.suffix in (".py", ".pyi"):

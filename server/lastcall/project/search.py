@@ -4,7 +4,7 @@ from pathlib import Path
 
 from lastcall.model import Language
 from lastcall.project.code_tree import Needle, holds
-from lastcall.project.files import Disk, Files
+from lastcall.project.files import Files
 from lastcall.syntax import language_of
 
 
@@ -22,7 +22,3 @@ class TextSearch:
             if is_found and language_of(path) == language and path.is_relative_to(self._root):
                 found.append(path)
         return sorted(found)
-
-
-def expire_searches(disk: Disk) -> None:
-    pass

@@ -150,14 +150,14 @@ class Tracer(ABC):
 
     def declared(self, definition: Definition, name: str) -> Value | None:
         """A member that the project declares: in this definition, or in one that it builds on."""
-        for found in self._lineage(definition):
+        for found in self.lineage(definition):
             if (term := self._declaration(found, name)) is not None:
                 return self._once(found.source, (found, name), partial(self.value, found.source, term))
         return None
 
     def inherited(self, definition: Definition) -> list[Value]:
         """The bases of a definition, at any remove, that are not the project's own."""
-        bases = (base for found in self._lineage(definition) for base in self._bases(found))
+        bases = (base for found in self.lineage(definition) for base in self._bases(found))
         return [replace(base, definitions=(), shapes=()) for base in bases if base.proven or base.likely]
 
     def _once(self, source: Source, key: Hashable, compute: Callable[[], Value]) -> Value:
@@ -232,7 +232,8 @@ class Tracer(ABC):
             return []
         return [self.value(source, base) for base in self._listed_bases(definition)]
 
-    def _lineage(self, definition: Definition) -> Iterable[Definition]:
+    def lineage(self, definition: Definition) -> Iterable[Definition]:
+        """The definition, then those of the project that it builds on, nearest first."""
         seen, stack = set(), [definition]
         while stack:
             found = stack.pop()

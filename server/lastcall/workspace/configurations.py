@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from lastcall.analysis.policy import Policy
-from lastcall.model import Problem
+from lastcall.model import Problem, Unchecked
 from lastcall.packs.loader import PACK_FILE
 from lastcall.packs.rules import Pack
 from lastcall.packs.ruleset import RuleSet
 from lastcall.project.environment import Environment
-from lastcall.project.walk import walk
+from lastcall.project.walk import leads_to_other_code, walk
 from lastcall.syntax import CODE_TYPES
 from lastcall.workspace.packs import packs_in, read_pack
 from lastcall.workspace.plugins import plugin_root
@@ -39,6 +39,8 @@ class Configurations:
         self._files = environment.files
         self._options = options
         self._built_in = built_in
+        # The links that `discover` did not follow.
+        self.unchecked: dict[Path, Unchecked] = {}
         self._by_folder: dict[Path, Configuration] = {}
         self._plugin_roots: dict[tuple[Path, Pack], Path | None] = {}
 
@@ -66,15 +68,22 @@ class Configurations:
         return self._plugin_roots[folder, pack]
 
     def discover(self, paths: Iterable[Path], problems: list[Problem]) -> list[Path]:
-        found = set()
-        for path in paths:
-            for file in walk(path, problems) if path.is_dir() else [path]:
-                if file.suffix in CODE_TYPES or file.suffix in (".json", ".toml"):
+        found, given = set(), list(paths)
+        for path in given:
+            for file in walk(path, problems, links=True) if path.is_dir() else [path]:
+                if file != path and file.is_symlink():
+                    self._note_link(file, given)
+                elif file.suffix in CODE_TYPES or file.suffix in (".json", ".toml"):
                     configuration = self.of(file.parent)
                     is_wanted = configuration.has_rules_for(file) and not configuration.settings.excludes(file)
                     if is_wanted and not file.is_dir():
                         found.add(file)
         return sorted(found)
+
+    def _note_link(self, link: Path, given: list[Path]) -> None:
+        if not self.of(link.parent).settings.excludes(link) and leads_to_other_code(link, given):
+            message = f"{link.name} links to code outside the checked folders. Name it to have it checked."
+            self.unchecked[link] = Unchecked("file", str(link), message)
 
     def _configure(self, folder: Path, outer: Configuration | None) -> Configuration:
         settings = read_settings(self._files, folder, partial(self._is_dependency, folder))

@@ -106,7 +106,9 @@ class Surroundings:
 
     def versions(self, pack: Pack) -> PackVersions:
         if pack not in self._versions:
-            self._versions[pack] = PackVersions(self._environment, self._folder, pack, self._layers)
+            self._versions[pack] = PackVersions(
+                self._environment, self._folder, pack, self._layers, script=self.consulted[self._path]
+            )
         return self._versions[pack]
 
     def depends_on(self, name: str, language: Language) -> bool:

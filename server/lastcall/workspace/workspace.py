@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from lastcall.analysis.findings import Analysis, packs_about
 from lastcall.deprecations.notices.known import KnownUses
-from lastcall.model import LastcallError, Problem
+from lastcall.model import LastcallError, Problem, Unchecked
 from lastcall.packs.rules import Pack
 from lastcall.packs.ruleset import PackIndex, RuleSet, index_of
 from lastcall.project.environment import describes_project
+from lastcall.project.environment.uninstalled import unchecked_imports
 from lastcall.project.files import Files
 from lastcall.project.memo import Memo, is_current
 from lastcall.project.stamps import BUFFERS, LAYOUT, TODAY, TREE_SUFFIX, Stamps
@@ -51,6 +52,11 @@ class Workspace:
     @property
     def problems(self) -> list[Problem]:
         return self._configurations.problems
+
+    @property
+    def unchecked(self) -> list[Unchecked]:
+        """What `discover` left out. Each analysis has a list of its own."""
+        return list(self._configurations.unchecked.values())
 
     def fork(self) -> "Workspace":
         """A copy whose documents can be changed without effect on this one."""
@@ -121,13 +127,15 @@ class Workspace:
             self.environment, document, configuration.settings, self.options, root_of, self._jedi, self._vocabulary
         )
         uses = KnownUses(document.text, [])
+        missing: list[Unchecked] = []
         if isinstance(document, Source) and self.has_libraries(path.parent):
             if reads_libraries:
                 self._libraries.read(document, self._indexes(document, project), self._vocabulary)
             uses = self._libraries.uses(document)
+            missing += unchecked_imports(self.environment, document, _supplied_by_hosts(configuration.rules))
         rules, policy = configuration.rules, configuration.policy
         analysis = Analysis(document, rules, FUNCTIONS, project, policy, self.options.today, uses.uses)
-        analysis.unchecked += uses.unchecked
+        analysis.unchecked += [*missing, *uses.unchecked]
         self._latest = {other: last for other, last in self._latest.items() if other in self.files.buffers}
         self._latest[path] = _Latest(analysis, project, uses)
         return analysis
@@ -210,6 +218,13 @@ class Workspace:
     def _reads(self, path: Path) -> Stamps:
         latest = self._latest.get(path)
         return latest.project.reads | self._libraries.reads(path) if latest else {}
+
+
+def _supplied_by_hosts(rules: RuleSet) -> list[str]:
+    """The modules that a plugin gets from its host, and that a pack knows with nothing installed."""
+    hosted = [pack.spec for pack in rules.packs if pack.spec.marker or pack.spec.host]
+    packages = [spec.host.package for spec in hosted if spec.host and spec.host.package]
+    return packages + [module for spec in hosted for module in spec.modules]
 
 
 class SettledFork:

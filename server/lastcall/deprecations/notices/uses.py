@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from lastcall.deprecations.matching import aliases_of, origin_of
@@ -94,6 +95,10 @@ class FileUses:
     def noticed(self, reference: Reference, use: Use, notice: Notice) -> LibraryUse:
         if statement := reference.statement:
             return LibraryUse(statement.module_span, span_of(statement.node), "module", reference.name, notice)
+        call = self.source.call(reference.expression)
+        if notice.argument is not None and not (call and call.argument(notice.argument)):
+            # The argument is an operand, or comes from `**options`, so there is nothing to point at or to rewrite.
+            notice = replace(notice, argument=None, change=None)
         # The route as a pack would write it. One that holds a written type is not fit to be shown.
         has_type = use.route.startswith(OWN_FILE + "{") or "<" in use.route
         symbol = f"{notice.package}#{notice.name}" if has_type else use.route.replace("#.", "#")

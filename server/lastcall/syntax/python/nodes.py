@@ -13,7 +13,21 @@ COMPREHENSIONS = frozenset(
     {"dictionary_comprehension", "generator_expression", "list_comprehension", "set_comprehension"}
 )
 STRINGS = frozenset({"string", "concatenated_string"})
-OPERATORS = {"__add__": "+", "__and__": "&", "__or__": "|", "__sub__": "-"}
+OPERATORS = {
+    "__add__": "+",
+    "__and__": "&",
+    "__or__": "|",
+    "__sub__": "-",
+    "__mul__": "*",
+    "__matmul__": "@",
+    "__truediv__": "/",
+    "__floordiv__": "//",
+    "__pow__": "**",
+    "__lshift__": "<<",
+    "__rshift__": ">>",
+    "__mod__": "%",
+    "__xor__": "^",
+}
 # Functions of asyncio that give what their first argument gives.
 AWAITERS = frozenset({"create_task", "ensure_future", "shield", "wait_for"})
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from lastcall.deprecations.sentences import one_line
 from lastcall.drafting.notices import Entry
 from lastcall.model import Language, LastcallError
 from lastcall.packs.loader import PACK_FILE
@@ -76,9 +77,9 @@ def _lines(name: str, entry: Entry, library: Library) -> Iterator[str]:
         "id": name,
         entry.key: spellings[0] if len(spellings) == 1 else spellings,
         "arg": notice.argument,
-        "rename": notice.rename,
+        "rename": notice.change.rename if notice.change else None,
         "removed_in" if notice.is_removal_ahead(library.version, library.language) else "planned": notice.removed_in,
-        "message": notice.text.replace("$", "$$") or "$name is deprecated.",
+        "message": one_line(notice.text).replace("$", "$$") or "$name is deprecated.",
     }
     yield "[[rule]]\n"
     yield from (_line(key, value) for key, value in keys.items() if value is not None)

@@ -186,7 +186,7 @@ class Declaration(_Data, frozen=True):
     # The dotted names of a Python definition's decorators.
     decorators: tuple[str, ...] = ()
     # Of a class, as for a summary.
-    undeclared: frozenset[str] = frozenset()
+    undeclared: tuple[str, ...] = ()
     gaps: tuple[str, ...] = ()
 
 
@@ -221,6 +221,6 @@ class Summary(_Data, frozen=True):
     # The `Shop` of `export as namespace Shop`.
     global_name: str | None = None
     # Names that it may have with no declaration, such as the variable of a loop.
-    undeclared: frozenset[str] = frozenset()
+    undeclared: tuple[str, ...] = ()
     # Why it may have any other name. Without a gap, the summary is complete.
     gaps: tuple[str, ...] = ()

@@ -200,7 +200,7 @@ class _Body:
             bases=tuple(annotated(self.source, each) for each in given if each not in generic),
             type_parameters=self._type_parameters(node, generic or given),
             decorators=self._decorators(node),
-            undeclared=frozenset(body.undeclared - members.keys()),
+            undeclared=tuple(sorted(body.undeclared - members.keys())),
             gaps=tuple(self._class_gaps(node, members)),
         )
 
@@ -325,7 +325,7 @@ class _Module(_Body):
             is_open=True,
             star_names=tuple(self.star_names or ()) if is_listed else None,
             code=encode(ModuleCode(tuple(self.statements), changes, frozenset(self.absent), rebound)),
-            undeclared=frozenset((self.undeclared | rebound) - self.found.keys()),
+            undeclared=tuple(sorted((self.undeclared | rebound) - self.found.keys())),
             gaps=tuple(sorted({*self.gaps, *self._module_gaps()})),
         )
 

@@ -76,7 +76,7 @@ class _Block:
             is_open,
             is_es_module=self._is_es_module,
             global_name=self._global_name,
-            undeclared=frozenset(self._undeclared),
+            undeclared=tuple(sorted(self._undeclared)),
             gaps=() if self._is_es_module or self._is_ambient or self._depth else (COMMONJS,),
         )
 
@@ -98,9 +98,9 @@ class _Block:
                 if node.type == "comment":
                     self._typedef(node)
 
-    def _words_if_unparsed(self, node: Node) -> frozenset[str]:
+    def _words_if_unparsed(self, node: Node) -> set[str]:
         """The words of code that the grammar trips over, since it may declare any of them."""
-        return frozenset(_WORD.findall(self._reader.text(node)) if node.has_error else ())
+        return set(_WORD.findall(self._reader.text(node)) if node.has_error else ())
 
     def _import(self, node: Node) -> None:
         name, line = self._reader.name, line_of(node)
@@ -196,7 +196,7 @@ class _Block:
                 members=reader.members(field(node, "body")),
                 bases=self._bases(node),
                 type_parameters=reader.type_parameters(node),
-                undeclared=self._words_if_unparsed(node),
+                undeclared=tuple(sorted(self._words_if_unparsed(node))),
             )
         if kind == "type_alias_declaration":
             aliased = reader.type(field(node, "value"))

@@ -13,6 +13,7 @@ from lastcall.text import Text, encode
 # Outputs make a notebook large, and only its code is parsed.
 MAX_NOTEBOOK_BYTES = 256 * 1024 * 1024
 
+_PYTHON_KERNEL = re.compile(r"python|pyspark|pypy", re.IGNORECASE)
 _DECODER = json.JSONDecoder()
 _PUNCTUATION = re.compile(r"[\s,:]*")
 # One character of a JSON string, as it is written.
@@ -98,7 +99,7 @@ def _sources(saved: str) -> Iterator[tuple[int, _Value]]:
         notebook = json.loads(saved)
         metadata = notebook.get("metadata", {})
         language = metadata.get("kernelspec", {}).get("language") or metadata.get("language_info", {}).get("name")
-        if "python" not in (language or "python").lower():
+        if not _PYTHON_KERNEL.search(language or "python"):
             return
         for number, cell in enumerate(_children(saved, _member(saved, saved.index("{"), "cells").start), 1):
             own_language = cell.value.get("metadata", {}).get("vscode", {}).get("languageId", "python")

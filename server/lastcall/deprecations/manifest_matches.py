@@ -20,7 +20,10 @@ def may_be_manifest_of(pack: Pack, manifest: Manifest) -> bool:
     markers = [marker for marker in pack.spec.marker if marker.file == name]
     if not markers:
         return any(rule.file == name for rule in pack.rules)
-    return any(all(word in text for key in marker.has for word in key.split(".")) for marker in markers)
+    # The fault may hide the keys that tell the markers apart, so those that they share are enough.
+    shared = set.intersection(*(set(marker.has) for marker in markers))
+    wanted = [shared] if shared else [set(marker.has) for marker in markers]
+    return any(all(word in text for key in keys for word in key.split(".")) for keys in wanted)
 
 
 def manifest_matches(context: Context, manifest: Manifest) -> Iterator[Match]:

@@ -4,7 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lastcall.deprecations.sentences import MAX_LINE, one_line, removal_in, replacement_in, version_in_class_name
+from lastcall.deprecations.replacements.advice import advice_in
+from lastcall.deprecations.sentences import (
+    MAX_LINE,
+    deprecated_since,
+    one_line,
+    plain,
+    removal_in,
+    version_in_class_name,
+)
 
 
 @pytest.mark.parametrize(
@@ -66,29 +74,61 @@ def test_version_in_a_class_name(name, version):
 
 
 @pytest.mark.parametrize(
-    ("text", "name"),
+    ("text", "options"),
     [
-        ("Use total().", "total"),
-        ("old is deprecated; use `model_dump` instead.", "model_dump"),
-        ("Use {@link Cart#count} instead. Will be removed in v3.", "Cart.count"),
-        ("Please use the :meth:`.Cart.count` method instead", "Cart.count"),
-        ("old has been renamed to shop.new", "shop.new"),
-        ("Using old is deprecated in favor of 'new'.", "new"),
-        ("Use len(cart).", None),
-        ("Use `first` or `second` instead.", None),
-        ("Use `first` instead, or `second` for text.", None),
-        ("Use `first` for bytes. Otherwise use `second`.", None),
-        ("Do not use `first`.", None),
-        ("Use a list instead.", None),
+        ("Use total().", ["total"]),
+        ("old is deprecated; use `model_dump` instead.", ["model_dump"]),
+        ("Use {@link Cart#count} instead. Will be removed in v3.", ["Cart.count"]),
+        ("Please use the :meth:`.Cart.count` method instead", ["Cart.count"]),
+        ("Please refer to :meth:`_orm.Cart.count`. (deprecated since: 1.4)", ["Cart.count"]),
+        ("old has been renamed to shop.new", ["shop.new"]),
+        ("Using old is deprecated in favor of 'new'.", ["new"]),
+        ("Import it from shop.errors instead.", ["shop.errors.old"]),
+        ("Use shop.Cart(items).total() instead.", ["shop.Cart(items).total()"]),
+        ("Use `first` or `second` instead.", ["first", "second"]),
+        ("Use `first` instead, or `second` for text.", []),
+        ("Use `first` for bytes. Otherwise use `second`.", []),
+        ("If it is text, use `first`.", []),
+        ("Use `first` with a comma instead.", []),
+        ("Do not use `first`.", []),
+        ("Use a list instead.", []),
     ],
 )
-def test_replacement(text, name):
-    assert replacement_in(text, "old") == name
+def test_advice(text, options):
+    assert list(advice_in(text, "old").options) == options
 
 
-def test_a_long_text_is_cut_after_a_sentence():
-    first = "This is old, " * 10 + "so stop."
-    assert one_line(f"\n  {first}\n\n" + "More words " * 50) == first
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("Use :meth:`_orm.Session.get` or ``get()``.", "Use `Session.get` or `get()`."),
+        ("Use :func:`the loader <shop.load>`.", "Use `shop.load`."),
+        ("**Note:** see `the guide <https://a.test/b>`_.", "Note: see the guide (https://a.test/b)."),
+        ("See [the guide](https://a.test/b).", "See the guide (https://a.test/b)."),
+        ("Use f(**a, **b).", "Use f(**a, **b)."),
+    ],
+)
+def test_markup_is_stripped(text, shown):
+    assert plain(text) == shown
+
+
+def test_a_long_text_keeps_the_part_that_says_what_to_write():
+    text = f"`get` is legacy. {'It has a long history. ' * 12}It is now available as `Session.get`. See the guide."
+    assert one_line(text).startswith("`get` is legacy. It has a long history.")
+    assert one_line(text).endswith("It is now available as `Session.get`.")
+
+
+@pytest.mark.parametrize(
+    ("text", "version"),
+    [
+        ("old is deprecated since 2.0. Use new.", "2.0"),
+        ("Deprecated in Shop V2.1 to be removed in V3.0.", "2.1"),
+        ("Use new (deprecated since: 1.4)", "1.4"),
+        ("old is deprecated in favor of new, and goes in 3.0.", None),
+    ],
+)
+def test_since(text, version):
+    assert deprecated_since(text) == version
 
 
 WORDS = [
@@ -114,9 +154,8 @@ def test_any_text_gives_a_printable_line_and_only_its_own_words(text):
     line = one_line(text)
     assert len(line) <= MAX_LINE
     assert line == "" or line.isprintable()
-    plain = text.replace("\x1b[0m", "")
-    assert (removal_in(text).version or "") in plain
-    assert (replacement_in(text) or "") in plain.replace("#", ".")
+    assert (removal_in(text).version or "") in text.replace("\x1b[0m", "")
+    assert all(word in plain(text) for word in advice_in(text, "").words)
 
 
 VERSIONS = st.lists(st.integers(0, 999), min_size=1, max_size=3).map(lambda numbers: ".".join(map(str, numbers)))

@@ -74,9 +74,9 @@ class Notice(Struct, frozen=True, kw_only=True):
     argument: int | str | None = None
     # Whether it holds for any use of the name, and not only for some arguments or for an assignment.
     is_whole: bool = True
-    # How to rewrite this very use, and the oldest version of the package that is known to take the result.
+    # How to rewrite this very use, and whether the result works in the target alone.
     change: Change | None = None
-    needs: str | None = None
+    needs_target: bool = False
     rename: str | None = None
     template: str | None = None
     imports: tuple[str, ...] = ()

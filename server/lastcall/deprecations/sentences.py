@@ -1,4 +1,4 @@
-"""Reads what a library says of a deprecation: when the thing goes, and what replaces it. The text is untrusted."""
+"""Reads what a library says of a deprecation: since when, and when the thing goes. The text is untrusted."""
 
 import re
 from contextlib import suppress
@@ -10,9 +10,20 @@ MAX_LINE = 240
 _MAX_READ = 2000
 
 _TERMINAL_ESCAPE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_LINK = re.compile(r"\{@link(?:code|plain)?\s+([^\s|}]+)[^{}]*\}")
-_ROLE = re.compile(r":(?:\w+:)?\w+:`[~!.]*([^`]+)`")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?](?= )")
+# JSDoc's links, Sphinx's roles, reStructuredText's and Markdown's links, and bold text.
+_MARKUP = (
+    (re.compile(r"\{@link(?:code|plain)?\s+([^\s|}]+)[^{}]*\}"), r"`\1`"),
+    (re.compile(r":(?:\w+:)?\w+:`(?:[^`<]*<)?[~!.]*(?:_\w+\.)?([^`<>]+)>?`"), r"`\1`"),
+    (re.compile(r"`([^`<]+?)\s*<(https?://[^`>]+)>`__?"), r"\1 (\2)"),
+    (re.compile(r"\[([^\][]+)\]\((https?://[^()\s]+)\)"), r"\1 (\2)"),
+    (re.compile(r"(?<![\w(*])\*\*(\w[^*]{0,60}?(?<=\S))\*\*(?!\w)"), r"\1"),
+    (re.compile(r"``+"), "`"),
+)
+_BETWEEN_SENTENCES = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.) ")
+_LINK_ASIDE = re.compile(r" \([^()]*https?://[^()]*\)")
+_SAYS_WHAT_TO_WRITE = re.compile(
+    r"\b(?:use|instead|replaced|superseded|renamed|moved|available|in favou?r of|refer to|migrate|switch)\b", re.I
+)
 
 _DAY = r"\W{1,3}(\d{4}-\d\d-\d\d)"
 _LAST_DAY = re.compile(rf"\b(?:through|until|remov\w*(?:\W+\w+){{0,3}}?\W+after|compatibility day){_DAY}", re.I)
@@ -40,18 +51,7 @@ _REMOVALS = (
 _NEGATED = re.compile(r"(?:\bnot|\bnever|n't)(?: be)? $", re.I)
 _PAST = re.compile(r"\b(?:was|were|been) $", re.I)
 _CLASS_VERSION = re.compile(r"RemovedIn[A-Za-z]*?(\d+(?:_\d+)*)(?:Deprecation)?(?:Warning)?")
-
-_NAME = r"[`'\"]{0,2}((?:[A-Za-z_$][\w$]*[.#])*[A-Za-z_$][\w$]*)(\(\))?([`'\"]{0,2})"
-_ADVICE = re.compile(
-    r"\b(?:use|using|call|prefer|try|(?:renamed|moved|switch|migrate) to|(?:replaced|superseded) (?:by|with)"
-    rf"|in favou?r of|alias (?:of|for)|now available as):? "
-    rf"(?:the )?(?:new )?(?:(?:function|method|class|property) )?\.?{_NAME}"
-    r"(?: (?:function|method|class|property|attribute|option|prop))?",
-    re.I,
-)
-_ADVICE_END = re.compile(r" ?(?:instead\b(?! of)|directly\b|$|[.;!](?: |$)|\)|,? (?:which|and will|since|as of)\b)")
-_ALTERNATIVE = re.compile(r"[^.;]*\b(?:or|if|unless|when|with|for)\b")
-_PLAIN_WORDS = frozenset({"a", "an", "it", "instead", "that", "the", "them", "this", "is", "deprecated"})
+_SINCE = re.compile(rf"\bdeprecated,? (?:(?:since|in|as of|from):? ){_RELEASE}", re.I)
 
 
 class Removal(NamedTuple):
@@ -61,15 +61,37 @@ class Removal(NamedTuple):
     last_day: date | None = None
 
 
+def plain(text: str) -> str:
+    """The whole text as one printable line, without its markup. Code stays between backticks."""
+    text = _TERMINAL_ESCAPE.sub("", text[:_MAX_READ])
+    for pattern, replacement in _MARKUP:
+        text = pattern.sub(replacement, text)
+    return " ".join("".join(each if each.isprintable() else " " for each in text).split())
+
+
+def sentences_of(text: str) -> list[str]:
+    return _BETWEEN_SENTENCES.split(plain(text))
+
+
 def one_line(text: str) -> str:
-    """Printable text of at most `MAX_LINE` characters, cut after a sentence where one ends in time."""
-    line = plain(text)
-    if len(line) <= MAX_LINE:
+    """Plain text of at most `MAX_LINE` characters. Of a longer text, the sentences that say what to write are kept."""
+    if len(line := plain(text)) <= MAX_LINE:
         return line
-    ends = [found.end() for found in _SENTENCE_END.finditer(line, 0, MAX_LINE + 1)]
-    if ends and ends[-1] > MAX_LINE // 3:
-        return line[: ends[-1]]
-    return line[: MAX_LINE - 1].rsplit(" ", 1)[0] + "…"
+    sentences = sentences_of(_LINK_ASIDE.sub("", line))
+    advice = [index for index, each in enumerate(sentences) if _SAYS_WHAT_TO_WRITE.search(each)]
+    kept: list[int] = []
+    for index in dict.fromkeys([*advice[:1], 0, *advice, *range(len(sentences))]):
+        if kept and len(" ".join(sentences[each] for each in [*kept, index])) > MAX_LINE:
+            break
+        kept.append(index)
+    line = " ".join(sentences[index] for index in sorted(kept))
+    return line if len(line) <= MAX_LINE else line[: MAX_LINE - 1].rsplit(" ", 1)[0] + "…"
+
+
+def deprecated_since(text: str) -> str | None:
+    """1.4 for "deprecated since 1.4" and for "Deprecated in Shop V1.4"."""
+    found = _SINCE.search(plain(text))
+    return found[1] if found else None
 
 
 def removal_in(text: str) -> Removal:
@@ -97,32 +119,6 @@ def version_in_class_name(name: str, package: str = "") -> str | None:
         return digits.replace("_", ".")
     # Of three digits, 110 may be 1.10 or 11.0.
     return f"{digits[0]}.{digits[1]}" if len(digits) == 2 else None
-
-
-def replacement_in(text: str, old_name: str = "") -> str | None:
-    """The dotted name that the text says to use instead, if it names just one and sets no condition.
-
-    A plain word may come back, so the caller must check that the name exists.
-    """
-    line = plain(text)
-    names = set()
-    for found in _ADVICE.finditer(line):
-        name, rest = found[1].replace("#", "."), line[found.end() :]
-        if name == old_name or name.lower() in _PLAIN_WORDS or _NEGATED.search(line[: found.start()]):
-            continue
-        is_code = bool(found[2] or found[3]) or "." in name or "_" in name
-        if _ADVICE_END.match(rest) and not _ALTERNATIVE.match(rest):
-            names.add(name)
-        elif is_code:
-            return None
-    return names.pop() if len(names) == 1 else None
-
-
-def plain(text: str) -> str:
-    """The whole text as one printable line, without its markup."""
-    text = _TERMINAL_ESCAPE.sub("", text[:_MAX_READ])
-    text = _ROLE.sub(r"`\1`", _LINK.sub(r"`\1`", text)).replace("``", "`")
-    return " ".join("".join(each if each.isprintable() else " " for each in text).split())
 
 
 def _version_in(line: str) -> str | None:

@@ -1,7 +1,7 @@
 """Turns a library's notice into the same kind of rule that a pack gives, and a use of it into a match."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from msgspec.structs import asdict, replace
@@ -11,7 +11,8 @@ from lastcall.deprecations.matching import origin_of
 from lastcall.deprecations.narrowing import narrowed
 from lastcall.deprecations.notice import Notice, NoticeRule
 from lastcall.deprecations.notices.known import LibraryUse
-from lastcall.deprecations.sentences import one_line
+from lastcall.deprecations.replacements.accepting import writes_library_name
+from lastcall.deprecations.sentences import deprecated_since, one_line
 from lastcall.model import Language
 from lastcall.packs.routes import last_name
 from lastcall.packs.rules import ArgumentChange, Pack, Rule
@@ -20,6 +21,7 @@ from lastcall.semantic.library_resolver import OWN_FILE
 from lastcall.syntax.names import Reference
 from lastcall.syntax.source import Source
 from lastcall.syntax.terms import Import
+from lastcall.versions import is_version, sort_key
 
 _RISK = "The fix is worked out from the library's own code and words, which promise nothing."
 
@@ -46,7 +48,7 @@ def library_pack(package: str, language: Language) -> Pack:
 
 
 def notice_rule(notice: Notice, pack: Pack) -> Rule:
-    change = notice.change or Change(rename=notice.rename, template=notice.template, imports=list(notice.imports))
+    change = notice.change or Change()
     summary = one_line(notice.text)
     return NoticeRule(
         **asdict(change) | {"arg": notice.argument},
@@ -60,7 +62,6 @@ def notice_rule(notice: Notice, pack: Pack) -> Rule:
         removed=notice.is_broken,
         removed_in=None if notice.is_broken else notice.removed_in,
         removed_after=None if notice.is_broken else notice.removed_after,
-        needs=notice.needs,
         risk=_RISK,
         source=f"{notice.path.as_uri()}#L{notice.line}" if notice.path.is_absolute() else None,
     )
@@ -68,11 +69,15 @@ def notice_rule(notice: Notice, pack: Pack) -> Rule:
 
 def _rule(notice: Notice, context: Context, use: LibraryUse, reference: Reference) -> Rule:
     if notice.change and not _may_rewrite(notice.change, notice, context, use, reference):
-        notice = replace(notice, change=None, needs=None)
-    return _installed_rule(notice, context.pack, context.project.versions(context.pack).installed)
+        notice = replace(notice, change=None)
+    module = use.symbol if use.role == "module" else None
+    return _installed_rule(notice, context.pack, context.project.versions(context.pack).installed, module)
 
 
 def _may_rewrite(change: Change, notice: Notice, context: Context, use: LibraryUse, reference: Reference) -> bool:
+    # An operator's sign has no name to change.
+    if not reference.node.is_named:
+        return False
     # A fix imports the replacement, and a file cannot import from itself.
     if use.symbol.startswith(OWN_FILE) and notice.argument is None and (use.role == "name" or change.imports):
         return False
@@ -81,11 +86,25 @@ def _may_rewrite(change: Change, notice: Notice, context: Context, use: LibraryU
 
 
 @lru_cache(maxsize=1024)
-def _installed_rule(notice: Notice, pack: Pack, installed: str | None) -> Rule:
+def _installed_rule(notice: Notice, pack: Pack, installed: str | None, module: str | None) -> Rule:
     rule = notice_rule(notice, pack)
+    rule.module, rule.needs = module, _needed_version(notice, installed, pack.language)
     if rule.removed_in and not notice.is_removal_ahead(notice.target or installed, pack.language):
         rule.planned, rule.removed_in = rule.removed_in, None
     return rule
+
+
+def _needed_version(notice: Notice, installed: str | None, language: Language) -> str | None:
+    """The oldest release that is known to have what the change writes. None if the change writes nothing new."""
+    change = notice.change
+    if change is None or notice.is_own or not writes_library_name(change):
+        return None
+    if notice.needs_target:
+        return notice.target
+    # A replacement is there by the time that the old name is deprecated.
+    known = (deprecated_since(notice.text), installed, notice.target)
+    versions = [each for each in known if each and is_version(each, language)]
+    return min(versions, key=partial(sort_key, language=language), default=None)
 
 
 def _reference(use: LibraryUse, source: Source) -> Reference | None:
@@ -99,6 +118,8 @@ def _reference(use: LibraryUse, source: Source) -> Reference | None:
         )
     if node.type == "string" and node.named_child_count:
         node = next((part for part in node.named_children if part.type.endswith(("_content", "_fragment"))), node)
+    if not node.is_named and source.language == "python":
+        return next((each for each in source.references(last_name(use.symbol)) if each.node == node), None)
     reference = source.reference(node)
     if reference and use.role == "definition":
         reference = source.definition(reference)

@@ -1,22 +1,47 @@
 """Gives a notice the change that mends its use, if the library implies one and every release takes it."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from lastcall.deprecations.notice import Notice, Use
-from lastcall.deprecations.tags.notices import TypeScriptNotices
-from lastcall.deprecations.warnings.notices import PythonNotices
-from lastcall.semantic.lookup.routes import Lookup
+from lastcall.deprecations.replacements import arguments, inlining, moves, python, typescript
+from lastcall.deprecations.replacements.accepting import agrees_with_advice, works_in
+from lastcall.deprecations.replacements.sites import Readers, UseSite
+from lastcall.deprecations.warnings.values import UndecidedError
+from lastcall.packs.schema import Change
 
-
-class Readers(NamedTuple):
-    """What reads one release of the libraries."""
-
-    lookup: Lookup
-    python: PythonNotices
-    typescript: TypeScriptNotices
+__all__ = ["Readers", "with_change"]
 
 
 def with_change(notice: Notice, importer: Path, use: Use, current: Readers, target: Readers | None = None) -> Notice:
-    """The notice, with its `change` and `needs` filled in if a replacement is found for this use."""
+    """The notice, with the first proposed change that is accepted. Without one, the notice as it is."""
+    site = UseSite(notice, importer, use, current, target)
+    for_target_only = None
+    with suppress(UndecidedError):
+        for change in _proposals(site):
+            if not agrees_with_advice(site, change) or (target and not works_in(target, site, change)):
+                continue
+            if works_in(current, site, change):
+                return replace(notice, change=change)
+            for_target_only = for_target_only or change
+    # A mere warning is no reason to write what fails in the installed release.
+    if for_target_only and notice.is_broken and notice.target:
+        return replace(notice, change=for_target_only, needs_target=True)
     return notice
+
+
+def _proposals(site: UseSite) -> Iterator[Change]:
+    """The most exact first. They are worked out one at a time, since most uses need only the first."""
+    if site.notice.argument is not None:
+        if site.is_python:
+            yield from arguments.proposals(site)
+    elif site.notice.is_whole or not site.is_python:
+        if not site.is_python:
+            yield from typescript.proposals(site)
+        elif site.name and site.use.action != "assign":
+            yield from inlining.proposals(site)
+            yield from python.proposals(site)
+        yield from moves.proposals(site)

@@ -4,27 +4,34 @@ import ast
 import builtins
 import copy
 import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
 
-from lastcall.deprecations.replacements.python import Fix, exports, function_of, is_public, member_of, public_home
+from lastcall.deprecations.replacements.definitions import named_value, offers, only_warns, public_home
+from lastcall.deprecations.replacements.sites import UseSite, is_public
 from lastcall.deprecations.warnings import calls, operations
-from lastcall.deprecations.warnings.bindings import ABOUT_WARNING, Declared
-from lastcall.deprecations.warnings.evaluator import value_of, warning_of
+from lastcall.deprecations.warnings.attribute_refs import AttributeRef
+from lastcall.deprecations.warnings.bindings import DeclaredName
+from lastcall.deprecations.warnings.callees import function_of
+from lastcall.deprecations.warnings.evaluator import value_of
 from lastcall.deprecations.warnings.program import Program
-from lastcall.deprecations.warnings.run import MISSING, Run
+from lastcall.deprecations.warnings.run import MISSING, Evaluation
 from lastcall.deprecations.warnings.signatures import unwrapped
-from lastcall.deprecations.warnings.subjects import Subject
 from lastcall.deprecations.warnings.syntax import Definition, dotted
 from lastcall.deprecations.warnings.values import (
     SCALARS,
     Arguments,
     Class,
+    Closure,
     Frame,
-    Function,
     Globals,
-    Instance,
+    InstanceValue,
+    Symbolic,
     Value,
     Wrapper,
 )
+from lastcall.packs.schema import Change
 
 # Each part of these is evaluated exactly once, from left to right.
 _EAGER = (ast.Call, ast.keyword, ast.Attribute, ast.Name, ast.Constant, ast.Tuple, ast.List, ast.Starred, ast.Subscript)
@@ -38,24 +45,18 @@ class _UnfitError(Exception):
     """The function cannot be inlined at this call."""
 
 
-def inlined(program: Program, subject: Subject, arguments: Arguments | None) -> Fix | None:
-    """`arguments` is None for the read of a property."""
-    member = member_of(program, subject)
-    function = unwrapped(member)
-    is_property = isinstance(member, Wrapper) and member.kind == "property"
-    if (
-        not isinstance(function, Function)
-        or not isinstance(function.node, Definition)
-        or is_property == bool(arguments)
-    ):
-        return None
-    if function.node.name != subject.dotted_name.rpartition(".")[2] or (arguments and arguments.is_open):
-        return None
-    callee = None if is_property else function_of(program, value_of(program, subject.read))
-    try:
-        return _Inliner(program, subject, function, arguments, callee[1] if callee else 1).fix()
-    except _UnfitError:
-        return None
+def proposals(site: UseSite) -> Iterator[Change]:
+    """The body of the old function or property. A target that still has it, and warns, may have a plainer one."""
+    for release in [site.current] if site.notice.is_broken else reversed(site.releases):
+        old = named_value(release, site, site.use.route)
+        if old is None or old.definition is None or old.definition.name != old.ref.dotted_name.rpartition(".")[2]:
+            continue
+        if site.use.action != ("read" if old.is_property else "call") or site.use.has_unpacked:
+            continue
+        arguments = None if old.is_property else release.python.values.arguments(site.importer, site.use)
+        with suppress(_UnfitError):
+            skipped = old.callee[1] if old.callee else 1
+            yield _Inliner(old.program, old.ref, unwrapped(old.member), arguments, skipped).change(site)
 
 
 def _forwarded(node: Definition) -> tuple[list[ast.stmt], ast.expr]:
@@ -89,24 +90,21 @@ def _forwarded(node: Definition) -> tuple[list[ast.stmt], ast.expr]:
 
 def _only_warns(statement: ast.stmt) -> bool:
     match statement:
-        case ast.Expr(ast.Constant()) | ast.Import() | ast.ImportFrom():
-            return True
         case ast.Assign([ast.Name()], ast.Constant() | ast.JoinedStr()):
             return True
-        case ast.Expr(ast.Call(callee)):
-            return ABOUT_WARNING.search(dotted(callee)) is not None
-    return False
+    return only_warns(statement)
 
 
 class _Inliner(ast.NodeTransformer):
     def __init__(
-        self, program: Program, subject: Subject, function: Function, arguments: Arguments | None, skipped: int
+        self, program: Program, ref: AttributeRef, function: Closure, arguments: Arguments | None, skipped: int
     ) -> None:
         assert isinstance(function.node, Definition)
-        self._program, self._subject, self._function = program, subject, function
+        self._program, self._ref, self._function = program, ref, function
         self._is_call = arguments is not None
         self._arguments = arguments or Arguments()
         self._local_imports, self._result = _forwarded(function.node)
+        # The module that each name of the result is imported from.
         self._imports: dict[str, Globals | str] = {}
         self._skipped = skipped
         keywords = {name: f"${name}" for name in self._arguments.keywords}
@@ -120,35 +118,35 @@ class _Inliner(ast.NodeTransformer):
         if not isinstance(self._bound, dict) or "receiver" in keywords:
             raise _UnfitError
 
-    def fix(self) -> Fix:
+    def change(self, site: UseSite) -> Change:
         is_class_method = any(
             dotted(each) == "classmethod" for each in getattr(self._function.node, "decorator_list", ())
         )
-        if (is_class_method and isinstance(self._subject.holder, Instance)) or self._still_warns():
+        if is_class_method and isinstance(self._ref.holder, InstanceValue):
             raise _UnfitError
         result = self.visit(copy.deepcopy(self._result))
         template = ast.unparse(result)
         self._check_evaluations(_PLACEHOLDER.findall(template))
         if name := self._only_new_name(result):
-            return Fix(name)
+            return Change(rename=name)
         if self._skipped and _RECEIVER not in template:
             raise _UnfitError
-        homes = {name: home if isinstance(home, str) else home.name for name, home in self._imports.items()}
-        return Fix(None, template, tuple(f"{home}#{name}" for name, home in homes.items()))
+        imports = [f"{self._specifier(site, home)}#{name}" for name, home in self._imports.items()]
+        return Change(template=template, imports=imports)
 
-    def _frame(self, run: Run) -> Frame:
+    def _specifier(self, site: UseSite, home: Globals | str) -> str:
+        """The name of one of the project's modules depends on the import path, so the file's own spelling is kept."""
+        if isinstance(home, str):
+            return home
+        if home is not self._ref.holder or not home.module.is_own or not site.specifier:
+            return home.name
+        path = "".join(site.steps[:-1])
+        return site.specifier + (path.removeprefix(".") if site.specifier.endswith(".") else path)
+
+    def _frame(self, run: Evaluation) -> Frame:
         frame = Frame(self._function.frame.globals, function=self._function)
         run.execute(self._local_imports, frame)
         return frame
-
-    def _still_warns(self) -> bool:
-        def forward(run: Run) -> None:
-            given = self._arguments.after(Arguments((self._subject.holder,) * self._skipped))
-            frame = self._frame(run)
-            frame.variables |= calls.parameters(run, self._function, given) or {}
-            run.evaluate(self._result, frame)
-
-        return warning_of(self._program, forward) is not None
 
     def _check_evaluations(self, used: list[str]) -> None:
         """Every argument must stay. Any but a literal must still be evaluated once, and in its old order."""
@@ -170,11 +168,9 @@ class _Inliner(ast.NodeTransformer):
         match head:
             case ast.Attribute(ast.Name("$receiver"), name):
                 return name
-            case ast.Name(name) if name in self._imports and isinstance(self._subject.holder, Globals):
+            case ast.Name(name) if name in self._imports and isinstance(self._ref.holder, Globals):
                 home = self._imports[name]
-                return (
-                    name if home is self._subject.holder else f"{home if isinstance(home, str) else home.name}#{name}"
-                )
+                return name if home is self._ref.holder else f"{home if isinstance(home, str) else home.name}#{name}"
         return None
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
@@ -188,6 +184,9 @@ class _Inliner(ast.NodeTransformer):
         owner = self._evaluated(node.value)
         if isinstance(owner, Globals):
             return self._imported(owner, node.attr)
+        if isinstance(owner, Symbolic) and owner.is_foreign and owner.name in sys.stdlib_module_names:
+            self._imports[node.attr] = owner.name
+            return ast.Name(node.attr)
         return ast.Attribute(self.visit(node.value), node.attr)
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
@@ -229,6 +228,7 @@ class _Inliner(ast.NodeTransformer):
         # What the old function only passes on at its default is left out, where the new one has the same default.
         while (
             positional
+            and not any(isinstance(each, ast.Starred) for each in positional)
             and isinstance(last := positional[-1], ast.Constant)
             and _is_default(last.value, defaults.get(len(positional) - 1))
         ):
@@ -246,10 +246,10 @@ class _Inliner(ast.NodeTransformer):
         return dict([*by_name.items(), *by_place])
 
     def _evaluated(self, node: ast.expr) -> Value:
-        def evaluate(run: Run) -> Value:
+        def evaluate(run: Evaluation) -> Value:
             frame = self._frame(run)
             receivers = {name for name, value in self._bound.items() if getattr(value, "id", "") == _RECEIVER}
-            frame.variables |= {name: self._subject.holder if name in receivers else MISSING for name in self._bound}
+            frame.variables |= {name: self._ref.holder if name in receivers else MISSING for name in self._bound}
             return run.evaluate(node, frame)
 
         return value_of(self._program, evaluate)
@@ -263,14 +263,16 @@ class _Inliner(ast.NodeTransformer):
 
     def _imported(self, module: Value, name: str) -> ast.expr:
         """The name, with a note of the public module to import it from."""
-        program, holder = self._program, self._subject.holder
+        program, holder = self._program, self._ref.holder
         found = program.bindings.exported(module, name) if isinstance(module, Globals) else None
-        if not isinstance(found, Declared) or not is_public(found.name):
+        if not isinstance(found, DeclaredName) or not is_public(found.name):
             raise _UnfitError
         value, name = program.value(found), found.name
-        home: Globals | None = holder if isinstance(holder, Globals) and exports(program, holder, name, value) else None
-        home = home or public_home(program, module, [module.name, found.namespace.name], name, value)
-        if home is None or not isinstance(value, Function | Class | Wrapper):
+        is_beside = (
+            isinstance(holder, Globals) and offers(holder.module, name) and program.exported(holder, name) is value
+        )
+        home = holder if is_beside else public_home(program, module, [module.name, found.namespace.name], name, value)
+        if home is None or not isinstance(value, Closure | Class | Wrapper):
             raise _UnfitError
         is_offered = home.module.path.stem == "__init__" or home.module.summary.star_names is not None
         if not (is_offered or home.module.is_own or home is holder or home is self._function.frame.globals):

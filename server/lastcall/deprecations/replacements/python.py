@@ -1,149 +1,156 @@
-"""What to write instead of a deprecated use: the call that it forwards to, or the name that its notice gives."""
+"""Proposes the Python name or expression that a notice advises, and the public name of what an old one holds."""
 
-from typing import NamedTuple
+import ast
+import builtins
+from collections.abc import Iterator
 
-from lastcall.deprecations.sentences import replacement_in
-from lastcall.deprecations.warnings import calls, classes, verdicts
-from lastcall.deprecations.warnings.bindings import Declared
-from lastcall.deprecations.warnings.evaluator import value_of
-from lastcall.deprecations.warnings.program import Program
-from lastcall.deprecations.warnings.run import MISSING
-from lastcall.deprecations.warnings.signatures import unwrapped
-from lastcall.deprecations.warnings.subjects import Subject
-from lastcall.deprecations.warnings.values import Arguments, Class, Function, Globals, Instance, Partial, Value
+from lastcall.deprecations.replacements.accepting import exists, is_standard
+from lastcall.deprecations.replacements.definitions import NamedValue, named_value, offers, with_parents
+from lastcall.deprecations.replacements.likeness import forwarded_callee, is_like, is_same_value
+from lastcall.deprecations.replacements.sites import UseSite
+from lastcall.deprecations.warnings.callees import parameter_names
+from lastcall.deprecations.warnings.syntax import dotted
+from lastcall.deprecations.warnings.values import Class, Closure, Globals, InstanceValue, Symbolic
+from lastcall.packs.schema import Change
 
-
-class Fix(NamedTuple):
-    rename: str | None = None
-    template: str | None = None
-    imports: tuple[str, ...] = ()
-
-    def respelled(self, module: str, specifier: str) -> "Fix":
-        """The same fix, with `specifier` in each import from `module`."""
-        symbols = (symbol.partition("#") for symbol in self.imports)
-        return self._replace(imports=tuple(f"{specifier if m == module else m}#{name}" for m, _, name in symbols))
+# All that an advised expression may be made of.
+_PLAIN = (ast.Call, ast.keyword, ast.Attribute, ast.Name, ast.Constant, ast.UnaryOp, ast.USub, ast.Tuple, ast.Load)
 
 
-def is_public(dotted_name: str) -> bool:
-    return not any(part.startswith("_") for part in dotted_name.split("."))
-
-
-def public_home(program: Program, start: Globals, modules: list[str], name: str, value: Value) -> Globals | None:
-    """The first public module that exports the value under this name: one of `modules`, or a package above one."""
-    for module_name in modules:
-        parts = module_name.split(".")
-        for home in (".".join(parts[: count + 1]) for count in range(len(parts))):
-            found = program.module(start, home) if is_public(f"{home}.{name}") else None
-            if isinstance(found, Globals) and exports(program, found, name, value):
-                return found
-    return None
-
-
-def exports(program: Program, module: Globals, name: str, value: Value) -> bool:
-    """Whether the module offers the value under this name. A plain module's imports are its own affair."""
-    summary = module.module.summary
-    is_offered = name in summary.declarations or module.module.path.stem == "__init__"
-    if summary.star_names is not None:
-        is_offered = name in summary.star_names or (name in summary.declarations and module.module.is_own)
-    return is_offered and program.exported(module, name) is value and verdicts.of_import(program, module) is None
-
-
-def named_replacement(program: Program, subject: Subject, text: str, arguments: Arguments | None) -> Fix | None:
-    """A rename to the one thing that the text names, if it exists and takes the same call without a warning."""
-    advised = replacement_in(text, subject.name)
-    if advised is None or not is_public(advised):
-        return None
-    *path, name = advised.split(".")
-    holder = _holder(program, subject, path, name)
-    if holder is None or (holder is subject.holder and name == subject.name):
-        return None
-    new = subject._replace(holder=holder, name=name)
-    if not _is_like(program, subject, new, arguments):
-        return None
-    if verdicts.verdicts(program, new, "call" if arguments else "read", arguments or Arguments()):
-        return None
-    return Fix(name if holder is subject.holder else f"{holder.name}#{name}")
-
-
-def _holder(program: Program, subject: Subject, path: list[str], name: str) -> Value:
-    """What to take the name from, given the dotted path that the notice puts before it."""
-    if not isinstance(subject.holder, Globals):
-        class_ = subject.holder.of if isinstance(subject.holder, Instance) else subject.holder
-        owners = {each.name.lower() for each in class_.ancestry if isinstance(each, Class)}
-        return subject.holder if not path or path[-1].lower() in (*owners, "self", "cls") else None
-    declaring = program.bindings.running(subject.module)
-    prefix = ".".join(path)
-    starts = [each for each in (subject.holder, declaring) if f".{each.name}".endswith(f".{prefix}") or not path]
-    package = subject.module.name.partition(".")[0]
-    # The package's name, or its customary short form, as `np` is of `numpy`.
-    if path and (path[0] == package or (len(path[0]) == 2 and path[0][0] == package[:1] and path[0][1] in package)):
-        starts.append(program.module(declaring, ".".join([package, *path[1:]])))
-    for start in starts:
-        value = program.exported(start, name) if isinstance(start, Globals) else MISSING
-        if value is MISSING:
+def proposals(site: UseSite) -> Iterator[Change]:
+    old = named_value(site.current, site, site.use.route)
+    if old is None:
+        return
+    options = site.advice.options
+    # "Use `SHARP` or `Filter.SHARP`" names one thing. Between different things, only the user can choose.
+    is_one_thing = len({each.rpartition(".")[2] for each in options}) == 1
+    for option in options:
+        if not all(part.isidentifier() for part in option.split(".")):
+            if is_one_thing and (change := _spelled_out(site, old, option)):
+                yield change
             continue
-        if exports(program, subject.holder, name, value):
-            return subject.holder
-        if path and is_public(start.name) and exports(program, start, name, value):
-            return start
-        found = program.bindings.exported(start, name)
-        homes = [start.name, found.namespace.name] if isinstance(found, Declared) else [start.name]
-        return public_home(program, declaring, homes, name, value)
-    return None
+        for rename in _meanings(site, old, option):
+            if is_same_value(site, old, rename) or (is_one_thing and is_like(site, old, rename)):
+                yield Change(rename=rename)
+    for name in _held_names(old):
+        for rename in _meanings(site, old, name):
+            if is_same_value(site, old, rename) or (forwarded_callee(old) and is_like(site, old, rename)):
+                yield Change(rename=rename)
 
 
-def member_of(program: Program, subject: Subject) -> Value:
-    """The subject as its module or class holds it, so that a property is not read."""
-    if isinstance(subject.holder, Globals):
-        return value_of(program, subject.read)
-    class_ = subject.holder.of if isinstance(subject.holder, Instance) else subject.holder
-    return value_of(program, lambda run: classes.inherited(run, class_, subject.name))
+def _held_names(old: NamedValue) -> Iterator[str]:
+    """The dotted name of what the old name gives, or hands its whole call to."""
+    value = old.value
+    if isinstance(value, Symbolic) and value.is_foreign:
+        yield value.name.removeprefix("builtins.")
+    elif isinstance(value, Class | Closure) and isinstance(old.ref.holder, Globals):
+        home = value.frame.globals.name
+        yield from (f"{each}.{value.name}" for each in with_parents(home))
+    if callee := forwarded_callee(old):
+        yield callee
 
 
-def _is_like(program: Program, old: Subject, new: Subject, arguments: Arguments | None) -> bool:
-    before, after = member_of(program, old), member_of(program, new)
-    if after is MISSING:
-        return False
-    if before is after:
-        return True
-    old_value, new_value = (value_of(program, each.read) for each in (old, new))
-    old_function, new_function = (function_of(program, each) for each in (old_value, new_value))
-    if old_function is None and new_function is None:
-        # Two properties, or two attributes, of one object.
-        return not isinstance(old.holder, Globals) and not isinstance(before, Function) and arguments is None
-    if not (old_function and new_function) or isinstance(old_value, Class) != isinstance(new_value, Class):
-        return False
-    if type(old_function[0].node) is not type(new_function[0].node):
-        return False
-    if arguments is None or arguments.is_open:
-        return _parameter_names(*old_function) == _parameter_names(*new_function)
-    count = len(arguments.positional)
-    old_names, new_names = (_parameter_names(*each)[:count] for each in (old_function, new_function))
-    # A parameter of another name may well take another kind of value.
-    if any(old.strip("_") != new.strip("_") for old, new in zip(old_names, new_names, strict=False)):
-        return False
-    given = arguments.after(Arguments((None,) * new_function[1]))
-    return isinstance(value_of(program, lambda run: calls.parameters(run, new_function[0], given)), dict)
+def _meanings(site: UseSite, old: NamedValue, written: str) -> Iterator[str]:
+    """What a dotted name in a notice may stand for, each as a change's `rename`, the nearest to the use first."""
+    *path, name = parts = written.split(".")
+    holder = old.ref.holder
+    if not isinstance(holder, Globals):
+        if not path or _is_receiver(old, path[-1]):
+            yield name
+        return
+    for start, first in enumerate(parts):
+        is_in_holder = not start or f".{holder.name}".endswith(f".{'.'.join(parts[:start])}")
+        if is_in_holder and _is_offered(site, first, f"{site.holder}.{first}"):
+            yield ".".join(parts[start:])
+    yield from _symbols(site, old, parts)
 
 
-def function_of(program: Program, callee: Value) -> tuple[Function, int] | None:
-    """The function that takes a call's arguments, and how many it is handed before them."""
-    skipped = 0
-    if isinstance(callee, Class):
-        class_ = callee
-        callee, skipped = value_of(program, lambda run: classes.inherited(run, class_, "__init__")), 1
-    elif isinstance(callee, Partial):
-        callee, skipped = callee.callee, len(callee.arguments.positional)
-    function = unwrapped(callee)
-    return (function, skipped) if isinstance(function, Function) else None
+def _symbols(site: UseSite, old: NamedValue, parts: list[str]) -> Iterator[str]:
+    """The exports, as `module#name`, that a dotted name may stand for."""
+    first, package = parts[0], old.ref.module.name.partition(".")[0]
+    # A package has a customary short form, as `np` is of `numpy`.
+    is_short_form = len(first) == 2 and first[0] == package[:1] and first[1] in package
+    if len(parts) > 1 and (first == package or is_short_form):
+        spellings = [[package, *parts[1:]]]
+    else:
+        spellings = [*([*home.split("."), *parts] for home in with_parents(old.ref.module.name)), parts]
+    for spelling in spellings:
+        if len(spelling) > 1 and is_standard(spelling[0]):
+            yield f"{'.'.join(spelling[:-1])}#{spelling[-1]}"
+            continue
+        # "Moved to `shop.text`" names the module alone.
+        for whole in (spelling, [*spelling, site.name]):
+            for count in reversed(range(1, len(whole))):
+                module, name = ".".join(whole[:count]), whole[count]
+                if _is_offered(site, name, f"{module}#.{name}"):
+                    yield f"{module}#{'.'.join(whole[count:])}"
+    if len(parts) == 1 and hasattr(builtins, first):
+        yield f"builtins#{first}"
 
 
-def _parameter_names(function: Function, skipped: int) -> list[str]:
-    taken = function.node.args
-    return [each.arg for each in (*taken.posonlyargs, *taken.args, *taken.kwonlyargs)][skipped:]
+def _is_offered(site: UseSite, name: str, route: str) -> bool:
+    """Whether some release has the name there, and not merely as an import for the module's own use."""
+    for release in site.releases:
+        refs = release.python.values.of_route(site.importer, route)
+        home = refs[0].holder if refs and exists(release, site, route) else None
+        if isinstance(home, Globals) and (offers(home.module, name) or name in home.declarations):
+            return True
+    return False
 
 
-def parameter_name(program: Program, subject: Subject, position: int) -> str | None:
-    function = function_of(program, value_of(program, subject.read))
-    names = _parameter_names(*function) if function else []
-    return names[position] if position < len(names) and function and not function[0].node.args.vararg else None
+def _is_receiver(old: NamedValue, word: str) -> bool:
+    """Whether a notice means the object by this word: `self`, its class, or the start of that, as `fig` is."""
+    holder = old.ref.holder
+    class_ = holder.of if isinstance(holder, InstanceValue) else holder
+    owners = [each.name.lower() for each in (class_, *class_.ancestry) if isinstance(each, Class)]
+    is_short = len(word) > 2 and word.islower() and any(each.startswith(word) for each in owners)
+    return is_short or word.lower() in (*owners, "self", "cls")
+
+
+def _spelled_out(site: UseSite, old: NamedValue, code: str) -> Change | None:
+    """A template for advice such as `shop.Cart(items).total()`, where `items` is a parameter of the old function."""
+    try:
+        tree = ast.parse(code, mode="eval").body
+    except (SyntaxError, ValueError, RecursionError):
+        return None
+    is_call = site.use.action == "call"
+    if "$" in code or site.use.has_unpacked or not all(isinstance(each, _PLAIN) for each in ast.walk(tree)):
+        return None
+    if site.use.action not in ("call", "read") or is_call != bool(old.callee):
+        return None
+    names = parameter_names(*old.callee) if old.callee else []
+    unused = {name: f"${index}" for index, name in enumerate(names[: len(site.use.arguments)])}
+    unused |= {name: f"${name}" for name, _ in site.use.keywords}
+    if len(unused) != len(site.use.arguments) + len(site.use.keywords):
+        return None
+    imports: list[str] = []
+
+    class Filler(ast.NodeTransformer):
+        is_complete = True
+
+        def visit_Name(self, node: ast.Name | ast.Attribute) -> ast.expr:
+            first, _, rest = (written := dotted(node)).partition(".")
+            is_member = not isinstance(old.ref.holder, Globals)
+            if first in unused:
+                return ast.Name(".".join(filter(None, [unused.pop(first), rest])))
+            if is_member and rest and _is_receiver(old, first):
+                return ast.Name(f"$receiver.{rest}")
+            if is_member and exists(site.current, site, f"{site.holder}.{written}"):
+                return ast.Name(f"$receiver.{written}")
+            symbols = [] if first in names else _symbols(site, old, written.split("."))
+            # Nothing shows that Python's own library has what the sentence says.
+            symbol = next((each for each in symbols if each.startswith("builtins#") or not is_standard(each)), None)
+            module, _, path = (symbol or "").partition("#")
+            self.is_complete = self.is_complete and symbol is not None
+            if module != "builtins":
+                imports.append(f"{module}#{path.partition('.')[0]}")
+            return ast.Name(path)
+
+        def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+            is_chain = all(isinstance(each, ast.Attribute | ast.Name | ast.Load) for each in ast.walk(node))
+            return self.visit_Name(node) if is_chain else self.generic_visit(node)
+
+    filler = Filler()
+    template = ast.unparse(filler.visit(tree))
+    drops_receiver = not isinstance(old.ref.holder, Globals) and "$receiver" not in template
+    return None if unused or drops_receiver or not filler.is_complete else Change(template=template, imports=imports)

@@ -1,39 +1,32 @@
-"""Whether a tag's advice is a plain rename."""
+"""Proposes the name that a TypeScript tag advises, if it stands beside the old one and can be used in the same way."""
 
-from pathlib import Path
+from collections.abc import Iterator
 
-from lastcall.deprecations.notice import Use
-from lastcall.deprecations.sentences import replacement_in
-from lastcall.deprecations.tags.overloads import takes_count
-from lastcall.semantic.lookup.routes import Lookup, Reached, split_route
+from lastcall.deprecations.replacements.sites import UseSite
+from lastcall.deprecations.tags.overloads import possible_overloads, takes_count
+from lastcall.packs.schema import Change
+from lastcall.semantic.lookup.routes import Lookup, Reached
 from lastcall.semantic.lookup.signatures import parameters_of
 from lastcall.semantic.lookup.values import Declared, Symbol
 from lastcall.syntax.summary import Declaration, Named, ValueOf
 
 
-def new_name(lookup: Lookup, importer: Path, use: Use, text: str, called: list[Declared]) -> str | None:
-    """The one public name that the text advises, if it stands beside the old one and can be used in the same way.
-
-    `called` are the overloads that the use may call.
-    """
-    specifier, steps = split_route(use.route)
-    old = lookup.follow_steps(importer, specifier, steps)
-    if not steps or len(old.symbols) != 1:
-        return None
-    old_name = steps[-1][1:]
-    qualifier, _, name = (replacement_in(text, old_name) or "").rpartition(".")
-    if not name or name.startswith("_") or name == old_name or old_name == "default":
-        return None
-    new = lookup.follow_steps(importer, specifier, [*steps[:-1], f".{name}"])
-    if len(new.symbols) != 1 or not _is_current(new.symbols[0]) or not _is_owner(qualifier, new.symbols[0]):
-        return None
-    count = len(use.arguments) if use.action == "call" and not use.has_unpacked else None
-    return name if _can_stand_in(lookup, old, new, called, count) else None
-
-
-def _is_current(symbol: Symbol) -> bool:
-    has_tagged_link = any(hop.link and hop.link.deprecated is not None for hop in symbol.hops)
-    return not has_tagged_link and any(declaration.deprecated is None for declaration, _ in symbol.declarations)
+def proposals(site: UseSite) -> Iterator[Change]:
+    use, options = site.use, site.advice.options
+    if len(options) != 1 or site.name in ("", "default"):
+        return
+    qualifier, _, name = options[0].rpartition(".")
+    if not name.replace("$", "_").isidentifier():
+        return
+    for lookup, *_ in site.releases:
+        old, new = (lookup.follow(site.importer, route) for route in (use.route, site.route_after(name)))
+        if any(len(each.symbols) != 1 or not each.symbols[0].declarations for each in (old, new)):
+            continue
+        overloads = lookup.types.overloads(lookup.callees(old.values)) if use.action == "call" else ()
+        called = possible_overloads(lookup, site.importer, use, overloads)
+        count = len(use.arguments) if use.action == "call" and not use.has_unpacked else None
+        if _is_owner(qualifier, new.symbols[0]) and _can_stand_in(lookup, old, new, called, count):
+            yield Change(rename=name)
 
 
 def _is_owner(qualifier: str, symbol: Symbol) -> bool:
@@ -42,7 +35,9 @@ def _is_owner(qualifier: str, symbol: Symbol) -> bool:
     owners = [scope.prefix.rstrip(".").rpartition(".")[2], symbol.receiver.name if symbol.receiver else ""]
     owners.append("this" if symbol.receiver else scope.module.package.rpartition("/")[2])
     written = qualifier.removesuffix(".prototype").rpartition(".")[2]
-    return not written or written.lower() in (owner.lower() for owner in owners)
+    # A package is often imported under its first letters, as in `z.string()`.
+    is_short_form = not symbol.receiver and len(written) <= 2 and owners[-1].startswith(written)
+    return not written or is_short_form or written.lower() in (owner.lower() for owner in owners)
 
 
 def _can_stand_in(lookup: Lookup, old: Reached, new: Reached, called: list[Declared], count: int | None) -> bool:

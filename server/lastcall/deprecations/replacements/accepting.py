@@ -1,0 +1,160 @@
+"""Accepts a proposed change if its result exists, is public, takes the call, does not warn, and follows the advice."""
+
+import ast
+import re
+import sys
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from lastcall.deprecations.notice import Shown, Use
+from lastcall.deprecations.replacements.sites import Readers, UseSite, is_public
+from lastcall.deprecations.tags.overloads import takes_count
+from lastcall.deprecations.warnings import calls
+from lastcall.deprecations.warnings.callees import function_of
+from lastcall.deprecations.warnings.evaluator import value_of
+from lastcall.deprecations.warnings.values import UNKNOWN, Arguments
+from lastcall.packs.schema import Change, listed
+from lastcall.packs.templates import PLACEHOLDER
+from lastcall.semantic.lookup.routes import member_name, split_route
+
+# What `$` becomes, so that a template can be parsed.
+_MARK = "__at_"
+
+
+def is_standard(module: str) -> bool:
+    return module.partition("#")[0].partition(".")[0] in sys.stdlib_module_names
+
+
+def writes_library_name(change: Change) -> bool:
+    """False if the change only drops an argument, names one, or turns to Python's own library."""
+    if change.template:
+        return "$receiver." in change.template or not all(map(is_standard, listed(change.imports)))
+    is_moved_out = isinstance(change.rename, str) and "#" in change.rename and is_standard(change.rename)
+    return not (change.drop or change.pass_by or is_moved_out)
+
+
+def agrees_with_advice(site: UseSite, change: Change) -> bool:
+    """A change of arguments is proposed only where the code does the same, whatever else the advice offers."""
+    if site.notice.argument is not None:
+        return True
+    if change.template:
+        return site.advice.allows(PLACEHOLDER.sub("", str(change.template)))
+    return site.advice.allows(re.split(r"[#./]", str(change.rename))[-1])
+
+
+def works_in(release: Readers, site: UseSite, change: Change) -> bool:
+    if site.notice.argument is not None:
+        return _takes_arguments(release, site, _with_arguments(site, change))
+    uses = list(_uses_in_template(site, change)) if change.template else [_renamed(site, str(change.rename))]
+    for use in uses:
+        specifier = split_route(use.route)[0]
+        # What the old code took from a private module, the new code may take from there too.
+        new_part = use.route.removeprefix(site.holder) if use.route.startswith(site.holder) else use.route
+        if use.route == site.use.route or not is_public(new_part):
+            return False
+        if site.is_python and is_standard(specifier):
+            continue
+        if not exists(release, site, use.route) or not _binds(release, site, use) or _warns(release, site, use):
+            return False
+    return True
+
+
+def exists(release: Readers, site: UseSite, route: str) -> bool:
+    """Whether the release declares what the route leads to."""
+    if release.lookup.follow(site.importer, route).symbols:
+        return True
+    # A stub may leave out what the running module has.
+    refs = release.python.values.of_route(site.importer, route) if site.is_python else []
+    return bool(refs) and all(ref.name in ref.module.summary.declarations for ref in refs)
+
+
+def _warns(release: Readers, site: UseSite, use: Use) -> bool:
+    specifier = split_route(use.route)[0]
+    is_new_import = site.is_python and specifier != site.specifier
+    asked = [use, Use(f"{specifier}#", "import")] if is_new_import else [use]
+    if use.action == "import" and site.name:
+        # The new name is imported in order to be used.
+        asked.append(Use(use.route, "read"))
+    return any(site.notices(release, each) for each in asked)
+
+
+def _binds(release: Readers, site: UseSite, use: Use) -> bool:
+    """False if the release shows a signature that does not take the call."""
+    if use.action != "call":
+        return True
+    if not site.is_python:
+        lookup = release.lookup
+        overloads = lookup.types.overloads(lookup.callees(lookup.follow(site.importer, use.route).values))
+        return use.has_unpacked or not overloads or any(takes_count(each, len(use.arguments)) for each in overloads)
+    program = release.python.program
+    for ref in release.python.values.of_route(site.importer, use.route):
+        if callee := function_of(program, value_of(program, ref.read)):
+            function, skipped = callee
+            keywords = {name: UNKNOWN for name, _ in use.keywords}
+            given = Arguments((UNKNOWN,) * (skipped + len(use.arguments)), keywords, use.has_unpacked, use.has_unpacked)
+            if value_of(program, lambda run, f=function, g=given: calls.parameters(run, f, g)) is None:  # type: ignore[misc]
+                return False
+    return True
+
+
+def _takes_arguments(release: Readers, site: UseSite, use: Use) -> bool:
+    """Judges the changed arguments alone. The call's other keywords may have findings and fixes of their own."""
+    changed = tuple(each for each in use.keywords if each not in site.use.keywords)
+    if not exists(release, site, use.route):
+        return False
+    if not _binds(release, site, replace(use, keywords=changed, has_unpacked=True)):
+        return False
+    if not _binds(release, site, use) and _binds(release, site, site.use):
+        return False
+    others = {name for name, _ in site.use.keywords} - {site.notice.argument}
+    return all(each.argument in others for each in site.notices(release, use))
+
+
+def _renamed(site: UseSite, rename: str) -> Use:
+    return replace(site.use, route=site.route_after(rename))
+
+
+def _with_arguments(site: UseSite, change: Change) -> Use:
+    given: dict[int | str, Shown] = dict([*enumerate(site.use.arguments), *site.use.keywords])
+    for keys in (replace(change, arg=site.notice.argument), *change.also):
+        assert isinstance(keys.arg, int | str)
+        value = given.pop(keys.arg)
+        if not keys.drop:
+            given[str(keys.rename) if keys.rename else keys.arg] = Shown("string", keys.set) if keys.set else value
+    positions = sorted(key for key in given if isinstance(key, int))
+    keywords = tuple((key, value) for key, value in given.items() if isinstance(key, str))
+    return replace(site.use, arguments=tuple(given[each] for each in positions), keywords=keywords)
+
+
+def _uses_in_template(site: UseSite, change: Change) -> Iterator[Use]:
+    """Each read and call of a library's name that the template makes."""
+    tree = ast.parse(str(change.template).replace("$", _MARK), mode="eval")
+    starts = {symbol.partition("#")[2]: symbol.replace("#", "#.") for symbol in listed(change.imports)}
+    starts[f"{_MARK}receiver"] = site.holder
+    given = {f"{_MARK}{key}": value for key, value in [*enumerate(site.use.arguments), *site.use.keywords]}
+
+    def route(node: ast.AST) -> str | None:
+        if isinstance(node, ast.Attribute) and (owner := route(node.value)):
+            return f"{owner}.{node.attr}"
+        if isinstance(node, ast.Call) and (callee := route(node.func)):
+            return f"{callee}()"
+        return starts.get(node.id) if isinstance(node, ast.Name) else None
+
+    def shown(node: ast.expr) -> Shown:
+        if isinstance(node, ast.Constant) and isinstance(node.value, str | int | float | None):
+            return Shown("none" if node.value is None else "unknown", node.value)
+        return given.get(node.id, Shown()) if isinstance(node, ast.Name) else Shown()
+
+    call_of = {node.func: node for node in ast.walk(tree) if isinstance(node, ast.Call)}
+    for node in ast.walk(tree):
+        found = route(node)
+        if found is None or found == site.holder or not member_name(split_route(found)[1][-1]):
+            continue
+        if call := call_of.get(node):  # type: ignore[call-overload]
+            positional = [each for each in call.args if not isinstance(each, ast.Starred)]
+            keywords = tuple((each.arg, shown(each.value)) for each in call.keywords if each.arg)
+            is_open = len(positional) + len(keywords) < len(call.args) + len(call.keywords)
+            yield Use(found, "call", tuple(map(shown, positional)), keywords, is_open)
+        else:
+            yield Use(found, "read")

@@ -1,0 +1,132 @@
+"""Decides whether a Python name that a notice advises can stand where the old one does."""
+
+import ast
+
+from lastcall.deprecations.replacements.accepting import exists, is_standard
+from lastcall.deprecations.replacements.definitions import NamedValue, named_value, only_warns
+from lastcall.deprecations.replacements.sites import UseSite
+from lastcall.deprecations.warnings.callees import parameter_names
+from lastcall.deprecations.warnings.operations import defaults_of
+from lastcall.deprecations.warnings.run import MISSING
+from lastcall.deprecations.warnings.syntax import Definition, dotted
+from lastcall.deprecations.warnings.values import SCALARS, Class, Closure, Globals, Symbolic
+
+
+def is_same_value(site: UseSite, old: NamedValue, rename: str) -> bool:
+    """Whether both names give one and the same object."""
+    if isinstance(old.value, Symbolic) and old.value.is_foreign:
+        return old.value.name == rename.replace("#", ".")
+    new = named_value(site.current, site, site.route_after(rename))
+    return new is not None and isinstance(old.member, Class | Closure) and old.member is new.member
+
+
+def is_like(site: UseSite, old: NamedValue, rename: str) -> bool:
+    """False where the code shows that the new name is another kind of thing, or would mean something else."""
+    route, name = site.route_after(rename), rename.replace("#", ".").rpartition(".")[2]
+    forwards = (forwarded_callee(old) or "").rpartition(".")[2] == name
+    if "#" in rename and is_standard(rename):
+        # Python's own library is not read, so only the old code can show what it has.
+        return forwards or (rename.startswith("builtins#") and _is_unreadable(old))
+    release = next((each for each in site.releases if exists(each, site, route)), None)
+    new = named_value(release, site, route) if release else None
+    if new is None or isinstance(new.value, Globals) != isinstance(old.value, Globals):
+        return False
+    if isinstance(old.value, SCALARS) and isinstance(new.value, SCALARS) and not old.is_property:
+        return bool(old.value == new.value)
+    if _is_unreadable(old) and isinstance(old.ref.holder, Globals):
+        return True
+    if isinstance(old.value, Class) or isinstance(new.value, Class):
+        return _is_like_class(site, old, new)
+    if old.definition and new.definition and not _returns_the_same(old.definition, new.definition, name):
+        return False
+    if old.callee and new.callee:
+        return _takes_same_call(site, old.callee, new.callee, forwards=forwards)
+    if old.callee or new.callee:
+        return forwards
+    # Two properties or attributes of one object have no signatures to compare.
+    result = _returned(old.definition) if old.definition else None
+    reads_other = isinstance(result, ast.Attribute) and result.attr != name and not result.attr.startswith("_")
+    return not isinstance(old.ref.holder, Globals) and not reads_other and _is_unreadable(new) == _is_unreadable(old)
+
+
+def forwarded_callee(old: NamedValue) -> str | None:
+    """The dotted name that a function only hands all its arguments to, each in its own place."""
+    call = _returned(old.definition) if old.definition and old.callee else None
+    if not isinstance(call, ast.Call) or not old.callee or isinstance(old.definition, ast.AsyncFunctionDef):
+        return None
+    taken, names = old.callee[0].node.args, parameter_names(*old.callee)
+    expected = [*names[: len(names) - len(taken.kwonlyargs)], *([f"*{taken.vararg.arg}"] if taken.vararg else [])]
+    positional = [ast.unparse(each) for each in call.args]
+    keywords = {each.arg or "**": ast.unparse(each.value) for each in call.keywords}
+    by_name = {name: name for name in names if name not in positional} | (
+        {"**": taken.kwarg.arg} if taken.kwarg else {}
+    )
+    is_whole = positional == expected[: len(positional)] and (not taken.vararg or positional == expected)
+    is_name = ast.unparse(call.func) == dotted(call.func) and dotted(call.func).partition(".")[0] not in names
+    return dotted(call.func) if is_whole and is_name and keywords == by_name else None
+
+
+def _returned(definition: Definition) -> ast.expr | None:
+    """What a function returns, if it does nothing else but warn."""
+    *before, last = definition.body
+    return last.value if isinstance(last, ast.Return) and all(map(only_warns, before)) else None
+
+
+def _is_unreadable(named: NamedValue) -> bool:
+    """Whether it is a constant, is compiled or is gone, so that there is no code to compare."""
+    if named.is_property:
+        return True
+    declarations = named.ref.module.summary.declarations.get(named.ref.dotted_name, ())
+    is_source = named.ref.module.path.suffix != ".pyi" and named.value is not MISSING
+    if is_source and any(each.kind in ("function", "class") for each in declarations):
+        return False
+    return isinstance(named.value, (Symbolic, *SCALARS))
+
+
+def _is_like_class(site: UseSite, old: NamedValue, new: NamedValue) -> bool:
+    """A class stands in for one that only derives from it, or whose public members it all has."""
+    if not (isinstance(old.value, Class) and isinstance(new.value, Class)):
+        return False
+    before, after = old.callee, new.callee
+    offered = {
+        name for each in (new.value, *new.value.ancestry) if isinstance(each, Class) for name in each.declarations
+    }
+    members = {name for name in old.value.declarations if not name.startswith("_")}
+    derives = new.value.node.name in (dotted(base).rpartition(".")[2] for base in old.value.node.bases)
+    if not members <= offered or not (derives or members):
+        return False
+    return _takes_same_call(site, before, after, forwards=derives) if before and after else derives
+
+
+def _returns_the_same(old: Definition, new: Definition, name: str) -> bool:
+    """False if the two declare different results, or if the old one calls the new and goes on to change its result."""
+    if type(old) is not type(new):
+        return False
+    declared = [ast.unparse(each.returns).strip("'\"") for each in (old, new) if each.returns]
+    if len(set(declared)) > 1 and "None" not in declared[:1] and not any("Self" in each for each in declared):
+        return False
+    results = [each.value for each in ast.walk(old) if isinstance(each, ast.Return | ast.Expr)]
+    results += [each.value for each in results if isinstance(each, ast.Await)]
+    made = (each for each in ast.walk(old) if isinstance(each, ast.Call))
+    return all(each in results for each in made if ast.unparse(each.func).rpartition(".")[2] == name)
+
+
+def _takes_same_call(site: UseSite, old: tuple[Closure, int], new: tuple[Closure, int], *, forwards: bool) -> bool:
+    """Whether each position means the same parameter, and what the call leaves out has the same default."""
+    before, after = ([name.strip("_") for name in parameter_names(*each)] for each in (old, new))
+    old_defaults, new_defaults = (defaults_of(function.node.args) for function, _ in (old, new))
+    use = site.use
+    is_known = use.action == "call" and not use.has_unpacked
+    count = len(use.arguments) if is_known else len(before)
+    given = {*before[:count], *(name for name, _ in use.keywords)} if is_known else set()
+    for name in old_defaults.keys() & new_defaults.keys() - given:
+        values = [each[name] for each in (old_defaults, new_defaults)]
+        literals = [each.value for each in values if isinstance(each, ast.Constant) and each.value is not None]
+        if len(literals) == 2 and literals[0] != literals[1]:
+            return False
+    if old[0].node.args.vararg and not forwards:
+        return before == after and new[0].node.args.vararg is not None
+    # A parameter of another name may well take another kind of value.
+    if before[:count] != after[: min(count, len(before))]:
+        return False
+    return is_known or (forwards and not before) or all(name in new_defaults for name in after[len(before) :])

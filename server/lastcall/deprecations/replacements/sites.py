@@ -1,0 +1,85 @@
+"""One use that has a notice, with the releases that a replacement for it is looked up in."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from lastcall.deprecations.notice import Notice, Use
+from lastcall.deprecations.replacements.advice import Advice, advice_in
+from lastcall.deprecations.tags.notices import TypeScriptNotices
+from lastcall.deprecations.warnings.notices import PythonNotices
+from lastcall.semantic.lookup.routes import Lookup, member_name, split_route
+
+
+class Readers(NamedTuple):
+    """What reads one release of the libraries."""
+
+    lookup: Lookup
+    python: PythonNotices
+    typescript: TypeScriptNotices
+
+
+@dataclass(frozen=True)
+class UseSite:
+    notice: Notice
+    importer: Path
+    use: Use
+    current: Readers
+    target: Readers | None
+
+    @property
+    def is_python(self) -> bool:
+        return self.importer.suffix in (".py", ".pyi", ".ipynb")
+
+    @property
+    def releases(self) -> list[Readers]:
+        return [self.current, self.target] if self.target else [self.current]
+
+    @cached_property
+    def specifier(self) -> str:
+        return split_route(self.use.route)[0]
+
+    @cached_property
+    def steps(self) -> list[str]:
+        return split_route(self.use.route)[1]
+
+    @property
+    def name(self) -> str:
+        """The name that is used. It is empty for the import of a whole module."""
+        return member_name(self.steps[-1]) or "" if self.steps else ""
+
+    @property
+    def holder(self) -> str:
+        """The route to what the name is taken from."""
+        return f"{self.specifier}#{''.join(self.steps[:-1])}"
+
+    def notices(self, release: Readers, use: Use) -> tuple[Notice, ...]:
+        return (release.python if self.is_python else release.typescript).notices(self.importer, use)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The notice's text and, if that is the target's, what the current release says of the same thing."""
+        notice = self.notice
+        if notice.target is None:
+            return [notice.text]
+        use = Use(self.use.route, "read") if self.use.action == "import" and self.name else self.use
+        earlier = (each.text for each in self.notices(self.current, use) if each.argument == notice.argument)
+        return [notice.text, *earlier]
+
+    @cached_property
+    def advice(self) -> Advice:
+        old = self.notice.argument if isinstance(self.notice.argument, str) else self.name
+        found = [advice_in(text, old) for text in self.texts]
+        options = next((each.options for each in found if each.words), ())
+        return Advice(options, frozenset[str]().union(*(each.words for each in found)))
+
+    def route_after(self, rename: str) -> str:
+        """The route that a change's `rename` makes of this use's."""
+        if not self.name:
+            return f"{rename}#"
+        return rename.replace("#", "#.") if "#" in rename else f"{self.holder}.{rename}"
+
+
+def is_public(dotted_name: str) -> bool:
+    return not any(part.startswith("_") for part in dotted_name.replace("#", ".").split("."))

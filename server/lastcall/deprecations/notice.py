@@ -16,7 +16,7 @@ from lastcall.versions import is_older, is_version
 Kind = Literal[
     "unknown", "none", "boolean", "number", "string", "bytes", "list", "tuple", "set", "object", "function", "class"
 ]
-Action = Literal["import", "read", "call", "assign", "subclass", "decorate"]
+Action = Literal["import", "read", "call", "assign", "subclass", "decorate", "override"]
 
 
 class Shown(Struct, frozen=True):
@@ -77,9 +77,6 @@ class Notice(Struct, frozen=True, kw_only=True):
     # How to rewrite this very use, and whether the result works in the target alone.
     change: Change | None = None
     needs_target: bool = False
-    rename: str | None = None
-    template: str | None = None
-    imports: tuple[str, ...] = ()
 
     def __hash__(self) -> int:
         # A change holds lists, which have no hash.

@@ -8,15 +8,13 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from lastcall.deprecations.notice import Shown, Use
+from lastcall.deprecations.releases.calls import Callee, callees
 from lastcall.deprecations.replacements.sites import Readers, UseSite, is_public
-from lastcall.deprecations.tags.overloads import takes_count
-from lastcall.deprecations.warnings import calls
-from lastcall.deprecations.warnings.callees import function_of
-from lastcall.deprecations.warnings.evaluator import value_of
-from lastcall.deprecations.warnings.values import UNKNOWN, Arguments
 from lastcall.packs.schema import Change, listed
 from lastcall.packs.templates import PLACEHOLDER
+from lastcall.semantic.lookup.presence import Found, presence
 from lastcall.semantic.lookup.routes import member_name, split_route
+from lastcall.semantic.lookup.signatures import parameters_of
 
 # What `$` becomes, so that a template can be parsed.
 _MARK = "__at_"
@@ -61,12 +59,8 @@ def works_in(release: Readers, site: UseSite, change: Change) -> bool:
 
 
 def exists(release: Readers, site: UseSite, route: str) -> bool:
-    """Whether the release declares what the route leads to."""
-    if release.lookup.follow(site.importer, route).symbols:
-        return True
-    # A stub may leave out what the running module has.
-    refs = release.python.values.of_route(site.importer, route) if site.is_python else []
-    return bool(refs) and all(ref.name in ref.module.summary.declarations for ref in refs)
+    """Whether the release is known to have what the route leads to."""
+    return isinstance(presence(release.lookup, site.importer, route), Found)
 
 
 def _warns(release: Readers, site: UseSite, use: Use) -> bool:
@@ -83,19 +77,11 @@ def _binds(release: Readers, site: UseSite, use: Use) -> bool:
     """False if the release shows a signature that does not take the call."""
     if use.action != "call":
         return True
-    if not site.is_python:
-        lookup = release.lookup
-        overloads = lookup.types.overloads(lookup.callees(lookup.follow(site.importer, use.route).values))
-        return use.has_unpacked or not overloads or any(takes_count(each, len(use.arguments)) for each in overloads)
-    program = release.python.program
-    for ref in release.python.values.of_route(site.importer, use.route):
-        if callee := function_of(program, value_of(program, ref.read)):
-            function, skipped = callee
-            keywords = {name: UNKNOWN for name, _ in use.keywords}
-            given = Arguments((UNKNOWN,) * (skipped + len(use.arguments)), keywords, use.has_unpacked, use.has_unpacked)
-            if value_of(program, lambda run, f=function, g=given: calls.parameters(run, f, g)) is None:  # type: ignore[misc]
-                return False
-    return True
+    lookup = release.lookup
+    declared = lookup.types.overloads(lookup.follow(site.importer, use.route).values)
+    # The first gives nothing for the project's own functions.
+    listed = callees(lookup, site.importer, use.route) or [Callee(each, parameters_of(each)) for each in declared]
+    return not listed or not all(each.mismatches(use) for each in listed)
 
 
 def _takes_arguments(release: Readers, site: UseSite, use: Use) -> bool:

@@ -35,6 +35,8 @@ def with_change(notice: Notice, importer: Path, use: Use, current: Readers, targ
 
 def _proposals(site: UseSite) -> Iterator[Change]:
     """The most exact first. They are worked out one at a time, since most uses need only the first."""
+    if site.use.action == "override":
+        return
     if site.notice.argument is not None:
         if site.is_python:
             yield from arguments.proposals(site)

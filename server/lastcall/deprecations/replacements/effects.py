@@ -13,7 +13,17 @@ from lastcall.deprecations.warnings.callees import function_of
 from lastcall.deprecations.warnings.evaluator import GIVING_UP, Evaluator
 from lastcall.deprecations.warnings.program import Program
 from lastcall.deprecations.warnings.syntax import Definition, assigned_names
-from lastcall.deprecations.warnings.values import SCALARS, Arguments, Class, Closure, Frame, InstanceValue, Symbolic, Value, truth
+from lastcall.deprecations.warnings.values import (
+    SCALARS,
+    Arguments,
+    Class,
+    Closure,
+    Frame,
+    InstanceValue,
+    Symbolic,
+    Value,
+    truth,
+)
 
 # A statement's line, and the values of the variables that it reads.
 Effect = tuple[int, tuple[tuple[str, Hashable], ...]]

@@ -9,6 +9,7 @@ from lastcall.deprecations.notice import Notice, Use
 from lastcall.deprecations.replacements.advice import Advice, advice_in
 from lastcall.deprecations.tags.notices import TypeScriptNotices
 from lastcall.deprecations.warnings.notices import PythonNotices
+from lastcall.semantic.lookup.modules import is_python_file
 from lastcall.semantic.lookup.routes import Lookup, member_name, split_route
 
 
@@ -30,7 +31,7 @@ class UseSite:
 
     @property
     def is_python(self) -> bool:
-        return self.importer.suffix in (".py", ".pyi", ".ipynb")
+        return is_python_file(self.importer)
 
     @property
     def releases(self) -> list[Readers]:

@@ -50,6 +50,8 @@ class AttributeRef(NamedTuple):
     module: Module
     line: int
     dotted_name: str
+    # The text of the `deprecated` directive in its docstring.
+    directive: str | None = None
 
     def read(self, run: Evaluation) -> Value:
         return run.attribute(self.holder, self.name)
@@ -86,14 +88,17 @@ class UseValues:
             if isinstance(found, ModuleGetattr):
                 found = bindings.type_checking_import(holder, name)
             if isinstance(found, DeclaredName) and found.declaration:
-                return AttributeRef(holder, name, found.namespace.module, found.declaration.line, found.name)
+                module, declaration = found.namespace.module, found.declaration
+                return AttributeRef(holder, name, module, declaration.line, found.name, declaration.deprecated)
             return AttributeRef(holder, name, holder.module, 1, name)
         class_ = holder.of if isinstance(holder, InstanceValue) else holder
         ancestry = value_of(self._program, lambda run: tuple(classes.ancestry(run, class_)))
         ancestors = [each for each in ancestry if isinstance(each, Class)] if isinstance(ancestry, tuple) else []
         for ancestor in ancestors:
             if declared := ancestor.declarations.get(name):
-                return AttributeRef(holder, name, ancestor.module, declared[-1].line, f"{ancestor.name}.{name}")
+                directive = next((each.deprecated for each in declared if each.deprecated is not None), None)
+                dotted_name = f"{ancestor.name}.{name}"
+                return AttributeRef(holder, name, ancestor.module, declared[-1].line, dotted_name, directive)
         may_have = any(
             "__getattr__" in each.declarations or each.node.keywords or name in each.attributes for each in ancestors
         )

@@ -68,7 +68,8 @@ class PythonNotices:
                 found |= words & {module.name.rpartition(".")[2], *module.declarations, *module.module.summary.imports}
             # The running module may have names that its declarations, or its stub's, lack.
             unlisted = words & module.declarations.keys() if scope.module.source else set()
-            if self.program.prefilter.binding_may_warn(self.program.bindings.find(module, "__getattr__")):
+            has_getattr = self.program.prefilter.binding_may_warn(self.program.bindings.find(module, "__getattr__"))
+            if has_getattr or scope.module.source:
                 names = {word for word, symbol in reach.symbols if symbol.module is scope}
                 unlisted |= taken_from(text, names | {module.name.rpartition(".")[2]}) if text else words
             found.update([word for word in unlisted if self._has_runtime_notice(module, word)])
@@ -77,8 +78,7 @@ class PythonNotices:
     def _may_notice(self, symbol: Symbol) -> bool:
         prefilter, bindings = self.program.prefilter, self.program.bindings
         for declaration, scope in symbol.declarations:
-            home = bindings.globals_of(scope.module)
-            if declaration.deprecated is not None or prefilter.may_warn(home, declaration, scope.owner):
+            if prefilter.may_warn(bindings.globals_of(scope.module), declaration, scope.owner):
                 return True
         if not symbol.declarations or (module := symbol.declarations[0].scope.module).source is None:
             return False
@@ -149,7 +149,7 @@ class PythonNotices:
         found = [self._verdicts(each, use.action, arguments) for each in refs]
         if found and all(found):
             return tuple(self._of_verdict(refs[0], verdict) for verdict in found[0])
-        tagged = self._of_tags(importer, use)
+        tagged = self._of_tags(importer, use) or _of_docstring(refs)
         # The warning of a call may say more than the tag does, and one name should have one deadline.
         if tagged and tagged.is_whole and refs and (said := self._verdicts(refs[0], "call", ANY_ARGUMENTS)):
             tagged = replace(self._of_verdict(refs[0], said[0]), is_whole=True)
@@ -205,6 +205,13 @@ class PythonNotices:
         if key not in self._followed:
             self._followed[key] = self._lookup.follow(importer, route).symbols
         return self._followed[key]
+
+
+def _of_docstring(refs: list[AttributeRef]) -> Notice | None:
+    if not refs or any(each.directive is None for each in refs):
+        return None
+    first = refs[0]
+    return _notice(first.module, first.dotted_name, first.line, IssuedWarning(first.directive or "", (), (), None))
 
 
 def _notice(module: Module, name: str, line: int, said: IssuedWarning) -> Notice:

@@ -45,7 +45,7 @@ class Prefilter:
 
     def _may_warn(self, module: Globals, declaration: Declaration, owner: Declaration | None, distance: int) -> bool:
         source = code_in(declaration.code).source
-        if self._mentions_deprecation(module, source):
+        if declaration.deprecated is not None or self._mentions_deprecation(module, source):
             return True
         if declaration.kind == "class":
             if any(self.member_may_warn(module, declaration, name, distance) for name in _RUN_BY_A_CLASS):

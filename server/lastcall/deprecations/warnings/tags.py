@@ -1,4 +1,4 @@
-"""Reads PEP 702's `@deprecated` as a type checker does: in stubs too, and for each overload. Also docstrings."""
+"""Reads PEP 702's `@deprecated` as a type checker does: in stubs too, and for each overload."""
 
 import ast
 from collections.abc import Sequence
@@ -44,7 +44,7 @@ class PythonTag(NamedTuple):
 def tag_for(program: Program, symbol: Symbol, use: Use) -> PythonTag | None:
     """The tag that covers the use: that of the name, or of every overload that the use may mean."""
     declarations = list(symbol.declarations)
-    if not any(each.deprecated is not None or says_deprecated(each.code) for each, _ in declarations):
+    if not any(says_deprecated(each.code) for each, _ in declarations):
         return None
     is_set = use.action == "assign" and declarations[0].declaration.kind == "property"
     if declarations[0].declaration.kind == "property":
@@ -88,8 +88,7 @@ def _tag(program: Program, declared: Declared) -> PythonTag | None:
         value = value_of(program, partial(evaluate, decorator)) if says_deprecated(dotted(decorator)) else None
         if isinstance(value, Wrapper) and value.kind == "deprecates":
             return PythonTag(declared, str(value.inner.get(0)))
-    directive = declared.declaration.deprecated
-    return None if directive is None else PythonTag(declared, directive)
+    return None
 
 
 def _takes_value(setter: Declared, use: Use) -> bool | None:

@@ -3,12 +3,15 @@
 import ast
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
+from itertools import dropwhile
 from typing import NamedTuple
 
 from lastcall.deprecations.notice import Action
 from lastcall.deprecations.warnings import classes
 from lastcall.deprecations.warnings.attribute_refs import AttributeRef
+from lastcall.deprecations.warnings.callees import function_of, parameter_names
 from lastcall.deprecations.warnings.evaluator import value_of, warning_of
 from lastcall.deprecations.warnings.program import Program
 from lastcall.deprecations.warnings.run import Evaluation, IssuedWarning
@@ -58,6 +61,9 @@ def verdicts(program: Program, ref: AttributeRef, action: Action, arguments: Arg
         return list(_of_call(program, value, arguments))
     if action == "subclass" and isinstance(value, Class):
         found = warning_of(program, partial(_subclass, value, arguments))
+        # The class's body is the cause if an empty one does not warn.
+        if found and not warning_of(program, partial(_subclass, value, Arguments(({},)))):
+            return [Verdict(found, is_whole=False)] if _is_users(found, by_argument=True) else []
     elif action == "read" and isinstance(value, Closure | Partial | Wrapper) and program.may_warn(value):
         found = of_call(program, value, ANY_ARGUMENTS)
     return [Verdict(found, is_whole=action == "read")] if found and _is_users(found) else []
@@ -90,12 +96,23 @@ def _of_call(program: Program, callee: Value, arguments: Arguments) -> Iterator[
         if found is None:
             return
         cause = _cause(warns, arguments, found)
+        if isinstance(cause, str):
+            found = _past_forwarders(program, callee, cause, found)
         if (cause is not None or not count) and _is_users(found, by_argument=cause is not None):
             yield Verdict(found, False, cause)
         if not isinstance(cause, str):
             return
         arguments = _without(arguments, cause)
         found = warns(arguments)
+
+
+def _past_forwarders(program: Program, callee: Value, keyword: str, found: IssuedWarning) -> IssuedWarning:
+    """The warning without the project's own functions that only hand the keyword on, in `**options`."""
+    function = function_of(program, callee)
+    if function is None or keyword in parameter_names(*function):
+        return found
+    callers = tuple(dropwhile(lambda each: each.globals.module.is_own, found.callers))
+    return replace(found, callers=callers) if callers else found
 
 
 def _is_helper(warns: partial[IssuedWarning | None], arguments: Arguments, found: IssuedWarning) -> bool:

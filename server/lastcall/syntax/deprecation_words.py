@@ -3,10 +3,10 @@
 import re
 
 # A plain search for these is far quicker than the pattern, and most texts have none.
-_FRAGMENTS = (b"eprecat", b"EPRECAT", b"FutureWarning", b"RemovedIn", b"be removed in")
+_FRAGMENTS = (b"eprecat", b"EPRECAT", b"FutureWarning", b"RemovedIn", b"be removed in", b"has been ")
 _DEPRECATED = re.compile(
     rb"(?<!not )(?<!no longer )(?:[dD]eprecat|DEPRECAT)|FutureWarning|RemovedIn"
-    rb"|will be removed in (?:(?:a|the) (?:future|next)|(?:[\w-]+ )?v?\d)"
+    rb"|will be removed in (?:(?:a|the) (?:future|next)|(?:[\w-]+ )?v?\d)|has been (?:moved to|renamed|removed)"
 )
 
 

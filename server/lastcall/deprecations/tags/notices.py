@@ -1,6 +1,5 @@
 """Finds the `@deprecated` tag that applies to a use."""
 
-import re
 from collections.abc import Set as AbstractSet
 from pathlib import Path
 from typing import NamedTuple
@@ -12,10 +11,6 @@ from lastcall.semantic.lookup.modules import Module
 from lastcall.semantic.lookup.reach import Reach
 from lastcall.semantic.lookup.routes import Lookup, Reached
 from lastcall.semantic.lookup.values import Declared, Symbol, Values
-
-# A bundler's `Cart$1`, and the stand-in names of a summary.
-_NOT_OF_THE_NAME = re.compile(r"\$\d+\b|<=>\.|[<>]")
-_MINIFIED_LENGTH = 2
 
 
 class Tag(NamedTuple):
@@ -85,7 +80,7 @@ def notice_of(tag: Tag, symbol: Symbol, *, is_whole: bool = True) -> Notice:
     removal = removal_in(tag.text)
     return Notice(
         package=tag.module.package,
-        name=_public_name(symbol),
+        name=symbol.public_name,
         text=plain(tag.text),
         path=tag.module.path,
         line=tag.line,
@@ -94,14 +89,6 @@ def notice_of(tag: Tag, symbol: Symbol, *, is_whole: bool = True) -> Notice:
         removed_after=removal.last_day,
         is_whole=is_whole,
     )
-
-
-def _public_name(symbol: Symbol) -> str:
-    """The dotted name, ending in the exported name and not in one that a bundler chose, such as `a` or `Cart$1`."""
-    names = (hop.name for hop in symbol.hops if hop.name != "default" and len(hop.name) > _MINIFIED_LENGTH)
-    exported = next(names, symbol.name)
-    name = _NOT_OF_THE_NAME.sub("", symbol._replace(name=exported).dotted_name)
-    return "default" if name == "=" else name
 
 
 def _is_own(symbol: Symbol) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lastcall.deprecations.notice import Kind, Shown, Use
 from lastcall.semantic.lookup.routes import Lookup
-from lastcall.semantic.lookup.signatures import parameters_of
+from lastcall.semantic.lookup.signatures import mismatches, parameters_of
 from lastcall.semantic.lookup.values import Declared, Object, Opaque, Routine, Value, Values
 from lastcall.syntax.summary import CALL, CONSTRUCT, INDEX, Constant
 
@@ -41,9 +41,7 @@ def possible_overloads(lookup: Lookup, importer: Path, use: Use, overloads: tupl
 
 
 def takes_count(overload: Declared, count: int) -> bool:
-    parameters = parameters_of(overload)
-    has_room = count <= len(parameters) or any(parameter.kind == "rest" for parameter in parameters)
-    return has_room and all(parameter.is_optional for parameter in parameters[count:])
+    return not mismatches(parameters_of(overload), count)
 
 
 def _may_take_any(lookup: Lookup, overload: Declared, position: int) -> bool:

@@ -78,6 +78,8 @@ def _quietly(run: Evaluation, owner: Value, accessor: Value, arguments: Argument
 
 
 def _of_module(run: Evaluation, module: Globals, name: str) -> Value:
+    if name == "__dict__":
+        return Wrapper("globals", module)
     found = module.name if name == "__name__" else run.names.exported(module, name)
     if found is not MISSING:
         return found
@@ -87,8 +89,9 @@ def _of_module(run: Evaluation, module: Globals, name: str) -> Value:
     if found is not MISSING:
         return found
     if getattr_ is MISSING:
-        return Symbolic(name=f"{module.name}.{name}")
-    if run.stack:
+        is_absent = run.explains_errors and run.names.binds(module, name) is False
+        return MISSING if is_absent else Symbolic(name=f"{module.name}.{name}")
+    if run.stack and not (run.explains_errors and run.names.binds(module, name) is False):
         return run.names.module_getattr(module, name)
     try:
         return run.call(getattr_, Arguments((name,)))

@@ -1,6 +1,5 @@
 """Finds the statement that binds a name when the program runs, through imports, without evaluating anything."""
 
-import re
 import sys
 from typing import NamedTuple
 
@@ -10,7 +9,6 @@ from lastcall.syntax.deprecation_words import is_about_warnings
 from lastcall.syntax.python.summary_code import ModuleCode, code_in, module_code_in
 from lastcall.syntax.summary import Declaration
 
-ABOUT_WARNING = re.compile(r"warn|deprecat", re.I)
 _MAX_HOPS = 16
 
 
@@ -150,6 +148,3 @@ class Bindings:
                 if found:
                     return found
         return None
-
-
-Declared = DeclaredName

@@ -45,7 +45,7 @@ _MAX_VERDICTS = 10_000
 class PythonNotices:
     def __init__(self, lookup: Lookup) -> None:
         self._lookup = lookup
-        self.program = Program(lookup.modules)
+        self.program = Program(lookup)
         self.values = UseValues(lookup, self.program)
         self._decided: dict[Hashable, list[verdicts.Verdict]] = {}
         self._import_warnings = cache(partial(verdicts.of_import, self.program))

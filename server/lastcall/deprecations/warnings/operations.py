@@ -137,6 +137,9 @@ def compared(run: Evaluation, sign: ast.cmpop, left: Value, right: Value) -> Val
     if isinstance(sign, ast.Is | ast.IsNot):
         same = is_same(left, right)
         return Symbolic(bool) if same is None else same == isinstance(sign, ast.Is)
+    if isinstance(right, Wrapper) and right.kind == "globals" and isinstance(left, str):
+        is_bound = run.names.binds(right.inner, left)
+        return Symbolic(bool) if is_bound is None else is_bound == isinstance(sign, ast.In)
     if isinstance(sign, ast.In | ast.NotIn) and isinstance(right, set | frozenset) and isinstance(left, Symbolic):
         right = list(right)
     is_look_up = isinstance(sign, ast.In | ast.NotIn) and isinstance(run.current(right), dict | set | frozenset)
@@ -149,6 +152,9 @@ def method(run: Evaluation, owner: Value, name: str, arguments: Arguments) -> Va
         return _formatted(run, str(owner), arguments)
     if isinstance(owner, Symbolic) and name in _REWORDING and owner.text != HOLE:
         owner = str(owner)
+    if isinstance(owner, Symbolic) and owner.name == "sys.modules" and name == "__getitem__" and run.stack:
+        key = arguments.get(0)
+        return run.names.module(run.stack[-1].globals, key) if isinstance(key, str) else run.unknown()
     if isinstance(owner, Wrapper) and owner.kind == "globals" and name in ("__getitem__", "get"):
         key = arguments.get(0)
         found = run.names.member(owner.inner, key) if isinstance(key, str) else MISSING

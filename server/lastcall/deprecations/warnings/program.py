@@ -26,18 +26,20 @@ from lastcall.deprecations.warnings.values import (
     Value,
     Wrapper,
 )
-from lastcall.semantic.lookup.modules import Modules
+from lastcall.semantic.lookup.presence import Found, Unknown, member_presence
+from lastcall.semantic.lookup.routes import Lookup
 from lastcall.syntax.python import conventions
 from lastcall.syntax.python.summary_code import code_in
-from lastcall.syntax.summary import Declaration
+from lastcall.syntax.summary import COMPUTED_MODULES, GETATTR, Declaration
 
 # How many declarations may wait for each other's values.
 MAX_PENDING = 16
 
 
 class Program(Namespaces):
-    def __init__(self, modules: Modules) -> None:
-        self.bindings = Bindings(modules)
+    def __init__(self, lookup: Lookup) -> None:
+        self._lookup = lookup
+        self.bindings = Bindings(lookup.modules)
         self.prefilter = Prefilter(self.bindings)
         self.escaped = {}
         self._pending: set[tuple[Namespace, int]] = set()
@@ -60,6 +62,12 @@ class Program(Namespaces):
     def exported(self, module: Globals, name: str) -> Value:
         found = self.bindings.exported(module, name)
         return MISSING if isinstance(found, ModuleGetattr) else self.value(found)
+
+    def binds(self, module: Globals, name: str) -> bool | None:
+        found = member_presence(self._lookup, (self._lookup.types.names.scope_of(module.module),), name)
+        if isinstance(found, Unknown):
+            return False if found.undeclared and found.gaps <= {GETATTR, COMPUTED_MODULES} else None
+        return isinstance(found, Found)
 
     def type_checking_import(self, module: Globals, name: str) -> Value:
         found = self.bindings.type_checking_import(module, name)

@@ -108,6 +108,10 @@ class Namespaces(ABC):
         """A module's name or submodule, or else `MISSING`."""
 
     @abstractmethod
+    def binds(self, module: Globals, name: str) -> bool | None:
+        """Whether the module has the name without the help of a `__getattr__`."""
+
+    @abstractmethod
     def type_checking_import(self, module: Globals, name: str) -> Value:
         """What the module tells type checkers of a name that it loads on demand, or else `MISSING`."""
 
@@ -267,6 +271,3 @@ class Evaluation(ABC):
 
 # The key among an instance's attributes which says that it may have more than those.
 FORGOTTEN = "*"
-
-
-Run = Evaluation

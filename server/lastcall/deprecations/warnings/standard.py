@@ -21,6 +21,7 @@ from lastcall.deprecations.warnings.values import (
     Class,
     Closure,
     Frame,
+    Globals,
     HasAttributes,
     InstanceValue,
     Partial,
@@ -82,10 +83,14 @@ def _answer(holds: bool | None) -> Value:
 
 
 def _getattr(run: Evaluation, given: Arguments) -> Value:
-    name = given.get(1)
-    found = run.attribute(given.get(0), name) if isinstance(name, str) else run.unknown()
+    owner, name = given.get(0), given.get(1)
+    found = run.attribute(owner, name) if isinstance(name, str) else run.unknown()
+    is_of_module = isinstance(owner, Globals) and isinstance(name, str)
     if found is MISSING and len(given.positional) < 3:
-        raise Raised(AttributeError)
+        text = f"module {owner.name!r} has no attribute {name!r}" if is_of_module else None
+        raise Raised(AttributeError, text, run.stack[-1] if run.stack else None)
+    if is_of_module and found is not MISSING and isinstance(found, Symbolic) and not run.names.binds(owner, name):
+        return run.unknown()
     return given.get(2) if found is MISSING else found
 
 
@@ -235,7 +240,7 @@ MODELS: dict[str, _Model] = {
     "builtins.len": _length,
     "builtins.map": _map,
     "builtins.next": _next,
-    "builtins.object": lambda *_: InstanceValue(object, is_new=True),
+    "builtins.object": lambda run, _: InstanceValue(object, is_new=True, is_local=bool(run.stack)),
     "builtins.object.__init__": lambda *_: None,
     "builtins.property": _property,
     "builtins.repr": lambda run, given: operations.text_of(run, given.get(0), is_quoted=True),
@@ -244,6 +249,9 @@ MODELS: dict[str, _Model] = {
     "builtins.staticmethod": lambda _, given: Wrapper("staticmethod", given.get(0)),
     "builtins.str": lambda run, given: operations.text_of(run, given.get(0, default="")),
     "builtins.type": lambda run, given: classes.class_of(run, given.get(0)) if len(given.values) == 1 else UNKNOWN,
+    "builtins.vars": lambda run, given: (
+        run.attribute(given.get(0), "__dict__") if isinstance(given.get(0), Globals) else run.unknown()
+    ),
     "asyncio.iscoroutinefunction": _is_async,
     "collections.OrderedDict": _native(dict),
     "functools.partial": _partial,

@@ -123,6 +123,8 @@ class InstanceValue(HasAttributes):
     of: Value
     is_new: bool = False
     is_given: bool = False
+    # A running function made it as a marker, so no module holds it.
+    is_local: bool = False
 
     def __eq__(self, other: object) -> bool:
         return is_same(self, other) or (False if is_marker(self) or is_marker(other) else _undecided())
@@ -255,6 +257,8 @@ def is_same(left: Value, right: Value) -> bool | None:
             return True
         is_plain = any(each.is_given or each.kind for each in (left, right))
         return False if is_plain and (is_marker(left) or is_marker(right)) else None
+    if left.name and isinstance(right, InstanceValue) and right.is_local:
+        return False
     if right is None and left.may_be_none:
         return None
     if is_marker(left) or (left.is_given and (right is None or is_marker(right) or left.differs_from(right))):
@@ -293,9 +297,3 @@ def as_text(text: str) -> Value:
 def readable(text: str) -> str:
     """The text with "…" for each piece that is not known."""
     return re.sub(f"{HOLE}[{HOLE} ]*{HOLE}|{HOLE}", "…", text.replace(GUESS, ""))
-
-
-Function = Closure
-Instance = InstanceValue
-Unknown = Symbolic
-Thing = HasAttributes

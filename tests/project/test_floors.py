@@ -150,7 +150,7 @@ def test_a_conda_environment_gives_a_floor_and_is_left_to_the_user(acme, name, t
 
 
 def test_a_requirements_file_that_cannot_be_read_is_named(acme):
-    outcome = acme.with_rule(NEEDS, {"requirements.txt": "acme>=1.9\n".encode("utf-16")}).project.run("check")
+    outcome = acme.with_rule(NEEDS, {"requirements.txt": "acme>=1.9 # é\n".encode("latin-1")}).project.run("check")
     assert "requirements.txt: Its requirements are not used. The file is not valid UTF-8" in outcome.err
 
 

@@ -26,6 +26,11 @@ PROJECT_MARKS = frozenset(
 
 # A virtual environment may have these though nobody asked for them.
 _PREINSTALLED = ("pip", "setuptools", "wheel")
+# The files that make a folder a package, and the keys that hold its name.
+_NAMED_BY = {
+    "python": (["pyproject.toml", "setup.py"], ["project.name", "tool.poetry.name"]),
+    "typescript": (["package.json"], ["name"]),
+}
 _NOT_FOUND: dict[Language, str] = {
     "python": "no Python environment was found (.venv, VIRTUAL_ENV, CONDA_PREFIX or --environment)",
     "typescript": "no node_modules folder was found",
@@ -112,6 +117,14 @@ class Environment:
         if marked:
             return marked[-1]
         return next((each for each in folders if not self.files.exists(each / "__init__.py")), folder)
+
+    def project_name(self, folder: Path, language: Language) -> str:
+        """The name in the nearest manifest, which the rules for the project's own deprecations start with."""
+        names, keys = _NAMED_BY[language]
+        path = self.files.nearest(folder, *names)
+        manifest = self.files.manifest(path) if path else None
+        entries = map(manifest.get, keys) if manifest else ()
+        return next((entry.text for entry in entries if entry and entry.text), "project")
 
     def workspace_root(self, package: Path) -> Path:
         """The top of the npm workspace that a package is a member of, else the package's own folder."""

@@ -14,10 +14,7 @@ from lastcall.syntax import language_of
 from lastcall.syntax.source import Source
 from lastcall.syntax.typescript import loading
 
-# These also match in strings and comments, which only costs a look at the file.
-_FROM_IMPORT = re.compile(r"\bfrom\s*([\w.]+)[\s\\]*import\b\s*(\((?:#.*|[^)#])*|(?:\\\s*|[^\r\n#;])*)")
-_IMPORT = re.compile(r"(?:^|[;:])[ \t]*import[\s\\]+((?:\\\s*|[^\r\n#;])*)", re.MULTILINE)
-_IMPORT_CALL = re.compile(r"""\b(?:import_module|__import__|importorskip)\(\s*(?:["']([\w.]+)["']\s*[,)])?""")
+_COMPUTED_IMPORT = re.compile(rb"""\b(?:import_module|__import__|importorskip)\(\s*+(?!["'][\w.]+["']\s*[,)])""")
 
 
 class Importers:
@@ -124,15 +121,8 @@ def _script_specifiers(source: Source) -> Iterator[str | None]:
 
 def _python_specifiers(source: Source) -> Iterator[str | None]:
     """`from a.b import c` may load `a`, `a.b` and `a.b.c`."""
-    text = str(source.text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    dotted = [name for names in _IMPORT.findall(text) for name in re.findall(r"[\w.]+", names)]
-    for module, names in _FROM_IMPORT.findall(text):
-        prefix = module if module.endswith(".") else f"{module}."
-        dotted += [module, *(prefix + name for name in re.findall(r"\w+", names))]
-    for name in _IMPORT_CALL.findall(text):
-        dotted.append(name)
-        if not name:
-            yield None
-    for name in filter(None, dotted):
+    for name in source.specifiers:
         yield name
         yield from (name[: dot.start()] for dot in re.finditer(r"(?<=\w)\.", name))
+    if _COMPUTED_IMPORT.search(source.text.data):
+        yield None

@@ -1,0 +1,1 @@
+"""Warnings that `lastcall record` saw in a run, as findings."""

@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from lastcall.analysis.findings import Analysis, Finding
+from lastcall.deprecations.context import Context
 from lastcall.deprecations.drafts import merged
 from lastcall.fixes.changes.awaits import follows_callers
 from lastcall.fixes.fixer import applied
+from lastcall.fixes.verification.protected import Protected
 from lastcall.interruptions import checkpoint
 from lastcall.model import FileEdits, Fix, Withheld
 from lastcall.syntax.document import Document
@@ -54,7 +56,16 @@ def all_fixes(analysis: Analysis, finding: Finding) -> bool:
 
 
 def fixes_on_save(analysis: Analysis, finding: Finding) -> bool:
-    return analysis.policy.runs_on_save(finding.rule) and safe_fixes(analysis, finding)
+    """Whether the fix is safe, and changes only code whose rules run on save."""
+    if not (analysis.policy.runs_on_save(finding.rule) and safe_fixes(analysis, finding)):
+        return False
+    match, draft = finding.match, analysis.draft(finding)
+    return bool(match and draft and not match.context.once(_not_on_save, analysis).changed_by(match, draft))
+
+
+def _not_on_save(_: Context, analysis: Analysis) -> Protected:
+    held_back = (each.match for each in analysis.findings if not analysis.policy.runs_on_save(each.rule))
+    return Protected(filter(None, held_back), ())
 
 
 def fix_all(scratch: Scratch, paths: Iterable[Path], wanted: Wanted) -> Fixed:

@@ -1,5 +1,7 @@
 """Finds the argument or the defined value that a rule is about, and tests what it holds."""
 
+import re
+
 from tree_sitter import Node
 
 from lastcall.deprecations.context import Match
@@ -10,7 +12,9 @@ from lastcall.syntax.document import field, parts
 from lastcall.syntax.names import Reference
 from lastcall.syntax.source import Source
 from lastcall.syntax.terms import Argument, Call
+from lastcall.syntax.typescript.kinds import kind_of
 
+_BYTES = re.compile(r"r?br?['\"]", re.IGNORECASE)
 _TYPES = {
     "string": ("string", "concatenated_string", "template_string"),
     "integer": ("integer", "number"),
@@ -52,6 +56,14 @@ def list_items(value: Node) -> list[Argument]:
     return [Argument(item, item) for item in parts(value)] if value.type in ("list", "tuple", "array") else []
 
 
+def item_code(rule: Rule) -> str | None:
+    """The code for one item, if the rule's `set_code` makes a list. Such a list can join another."""
+    code = rule.set_code or ""
+    if rule.each:
+        return code or None
+    return code[1:-1] if code.startswith("[") and code.endswith("]") else None
+
+
 def matching_value(match: Match, keys: Rule | ArgumentChange, value: Node) -> str | None:
     """The value as a message shows it, if it is one of those that the `equals` keys name."""
     source, context = match.source, match.context
@@ -60,7 +72,9 @@ def matching_value(match: Match, keys: Rule | ArgumentChange, value: Node) -> st
     if text is not None and (text in listed(keys.equals) or keys.equals_type == "string"):
         return text
     written = " ".join(source.string(value).split())
-    if keys.equals_type and value.type in _TYPES[keys.equals_type]:
+    if keys.equals_type and value.type in _TYPES[keys.equals_type] and not _BYTES.match(written):
+        return written
+    if keys.equals_type and source.language == "typescript" and kind_of(source, value) == keys.equals_type:
         return written
     for code in listed(keys.equals_code):
         if is_symbol(code):

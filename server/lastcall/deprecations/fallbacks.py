@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
+from lastcall.deprecations.arguments import item_code
 from lastcall.deprecations.context import Match
 from lastcall.deprecations.version_tests import is_older_side, may_test_version
 from lastcall.packs.routes import last_name
@@ -15,11 +16,12 @@ from lastcall.syntax.source import Source
 
 # A larger piece of code is a `try` block, whose variables are not feature tests.
 _MAX_TEST_BYTES = 200
+_MEMBERS = ("attribute", "member_expression")
 
 
 def is_fallback(match: Match) -> bool:
     """Whether this code is there for older versions: behind a test of the version, or of what the library has."""
-    signs = (_follows_failed_attempt, _is_behind_version_test, _is_behind_feature_test, _copes_with_removal)
+    signs = (_follows_failed_attempt, _retries, _is_behind_version_test, _is_behind_feature_test, _copes_with_removal)
     return any(sign(match) for sign in signs)
 
 
@@ -38,6 +40,25 @@ def _copes_with_removal(match: Match) -> bool:
         source.mentions(parts(handler)[0], ["ImportError", "ModuleNotFoundError"])
         and not any(each.type == "raise_statement" for each in parts(parts(handler)[-1]))
         for handler in handlers
+    )
+
+
+def _retries(match: Match) -> bool:
+    """Whether Python code asks the same object again, after one statement found that it lacks a member or a keyword."""
+    source, reference = match.source, match.reference
+    if source.language != "python" or not source.has_word("TypeError" if match.argument else "AttributeError"):
+        return False
+    handler = source.enclosing(reference.node, ("except_clause", "function_definition"))
+    caught, attempt = field(handler, "value"), field(handler.parent, "body") if handler else None
+    if caught is None or attempt is None or len(parts(attempt)) > 1:
+        return False
+    if match.argument:
+        return source.mentions(caught, ["TypeError"]) and source.mentions(attempt, [reference.name])
+    # Where the replacement is known, only an attempt at that one counts.
+    if reference.receiver is None or match.rule.successors(match.symbol):
+        return False
+    return source.mentions(caught, ["AttributeError"]) and f"{source.string(reference.receiver)}." in source.string(
+        attempt
     )
 
 
@@ -86,16 +107,34 @@ def _follows_failed_attempt(match: Match) -> bool:
     if not any(map(match.source.has_text, names)):
         return False
     if reference.role == "definition" and reference.receiver:
-        return any(match.source.member(reference.receiver, name) is not None for name in names)
+        is_beside = any(match.source.member(reference.receiver, name) is not None for name in names)
+        return is_beside and item_code(rule) is None
     tried = match.source.tried_before(reference.node)
     return any(failed and _is_about(match.source, code, names) for code, failed in tried)
 
 
 def tests_of_old_name(match: Match) -> list[Node]:
-    """Where the conditions around a use ask whether the old API is there."""
+    """Where the conditions around a use ask whether the old API is there, themselves or by way of a variable."""
     source = match.source
-    mentions = (node for test, _ in _conditions(match) for node in source.occurrences(match.name, test))
-    return [node for node in mentions if not _is_called(source, node)]
+    # Code that runs where a plain test for the member fails is not protected by it.
+    tests = [test for test, has_failed in _conditions(match) if not has_failed or test.type not in _MEMBERS]
+    variables = filter(None, (source.variable(test) for test in tests if test.type == "identifier"))
+    tests += [binding.term for each in variables for binding in each.bindings if isinstance(binding.term, Node)]
+    mentions = (node for test in tests for node in source.occurrences(match.name, test))
+    return [node for node in mentions if node != match.reference.node and _asks_for(match, node)]
+
+
+def _asks_for(match: Match, name: Node) -> bool:
+    """Whether this mention of the name, in a condition, may be a test that it is there."""
+    source, reference = match.source, match.source.reference(name)
+    if reference is None:
+        outer = source.enclosing(name, ("binary_expression", "call", "call_expression"))
+        asking = source.string(field(outer, "operator") or field(outer, "function"))
+        return asking == "in" or asking.endswith(("hasattr", "hasOwn", "hasOwnProperty"))
+    outer = reference.expression.parent
+    # As in `isinstance(value, Mapping)`.
+    is_argument = source.language == "python" and outer is not None and outer.type in ("argument_list", "tuple")
+    return reference.role == match.reference.role and not is_argument and not _is_called(source, name)
 
 
 def _is_called(source: Source, name: Node) -> bool:

@@ -9,7 +9,9 @@ from lastcall.packs.rules import Rule
 from lastcall.packs.schema import listed
 from lastcall.syntax.document import field, parts
 from lastcall.syntax.names import Reference
+from lastcall.syntax.python.kinds import names_class
 from lastcall.syntax.source import Source
+from lastcall.syntax.terms import Member
 from lastcall.versions import is_older
 
 
@@ -18,7 +20,11 @@ def narrowed(match: Match) -> Match | None:
     rule = match.rule
     if any(map(match.source.has_text, listed(rule.unless_file_has))):
         return None
-    if rule.used_as and rule.used_as != _kind_of_use(match):
+    if _passes_object(match):
+        match = match.but(passes_object=True)
+    if rule.used_as and not _is_used_as(match, rule.used_as):
+        return None
+    if rule.with_key and not _passes_key(match, rule.with_key):
         return None
     if rule.unless_key and not _lacks_keys(match, listed(rule.unless_key)):
         return None
@@ -71,6 +77,19 @@ def is_defined_beside(match: Match, name: str) -> bool:
     return name in named or source.member(holder, name) is not None
 
 
+def _passes_object(match: Match) -> bool:
+    """Whether a pack's method is called through its class. A notice counts the arguments as they are written."""
+    source, receiver = match.source, match.reference.receiver
+    if source.language != "python" or not match.rule.pack.rules or not (receiver and names_class(source, receiver)):
+        return False
+    first = match.call.argument(0) if match.call else None
+    if first is None:
+        return False
+    # A root is an object. Any other class may have class methods, so there the argument decides.
+    is_of_root = match.symbol.startswith("@")
+    return is_of_root or match.context.evidence(Member(first.value, match.reference.name), match.symbol) == "proven"
+
+
 def _at_value(match: Match) -> Match | None:
     rule = match.rule
     if rule.arg is not None:
@@ -92,6 +111,19 @@ def _at_value(match: Match) -> Match | None:
         if (shown := matching_value(match, rule, candidate.value)) is not None:
             return match.at(candidate.value, argument=candidate, name=shown)
     return None
+
+
+def _is_used_as(match: Match, kind: str) -> bool:
+    if kind == "call-without-new":
+        return match.call is not None and match.call.node.type == "call_expression"
+    return kind == _kind_of_use(match)
+
+
+def _passes_key(match: Match, key: str) -> bool:
+    """Whether the call plainly passes the key, in any object literal too, with a value other than false."""
+    source, arguments = match.source, match.call.arguments if match.call else []
+    given = [*arguments, *(entry for argument in arguments for entry in source.entries(argument.value) or ())]
+    return any(each.keyword == key and source.string(each.value).lower() != "false" for each in given)
 
 
 def _kind_of_use(match: Match) -> str | None:

@@ -8,7 +8,8 @@ from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.drafts import Draft, merged
 from lastcall.fixes.changes.awaits import follows_callers
 from lastcall.fixes.grading import drafted, planned
-from lastcall.fixes.verification import outcome_of, vet
+from lastcall.fixes.verification.checks import outcome_of, vet
+from lastcall.fixes.verification.guards import Guards
 from lastcall.fixes.verification.mends import keep_names
 from lastcall.fixes.verification.protected import Protected
 from lastcall.model import Fix, LastcallError, Withheld
@@ -28,6 +29,7 @@ class Fixer:
     def __init__(self, shown: list[Match], ignored: list[Match], report: Callable[[Rule, Exception], str]) -> None:
         self._shown = shown
         self._protected = Protected(ignored, (match for match in shown if match.fallback))
+        self._guards = Guards([*ignored, *shown])
         self._report = report
         self._outcomes: dict[Match, Verified | Withheld | None] = {}
         self._imports: dict[tuple[Rule, ImportItem], Match] = {}
@@ -72,7 +74,7 @@ class Fixer:
         draft = drafted(match)
         if not isinstance(draft, Draft):
             return draft
-        return vet(match, draft, self._protected) or _planned(match, draft)
+        return vet(match, draft, self._protected, self._guards) or _planned(match, draft)
 
     def _faulty(self, context: Context, together: Draft, drafts: Sequence[Draft]) -> list[Draft]:
         """Halves the drafts until each fault is found, so a file in which all is well is parsed once."""

@@ -7,7 +7,7 @@ from lastcall.deprecations.drafts import Draft, FileDraft
 from lastcall.fixes.changes import declared_change
 from lastcall.fixes.changes.mocks import change_mock, mock_of
 from lastcall.fixes.hosts import require_version
-from lastcall.fixes.imports import with_imports
+from lastcall.fixes.unused import complete_edits
 from lastcall.model import FileEdits, Fix, Withheld
 from lastcall.syntax.source import Source
 from lastcall.text import Edit, in_order
@@ -32,8 +32,8 @@ def drafted(match: Match) -> Draft | Withheld | None:
         return draft
     if any(file.document.is_broken(edit.span) for file in draft.files.values() for edit in file.edits):
         return Withheld("Some of the code that the fix would change does not parse yet.")
-    draft.reasons += _doubts(match, draft)
-    if rule.needs and not match.suits_older_hosts:
+    draft.reasons += _review_reasons(match, draft)
+    if not match.suits_older_hosts:
         if withheld := require_version(match, rule.needs, draft):
             return withheld
         if draft.needs:
@@ -45,11 +45,12 @@ def planned(draft: Draft, context: Context) -> Fix:
     changes, reasons = [], list(draft.reasons)
     for file in draft.files.values():
         document = file.document
-        edits = in_order(with_imports(context, file))
+        edits = in_order(complete_edits(context, file, reasons))
         if _loses_comment(file, edits):
             reasons.append("A comment would be lost.")
         edits = [edit for edit in edits if document.text[edit.span] != edit.text]
-        changes += [FileEdits(document.path, document.text, tuple(edits))] if edits else []
+        if edits:
+            changes.append(FileEdits(document.path, document.text, tuple(edits)))
     return Fix(draft.title, tuple(changes), tuple(dict.fromkeys(reasons)))
 
 
@@ -65,7 +66,7 @@ def _loses_comment(file: FileDraft, edits: list[Edit]) -> bool:
     return False
 
 
-def _doubts(match: Match, draft: Draft) -> Iterator[str]:
+def _review_reasons(match: Match, draft: Draft) -> Iterator[str]:
     rule, document = match.rule, match.context.document
     if rule.fix != "safe":
         yield rule.risk or "The rule does not promise that its fix keeps behaviour."

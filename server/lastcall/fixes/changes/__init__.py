@@ -6,12 +6,13 @@ from lastcall.fixes.changes.arguments import change_arguments
 from lastcall.fixes.changes.awaits import awaited_rename
 from lastcall.fixes.changes.homes import usual_home
 from lastcall.fixes.changes.modules import move_module
-from lastcall.fixes.changes.renames import rename, respell, title_of
+from lastcall.fixes.changes.renames import move_import, rename, respell, title_of
 from lastcall.fixes.changes.splits import split_import
 from lastcall.fixes.changes.templates import from_template, replace_by_builtin
 from lastcall.fixes.changes.uses import at_every_use
 from lastcall.fixes.changes.values import change_definition, change_entry
 from lastcall.model import Withheld
+from lastcall.packs.routes import last_name
 from lastcall.packs.schema import listed
 
 _BUILT_IN = "builtins#"
@@ -55,17 +56,30 @@ def _new_symbol(match: Match) -> str | None:
 
 def _change_call(match: Match) -> Draft | Withheld:
     """Changes the arguments and, for a rule with no `arg`, renames what is called."""
+    new, item = None if match.argument else _new_symbol(match), match.item
+    if item and new and last_name(new) == item.name:
+        # The new import needs the old one's name, so all the uses go over at once.
+        imported = match.but(code=match.source.item_reference(item))
+        moved, calls = Draft(title_of(match, new)), at_every_use(imported, lambda use: _with_new_arguments(use, new))
+        if isinstance(calls, Withheld):
+            return calls
+        refusal = move_import(imported, item, new, moved)
+        moved.absorb(calls)
+        return refusal or moved
     if match.reference.role == "import":
         return at_every_use(match, _change_call)
-    new = None if match.argument else _new_symbol(match)
+    draft = _with_new_arguments(match, new)
+    if isinstance(draft, Withheld):
+        return draft
+    if new and (refusal := respell(match, match.reference, new, draft)):
+        return refusal
+    return draft if draft.files else Withheld("This call has nothing that the rule's fix would change.")
+
+
+def _with_new_arguments(match: Match, new: str | None) -> Draft | Withheld:
     draft = Draft(title_of(match, new) if new else "")
-    refusal = None
     if match.call and not (match.call.indirect and match.rule.add):
-        refusal = change_arguments(match, match.call, draft)
-    elif match.rule.add or new is None:
-        refusal = Withheld(f"The fix is offered where `{match.name}` is called directly.")
-    else:
-        draft.review(f"`{match.name}` is not called here, so the arguments that it gets cannot be changed.")
-    if new and not refusal:
-        refusal = respell(match, match.reference, new, draft)
-    return refusal or (draft if draft.files else Withheld("This call has nothing that the rule's fix would change."))
+        return change_arguments(match, match.call, draft) or draft
+    if match.rule.add or new is None:
+        return Withheld(f"The fix is offered where `{match.name}` is called directly.")
+    return draft.review(f"`{match.name}` is not called here, so the arguments that it gets cannot be changed.")

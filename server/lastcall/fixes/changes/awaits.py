@@ -40,7 +40,8 @@ def await_call(match: Match, new: str, draft: Draft) -> Withheld | None:
     if source.language == "typescript" and (hazard := awaits.hazard(source, call)):
         draft.review(hazard)
     for node in tests_of_old_name(match):
-        draft.review(f"The call is guarded by a test for `{match.name}`.")
+        if match.reference.role == "name":
+            draft.review(f"The call is guarded by a test for `{match.name}`.")
         reference = source.reference(node)
         for test in matches_at(match.context, reference) if reference else []:
             if test.rule.id == match.rule.id and (refusal := respell(test, test.reference, new, draft)):
@@ -60,7 +61,9 @@ def allow_await(match: Match, draft: Draft) -> Withheld | None:
     elif consequence := must_stay_synchronous(match.context, function):
         return Withheld(f"The function around this call must stay synchronous: {consequence}")
     for symbol in match.context.pack.spec.writes:
-        for write in match.context.references_to(symbol) if source.has_word(last_name(symbol)) else []:
+        if not source.has_word(last_name(symbol)):
+            continue
+        for write in match.context.references_to(symbol):
             if within(write.node, function) and write.name != match.name:
                 draft.review(f"The function also writes with `{write.name}`, and other work can now run in between.")
     draft.title += draft.reach

@@ -32,7 +32,7 @@ def rename(match: Match, new: str) -> Draft | Withheld:
         refusal = move_import(match, match.item, new, draft)
     else:
         refusal = respell(match, reference, new, draft)
-    if last_name(new) != match.name and tests_of_old_name(match):
+    if reference.role == "name" and tests_of_old_name(match):
         draft.review(f"A condition around this use tests for `{match.name}`.")
     return refusal or draft
 
@@ -160,7 +160,7 @@ def _imported_whole(
 
 def import_at_head(source: Source, expression: Node) -> ImportItem | None:
     """The import of the `a` in `a.b.c()`."""
-    head = _head(expression)
+    head = head_of(expression)
     variable = source.variable(head) if source.reads_variable(head) else None
     items = [binding.item for binding in variable.bindings if binding.item] if variable else []
     written = "".join(source.string(expression).split())
@@ -169,7 +169,8 @@ def import_at_head(source: Source, expression: Node) -> ImportItem | None:
     return item if item and item.statement.module is not None else None
 
 
-def _head(expression: Node) -> Node:
+def head_of(expression: Node) -> Node:
+    """The `a` of `a.b.c()`."""
     while expression.named_child_count:
         expression = expression.named_children[0]
     return expression
@@ -178,6 +179,8 @@ def _head(expression: Node) -> Node:
 def is_free(source: Source, module: str | None, name: str, places: list[Node], local: str | None = None) -> bool:
     """Whether `local` can mean this import at all of these places without changing what other code means."""
     local = local or name
+    if local == name and _is_before_star_import(source, module, places):
+        return False
     if not source.has_word(local):
         return True
     for place in places:
@@ -187,6 +190,15 @@ def is_free(source: Source, module: str | None, name: str, places: list[Node], l
                 return False
     globals_ = (node for node in source.occurrences(local) if source.reads_variable(node))
     return all(source.variable(node) for node in globals_)
+
+
+def _is_before_star_import(source: Source, module: str | None, places: list[Node]) -> bool:
+    """Whether an import from `module` may be written above a star import, which may bind any name again."""
+    stars = [each for other in source.star_imports() for each in source.imports_with(other.partition(".")[0])]
+    last = max((each.node.start_byte for each in stars if not each.items and each.module != module), default=0)
+    heads = (import_at_head(source, place) for place in places[:1] if last)
+    homes = [each.node for each in source.top_imports if each.module == module]
+    return any(node.start_byte < last for node in (*homes, *places, *(head.node for head in heads if head)))
 
 
 def _steps(symbol: str) -> list[str]:
@@ -224,8 +236,6 @@ def _respell_members(
         return Withheld("The member is named by a string.")
     if first.receiver:
         receiver, declared = match.context.value(first.receiver), match.context.resolver.declared
-        if first is reference and match.call and any(found.kind == "class" for found in receiver.definitions):
-            draft.review(f"The object's class is the project's own, and a subclass may override `{old[0]}`.")
         for shape in receiver.shapes:
             is_behind = declared(shape, old[0]) is not None and declared(shape, new[0]) is None
             if is_behind and not (len(old) == len(new) == 1 and _rename_in_cast(match, shape, new[0], draft)):
@@ -278,9 +288,10 @@ def _respell_by_import(match: Match, reference: Reference, new: str, draft: Draf
     export = catalogue.exports(origin[:-1]).get(name) if catalogue else None
     local = bring_in(source, origin[:-1], name, expression, draft, item, is_type=bool(export and export.is_type))
     draft.edit(source, replacement(expression, ".".join([local, *members])))
-    draft.dropped += [reference.receiver] if reference.receiver else []
+    if reference.receiver:
+        draft.dropped.append(reference.receiver)
     if item:
-        draft.of(source).dropped_uses.append((item, _head(expression)))
+        draft.of(source).dropped_uses.append((item, head_of(expression)))
     return None
 
 
@@ -288,10 +299,7 @@ def _rename_definition(match: Match, name: str) -> Draft | Withheld:
     source, reference = match.source, match.reference
     if reference.receiver and source.member(reference.receiver, name) is not None:
         return Withheld(f"`{name}` is already defined beside it. Merge the two by hand.")
-    draft = Draft(f"Rename to {name}").edit(source, rekeying(source, reference.node, reference.expression, name))
-    if any(other.role == "member" for other in source.references(match.name)):
-        draft.review(f"This file also reads a member named `{match.name}`.")
-    return draft
+    return Draft(f"Rename to {name}").edit(source, rekeying(source, reference.node, reference.expression, name))
 
 
 def rekeying(source: Source, key: Node, member: Node, name: str) -> Edit:

@@ -18,7 +18,9 @@ from lastcall.packs.schema import Names, listed
 from lastcall.packs.templates import ANY_VALUE, PLACEHOLDER, REST, as_code, imported_names, own_name
 from lastcall.syntax import snippets
 from lastcall.syntax.document import replacement
+from lastcall.syntax.python.kinds import is_super, object_of_super
 from lastcall.syntax.source import Source
+from lastcall.syntax.terms import Parameter
 
 _NEW_METHOD = re.compile(r"\$receiver\.(\w+)\(")
 # What follows one of these may run later, or never.
@@ -42,8 +44,9 @@ def from_template(match: Match, templates: Names) -> Draft | Withheld:
     if reference.role not in ("member", "name") or match.via_own_name or (call and call.indirect):
         return Withheld(f"The fix is offered where `{match.name}` is used directly.")
     for template in listed(templates):
-        if (values := _values(match, template)) is not None:
-            return _rewritten(match, template, values)
+        if (found := _values(match, template)) is not None:
+            values = _on_the_object(match, template, found)
+            return values if isinstance(values, Withheld) else _rewritten(match, template, values)
     if call and call.has_unpacked:
         return Withheld("The call unpacks arguments that cannot be seen here.")
     return Withheld("This use does not have the arguments that the rule's rewrite expects.")
@@ -105,15 +108,41 @@ def _values(match: Match, template: str) -> Values | None:
         return values if fits and not match.source.is_assigned(reference.expression) else None
     for name in wanted - {REST, *values}:
         argument = find_argument(match.source, call, rule, int(name) if name.isdecimal() else name)
-        if argument is None or argument not in call.arguments:
+        if argument and argument in call.arguments:
+            values[name] = [argument.value]
+        elif root := _root_in_scope(match, name):
+            values[name] = [root]
+        else:
             return None
-        values[name] = [argument.value]
     rest = [argument.node for argument in call.arguments if [argument.value] not in values.values()]
     if REST in wanted:
         values[REST] = rest
     elif rest:
         return None
     return dict(sorted(values.items(), key=lambda item: item[1][0].start_byte if item[1] else call.node.end_byte))
+
+
+def _root_in_scope(match: Match, name: str) -> Node | None:
+    """The parameter that is named after one of the pack's roots, such as the `request` of a view."""
+    is_root = name in match.rule.pack.spec.roots and name not in (match.rule.parameters or ())
+    variable = match.source.variable(match.reference.node, name) if is_root else None
+    return variable.bindings[0].node if variable and isinstance(variable.bindings[0].term, Parameter) else None
+
+
+def _on_the_object(match: Match, template: str, values: Values) -> Values | Withheld:
+    """The values with the object itself as `$receiver`, where the code has `super()` or the object's class."""
+    source, receiver = match.source, match.reference.receiver
+    methods = len(_NEW_METHOD.findall(template))
+    if match.passes_object:
+        call = source.call(match.reference.expression)
+        itself = call.arguments[0].value if call and "receiver" in values else None
+    elif receiver and is_super(source, receiver) and methods < template.count("$receiver"):
+        itself = object_of_super(source, receiver)
+    else:
+        return values
+    if itself is None or methods:
+        return Withheld(f"`{match.name}` is called through a class, and the rewrite needs the object.")
+    return {**values, "receiver": [itself]}
 
 
 def _rewritten(match: Match, template: str, values: Values) -> Draft | Withheld:
@@ -138,8 +167,7 @@ def _rewritten(match: Match, template: str, values: Values) -> Draft | Withheld:
             return Withheld(f"The rewrite uses `{name}`, which means something else here.")
 
     draft = Draft(f"Rewrite {match.name}")
-    if refusal := _follow_tests(match, template, draft):
-        return refusal
+    _follow_tests(match, template, draft)
     _record_evaluation(template, values, draft)
     if not values.keys() & {"receiver", "callee"}:
         _drop_old_name(match, draft)
@@ -175,16 +203,13 @@ def _drop_old_name(match: Match, draft: Draft) -> None:
         ]
 
 
-def _follow_tests(match: Match, template: str, draft: Draft) -> Withheld | None:
+def _follow_tests(match: Match, template: str, draft: Draft) -> None:
     """A condition that asks for the old method asks for the new one instead."""
-    source = match.source
+    source, method = match.source, _NEW_METHOD.match(template)
     for test in tests_of_old_name(match):
-        draft.review(f"A condition around this use tests for `{match.name}`.")
-        method, tested = _NEW_METHOD.match(template), source.reference(test)
-        if not (method and tested and any(other.rule is match.rule for other in matches_at(match.context, tested))):
-            return Withheld(f"A condition around this use tests for `{match.name}`, and would have to change too.")
-        draft.edit(source, replacement(test, method[1]))
-    return None
+        tested = source.reference(test)
+        if method and tested and any(other.rule is match.rule for other in matches_at(match.context, tested)):
+            draft.edit(source, replacement(test, method[1]))
 
 
 def _record_evaluation(template: str, values: Values, draft: Draft) -> None:

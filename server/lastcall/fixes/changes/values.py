@@ -2,7 +2,9 @@
 
 import json
 
-from lastcall.deprecations.arguments import defined_value, list_items
+from tree_sitter import Node
+
+from lastcall.deprecations.arguments import defined_value, item_code, list_items
 from lastcall.deprecations.context import Match
 from lastcall.deprecations.drafts import Draft
 from lastcall.deprecations.narrowing import is_defined_beside
@@ -55,12 +57,29 @@ def change_definition(match: Match) -> Draft | Withheld:
         return _drop_definition(match, defined)
     if new:
         if is_defined_beside(match, new):
-            return Withheld(f"`{new}` is already defined beside it. Merge the two by hand.")
+            return _merge_lists(match, defined, new)
         draft.edit(source, rekeying(source, reference.node, reference.expression, new))
     for value in list_items(defined.value) if rule.each else [defined]:
         if refusal := set_value(match, rule, value, draft):
             return refusal
     return draft
+
+
+def _merge_lists(match: Match, defined: Argument, new: str) -> Draft | Withheld:
+    """Adds the changed items to the list that is already defined under the new name, and removes the definition."""
+    rule, source, holder = match.rule, match.source, match.reference.receiver
+    variable = source.declared(holder, new) if holder else None
+    existing = variable.bindings[0].term if variable and len(variable.bindings) == 1 else None
+    items = list_items(existing) if isinstance(existing, Node) else []
+    code, draft = item_code(rule), _drop_definition(match, defined)
+    if not (items and code) or isinstance(draft, Withheld):
+        return Withheld(f"`{new}` is already defined beside it. Merge the two by hand.")
+    values = [item.value for item in list_items(defined.value)] if rule.each else [defined.value]
+    added = [filled(match, code, {"value": [each]}, each, draft) for each in values]
+    draft.title = f"Add to {new}"
+    return draft.edit(
+        source, *lists.appending(source.text, lists.list_item(items[-1].node), added, source.line_comment)
+    )
 
 
 def _is_used_by_name(match: Match) -> bool:

@@ -33,7 +33,12 @@ def _by_line(plan: Plan) -> Plan:
 def _statement_edits(source: Source, statement: ImportStatement, plan: StatementPlan) -> list[Edit]:
     edits = []
     if _is_emptied(statement, plan):
-        reusing = next((module for module, names in plan.after.items() if all(new.item.name for new in names)), None)
+        fitting = (
+            module
+            for module, names in plan.after.items()
+            if all(new.item.name and statement.type_only <= new.item.type_only for new in names)
+        )
+        reusing = next(fitting, None)
         # A path in a constant may serve other code too.
         has_own_path = within(source.node_at(statement.module_span), statement.node)
         if statement.named_items and reusing and has_own_path:

@@ -1,16 +1,19 @@
 """What other code takes from a file by name is still there after a fix."""
 
 import re
+from collections.abc import Iterator
 from functools import partial
 
 from tree_sitter import Node
 
-from lastcall.deprecations.context import Context
+from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.drafts import Draft, FileDraft
 from lastcall.fixes.verification.comparison import Comparison
+from lastcall.fixes.verification.members import CLASSES, definitions_of, edit_over, new_name, where
 from lastcall.fixes.verification.mends import keep_name
 from lastcall.interruptions import checkpoint
-from lastcall.model import LastcallError
+from lastcall.model import LastcallError, Withheld
+from lastcall.packs.schema import listed
 from lastcall.syntax.names import ImportItem
 from lastcall.syntax.python import patches
 from lastcall.syntax.python.paths import dotted_path, member_pattern, module_name
@@ -30,6 +33,48 @@ def keep_taken_names(context: Context, draft: Draft) -> None:
             source = file.document
             if isinstance(source, Source) and (is_needed(context, source, item) or _runs_own_code(context, file, item)):
                 keep_name(file, item)
+
+
+def readers_of_definition(match: Match, draft: Draft) -> Iterator[str]:
+    """A reason if the fix renames or removes a member that the project defines, and some code reads one of its name."""
+    reference = match.reference
+    edit = edit_over(match.source, reference.node, draft) if reference.role == "definition" else None
+    if edit is None or reference.name in re.findall(r"\w+", edit.text):
+        return
+    # The key of a literal is read by whoever gets that literal, so a namesake in another file says little.
+    is_shared = reference.receiver is not None and reference.receiver.type in ("module", *CLASSES)
+    files = match.context.project.sources_with(match.source.language, f".{reference.name}") if is_shared else ()
+    for source in (match.source, *files):
+        for read in source.references(reference.name):
+            if read.role == "member" and not edit_over(source, read.node, draft):
+                yield f"{where(source, read.node)} reads a member named `{reference.name}`."
+                return
+
+
+def split_setting(match: Match, draft: Draft) -> Withheld | None:
+    """Refuses to rename a module's variable where a star import joins it with a module that sets one of its kind."""
+    reference, source = match.reference, match.source
+    new = new_name(match, draft) if reference.role == "definition" and reference.receiver == source.root else None
+    if new is None:
+        return None
+    for name in (reference.name, new, *listed(match.rule.unless_key)):
+        for other, defined in match.context.once(definitions_of, name):
+            if defined.receiver == other.root and other.path != source.path and _are_joined(match.context, other):
+                return Withheld(f"{where(other, defined.node)} sets `{name}`. Change both modules together, by hand.")
+    return None
+
+
+def _are_joined(context: Context, other: Source) -> bool:
+    """Whether one of the two modules gets the other's names by star imports, at any remove."""
+    return other in _starred(context, context.source) or context.source in _starred(context, other)
+
+
+def _starred(context: Context, source: Source) -> list[Source]:
+    found = [source]
+    for each in found:
+        modules = (context.project.module(each, module) for module in each.star_imports())
+        found += [module for module in modules if isinstance(module, Source) and module not in found]
+    return found
 
 
 def _runs_own_code(context: Context, file: FileDraft, item: ImportItem) -> bool:

@@ -1,4 +1,4 @@
-"""A Vitest or Jest mock moves with the code that it stands in for. Either way the fix needs review."""
+"""A test's mock of a module moves with the code that it stands in for. Either way the fix needs review."""
 
 import re
 from collections import defaultdict
@@ -10,6 +10,7 @@ from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.drafts import Draft, FileDraft
 from lastcall.fixes.changes.mocks import Moves, keys_of, mock_of, move_mock, plain_move, retarget_mock
 from lastcall.fixes.changes.renames import import_at_head
+from lastcall.fixes.verification.members import where
 from lastcall.fixes.verification.mends import plain_rename
 from lastcall.interruptions import checkpoint
 from lastcall.project.facts import Unread
@@ -19,7 +20,7 @@ from lastcall.syntax.typescript import loading
 from lastcall.syntax.typescript.mocks import Mock, mocks_in
 from lastcall.text import encode
 
-_MOCKING = re.compile(rb"ock(?:Module)?\s*[(<]")
+_MOCKING = re.compile(rb"ock(?:Module|\.module)?\s*[(<]")
 _SPYING = re.compile(rb"spyOn\(|stub\(|mock\.method\(")
 _TEST_FILE = re.compile(r"\.(?:test|spec)\.")
 
@@ -35,11 +36,14 @@ def follow_mocks(match: Match, draft: Draft) -> None:
         for name in moves:
             if spy := context.once(_spy_on, (module, name)):
                 draft.review(f"{spy.path.name} replaces `{name}`, which would no longer reach this code.")
+    if match.item and match.item.statement.module and (match.argument or match.rule.add or match.rule.further):
+        for test, mock in context.once(_mocks_of, match.item.statement.module):
+            draft.review(f"{where(test, mock.call)} mocks {mock.module}, and may check how it is called.")
     new = next((edit.text for edit in file.edits if statement and edit.span == statement.module_span), None)
     if statement and statement.module and new and not statement.type_only:
         for test, mock in context.once(_mocks_of, statement.module):
             retarget_mock(test, mock, new, draft)
-            draft.review(f"{_where(test, mock)} mocks {mock.module}. The fix makes it mock {new}.")
+            draft.review(f"{where(test, mock.call)} mocks {mock.module}. The fix makes it mock {new}.")
 
 
 def _follow(context: Context, mock: Mock, moves: Moves, draft: Draft) -> None:
@@ -49,13 +53,9 @@ def _follow(context: Context, mock: Mock, moves: Moves, draft: Draft) -> None:
     if not is_mocked and "..." in test.string(mock.factory):
         return
     if is_mocked and move_mock(context, mock, moves, moved) and not draft.conflicts(moved):
-        draft.absorb(moved.review(f"{_where(test, mock)} mocks {mock.module}. The fix changes that mock too."))
+        draft.absorb(moved.review(f"{where(test, mock.call)} mocks {mock.module}. The fix changes that mock too."))
     else:
-        draft.review(f"{_where(test, mock)} mocks {mock.module}, which may no longer reach this code.")
-
-
-def _where(test: Source, mock: Mock) -> str:
-    return f"Line {test.text.line_of(mock.call.start_byte) + 1} of {test.path.name}"
+        draft.review(f"{where(test, mock.call)} mocks {mock.module}, which may no longer reach this code.")
 
 
 def _moves(match: Match, file: FileDraft) -> dict[str, Moves]:
@@ -85,7 +85,7 @@ def _mocks_of(context: Context, module: str) -> list[tuple[Source, Mock]]:
     """The mocks of a module that are in force while some test runs this file."""
     tests = context.project.sources_with("typescript", _MOCKING, module)
     found = ((test, mock) for test in tests for mock in mocks_in(test) if mock.module == module)
-    return [(test, mock) for test, mock in found if context.once(_may_load_file, test)]
+    return [(test, mock) for test, mock in found if context.once(may_load_file, test)]
 
 
 def _spy_on(context: Context, export: tuple[str, str]) -> Source | None:
@@ -95,7 +95,7 @@ def _spy_on(context: Context, export: tuple[str, str]) -> Source | None:
     call = re.compile(rb"""(?:%b)\s*[\w$]+\s*,\s*["'`]%b["'`]""" % (_SPYING.pattern, word))
     assigning = search(module, re.compile(rb"\.%b\s*=[^=]" % word))
     tests = chain(search(_SPYING, module, call), (each for each in assigning if _assigns(each, module, name)))
-    return next((test for test in tests if context.once(_may_load_file, test)), None)
+    return next((test for test in tests if context.once(may_load_file, test)), None)
 
 
 def _assigns(source: Source, module: str, name: str) -> bool:
@@ -106,7 +106,7 @@ def _assigns(source: Source, module: str, name: str) -> bool:
     return any(head and head.statement.module == module for head in heads)
 
 
-def _may_load_file(context: Context, test: Source) -> bool:
+def may_load_file(context: Context, test: Source) -> bool:
     """A file that is no test may set up all of them."""
     return not _TEST_FILE.search(test.path.name) or any(
         each is None or each.path == context.source.path for each in _loaded(context, test)

@@ -6,8 +6,9 @@ from functools import partial
 
 from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.drafts import Draft
-from lastcall.fixes.changes.renames import import_at_head
+from lastcall.fixes.changes.renames import head_of, import_at_head
 from lastcall.fixes.verification.dependents import is_needed, may_lead_to
+from lastcall.fixes.verification.members import is_member_of_class
 from lastcall.fixes.verification.mends import keep_name, plain_rename
 from lastcall.interruptions import checkpoint
 from lastcall.packs.routes import last_name
@@ -18,9 +19,25 @@ from lastcall.text import Edit, encode
 
 
 def follow_patches(match: Match, draft: Draft) -> None:
-    if match.argument is None and match.reference.role != "definition":
+    if match.reference.role == "definition":
+        return
+    if match.argument is None:
         _follow_patched_symbol(match, draft)
         _follow_patched_imports(match, draft)
+    for patch in _watching(match, draft)[:1]:
+        draft.review(f"{_where(patch)} patches `{patch.name}`, and may check how it is called.")
+
+
+def _watching(match: Match, draft: Draft) -> list[Patch]:
+    """The patches that still reach the code after the fix, and then see another call."""
+    reference, source = match.reference, match.source
+    patches = _patches_of_symbol(match) if match.argument else []
+    variable = source.variable(head_of(reference.expression)) if reference.role in ("member", "name") else None
+    if variable is None or variable.scope != source.root:
+        return patches
+    item, dropped = variable.bindings[0].item, dict(draft.of(source).dropped_uses)
+    is_followed = item is not None and not match.argument and (item in dropped or reference.role == "member")
+    return patches if is_followed else patches + match.context.once(_patches_of_variable, variable.name)
 
 
 def _follow_patched_imports(match: Match, draft: Draft) -> None:
@@ -55,20 +72,28 @@ def _follow_patched_symbol(match: Match, draft: Draft) -> None:
     statement = reference.statement or (match.item.statement if match.item else None)
     if statement and statement.named_items and statement.node.parent == source.root and "#" in match.symbol:
         return
-    *_, owner, name = ["", *re.split(r"[#.]", match.symbol.lstrip("@"))]
-    if "#" not in match.symbol and not match.symbol.startswith("@"):
-        owner, name = name, ""
-    # `patch("tools.np.float")` spells the owner as this file does.
-    head = import_at_head(source, reference.expression) if reference.role == "member" else None
-    is_alias = head is not None and head.local == source.string(reference.receiver)
-    owners = dict.fromkeys([owner, head.local] if head and is_alias else [owner])
-    patches = [patch for each in owners for patch in match.context.once(_patches_of_member, (each, name))]
+    patches = _patches_of_symbol(match)
     new = match.rule.renamed(match.symbol)
     is_plain_rename = new and "#" in new and new == match.symbol.removesuffix(last_name(match.symbol)) + last_name(new)
     if patches and new and is_plain_rename and not match.rule.awaited:
         _move(draft, patches, last_name(new))
     elif patches:
         draft.review(_detached(patches[0]))
+
+
+def _patches_of_symbol(match: Match) -> list[Patch]:
+    """Those of a module or its member. The patches of an object's member are among its fakes."""
+    reference, source = match.reference, match.source
+    if is_member_of_class(match):
+        return []
+    *_, owner, name = ["", *re.split(r"[#.]", match.symbol.lstrip("@").replace("*", ""))]
+    if "#" not in match.symbol and not match.symbol.startswith("@"):
+        owner, name = name, ""
+    # `patch("tools.np.float")` spells the owner as this file does.
+    head = import_at_head(source, reference.expression) if reference.role == "member" else None
+    is_alias = head is not None and head.local == source.string(reference.receiver)
+    owners = dict.fromkeys([owner, head.local] if head and is_alias else [owner])
+    return [patch for each in owners for patch in match.context.once(_patches_of_member, (each, name))]
 
 
 def _move(draft: Draft, patches: list[Patch], name: str) -> None:

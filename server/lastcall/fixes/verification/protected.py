@@ -24,22 +24,31 @@ class Protected:
                 self._by_import[match.item].append(match)
 
     def respect(self, match: Match, draft: Draft) -> Withheld | None:
-        file = draft.files.get(match.context.document.path)
-        for other in self._changed(file) if file and self._why else ():
-            # Two rules on one word are two findings, and a comment may hide just one.
-            if other.span != match.span:
-                line = other.context.document.text.line_of(other.span.start) + 1
-                return Withheld(
-                    f"The fix would also change `{other.name}` on line {line}, which is {self._why[other]}."
-                )
+        """Refuses a draft that changes protected code, and makes any other keep the imports that this code needs."""
+        if other := self.changed_by(match, draft):
+            line = other.context.document.text.line_of(other.span.start) + 1
+            return Withheld(f"The fix would also change `{other.name}` on line {line}, which is {self._why[other]}.")
+        if file := draft.files.get(match.context.document.path):
+            file.kept.update(item for item, _ in file.dropped_uses if item in self._by_import)
         return None
 
-    def _changed(self, file: FileDraft) -> Iterable[Match]:
+    def changed_by(self, match: Match, draft: Draft) -> Match | None:
+        """The first protected use that the fix of `match` would change."""
+        file = draft.files.get(match.context.document.path)
+        if file is None or not self._why:
+            return None
+        for other in self._changed(match, file):
+            # Two rules on one word are two findings, and a comment may hide just one.
+            if other.span != match.span or other.rule.code == match.rule.code:
+                return other
+        return None
+
+    def _changed(self, match: Match, file: FileDraft) -> Iterable[Match]:
         for item, use in file.dropped_uses:
-            if use is None:
-                yield from self._by_import.get(item, ())
-            elif item in self._by_import:
-                file.kept.add(item)
+            for other in self._by_import.get(item, ()):
+                # An ignored import stands for its uses, without which it would have no purpose.
+                if use is None or (other.reference.role == "import" and other.rule.code == match.rule.code):
+                    yield other
         for edit in file.edits:
             yield from (other for other in self._under(edit) if not _is_carried(other, edit))
             # With its module, an import statement changes the meaning of all its names.

@@ -41,7 +41,7 @@ _OF_STR_METHOD: dict[str, Kind] = {
 
 def kinds(source: Source, node: Node) -> frozenset[Kind]:
     """What the expression can evaluate to. Annotations do not count: nothing enforces them."""
-    return _Tracer(source).of(node) or _ANY
+    return _KindTracer(source).of(node) or _ANY
 
 
 def declared(source: Source, node: Node) -> str:
@@ -63,7 +63,28 @@ def constant(source: Source, node: Node) -> object:
     return value if isinstance(value, str | int) else NOT_LITERAL
 
 
-class _Tracer:
+def names_class(source: Source, node: Node) -> bool:
+    """Whether the expression is a class, going by how it is written: `models.Model`, `cls` or `type(self)`."""
+    if node.type == "call":
+        return source.string(field(node, "function")) == "type"
+    variable = source.variable(node) if node.type == "identifier" else None
+    if variable and any(isinstance(each.term, Node) and each.term.type == "call" for each in variable.bindings):
+        return False
+    name = last_name(source, node)
+    return name in ("cls", "__class__") or (name.isidentifier() and name[0].isupper() and not name.isupper())
+
+
+def is_super(source: Source, node: Node) -> bool:
+    return node.type == "super" or source.string(field(node, "function")) == "super"
+
+
+def object_of_super(source: Source, call: Node) -> Node | None:
+    """The `self` of `super(Order, self)`, or of the method in which `super()` stands."""
+    named = parts(field(call, "arguments"))[1:] or parts(field(source.function_of(call), "parameters"))
+    return named[0] if call.type == "call" and named and named[0].type == "identifier" else None
+
+
+class _KindTracer:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.active: set[Node] = set()

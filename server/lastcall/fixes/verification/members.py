@@ -1,0 +1,61 @@
+"""What several checks ask about the member that a fix changes, and about its namesakes in the project."""
+
+import re
+
+from tree_sitter import Node
+
+from lastcall.deprecations.context import Context, Match
+from lastcall.deprecations.drafts import Draft
+from lastcall.syntax.document import span_of
+from lastcall.syntax.names import Reference
+from lastcall.syntax.source import Source
+from lastcall.text import Edit, encode
+
+CLASSES = ("abstract_class_declaration", "class", "class_declaration", "class_definition")
+
+
+def is_member_of_class(match: Match) -> bool:
+    """Whether the match is on a member of a library's object, not of a module or of the project's own code."""
+    reference = match.reference
+    if reference.role not in ("member", "definition") or "." not in match.symbol.rpartition("#")[2]:
+        return False
+    return not match.context.value(reference.term).definitions
+
+
+def edit_over(source: Source, node: Node, draft: Draft) -> Edit | None:
+    """The edit that replaces the node, alone or with the code around it."""
+    edits = draft.files[source.path].edits if source.path in draft.files else []
+    return next((edit for edit in edits if edit.start < node.end_byte and node.start_byte < edit.end), None)
+
+
+def new_name(match: Match, draft: Draft) -> str | None:
+    """The name that the draft gives the member, if it stays on the same object."""
+    edit = edit_over(match.source, match.reference.node, draft)
+    is_plain = edit is not None and edit.span == span_of(match.reference.node) and edit.text.isidentifier()
+    return edit.text if edit and is_plain else None
+
+
+def new_members(match: Match, draft: Draft) -> set[str]:
+    """The members that the draft writes in the place of the match's, and that the old code did not name."""
+    source = match.source
+    edit = edit_over(source, match.reference.node, draft)
+    if edit is None:
+        return set()
+    text = f".{edit.text}" if edit.start == match.reference.node.start_byte else edit.text
+    return set(re.findall(r"\.(\w+)", text)) - set(re.findall(r"\w+", source.text[edit.span]))
+
+
+def definitions_of(context: Context, name: str) -> list[tuple[Source, Reference]]:
+    """Each place where a class, a literal or a module of the project defines a member of this name."""
+    unqualified = re.compile(rb"(?<![.\w])%b\b" % re.escape(encode(name)))
+    sources = context.project.sources_with(context.source.language, name, unqualified)
+    return [
+        (source, defined)
+        for source in sources
+        for reference in source.references(name)
+        if (defined := source.definition(reference))
+    ]
+
+
+def where(source: Source, node: Node) -> str:
+    return f"Line {source.text.line_of(node.start_byte) + 1} of {source.path.name}"

@@ -1,0 +1,80 @@
+"""The new code reaches the same method as the old, whichever of the project's classes the object has."""
+
+import re
+from collections.abc import Iterator
+
+from lastcall.deprecations.context import Context, Match
+from lastcall.deprecations.drafts import Draft
+from lastcall.fixes.verification.members import CLASSES, definitions_of, is_member_of_class, new_members, where
+from lastcall.model import Withheld
+from lastcall.semantic import users
+from lastcall.semantic.values import Definition
+from lastcall.syntax.document import field
+from lastcall.syntax.python.kinds import is_super, names_class
+from lastcall.syntax.source import Source
+from lastcall.text import encode
+
+
+def recursion(match: Match, draft: Draft) -> Withheld | None:
+    """Refuses a fix that makes a method call itself."""
+    source, reference = match.source, match.reference
+    if reference.role != "member" or source.string(reference.receiver) not in ("self", "cls", "this"):
+        return None
+    around = (outer for outer in source.ancestors(reference.node) if outer.type in source.function_types)
+    for name in {source.string(field(function, "name")) for function in around} & new_members(match, draft):
+        return Withheld(f"The fix would make `{name}` call itself.")
+    return None
+
+
+def overrides(match: Match, draft: Draft) -> Iterator[str]:
+    """A reason for each class of the project that may define the old or the new member for this object."""
+    source, reference, context = match.source, match.reference, match.context
+    receiver = reference.receiver
+    if receiver is None or not is_member_of_class(match):
+        return
+    names = sorted(new_members(match, draft))
+    is_through_class = source.language == "python" and names_class(source, receiver)
+    if is_through_class and match.argument and not match.argument.keyword and not match.passes_object:
+        yield f"`{reference.name}` is called through its class, so its first argument may be the object."
+    if reference.role == "definition":
+        classes = [Definition(source, receiver, "class")] if receiver.type in CLASSES else []
+        names = [reference.name, *names] if classes and names else []
+    elif is_super(source, receiver) or match.passes_object:
+        # The call names its method, so no override of that one takes part.
+        classes = [Definition(source, outer, "class") for outer in source.ancestors(receiver) if outer.type in CLASSES]
+    else:
+        classes = [found for found in context.value(receiver).definitions if found.kind == "class"]
+        names.insert(0, reference.name)
+    routes = set(context.value(reference.term).proven)
+    for name in names:
+        for other, defined in context.once(definitions_of, name):
+            if defined.receiver is None or defined.receiver.type not in CLASSES or defined.node == reference.node:
+                continue
+            family = context.once(_with_subclasses, Definition(other, defined.receiver, "class"))
+            if any(_is_one_of(context, each, classes, reference.name, routes) for each in family):
+                yield f"{where(other, defined.node)} overrides `{name}`, so the new code may do something else."
+                break
+
+
+def _is_one_of(context: Context, found: Definition, classes: list[Definition], name: str, routes: set[str]) -> bool:
+    """Whether a class derives from one of `classes` or, with none, from a library's class that has these routes."""
+    resolver = context.resolver
+    if classes:
+        return any(each in classes for each in resolver.lineage(found))
+    return any(routes.intersection(resolver.step(base, f".{name}").proven) for base in resolver.inherited(found))
+
+
+def _with_subclasses(context: Context, base: Definition) -> list[Definition]:
+    """A mixin has a part in each class that it is mixed into."""
+    family = [base]
+    for each in family:
+        heirs = users.subclasses(context.resolver.value, _deriving_files(context, each), each)
+        family += [heir for heir in heirs if heir not in family]
+    return family
+
+
+def _deriving_files(context: Context, base: Definition) -> list[Source]:
+    name = base.source.string(field(base.node, "name"))
+    listed = re.compile(rb"\bclass\b[^:{]*[(,.\s]%b\b" % re.escape(encode(name)))
+    found = context.project.sources_with(base.source.language, name, listed) if name else ()
+    return list(dict.fromkeys([base.source, *found]))

@@ -14,7 +14,9 @@ def set_up_django():
 
     # Where GDAL is missing, each module of GeoDjango would search for it again, with a compiler.
     ctypes.util.find_library = functools.lru_cache(ctypes.util.find_library)
-    apps = "admin auth contenttypes flatpages messages postgres redirects sessions sitemaps sites staticfiles"
+    apps = "admin auth contenttypes flatpages messages redirects sessions sitemaps sites staticfiles"
+    if importlib.util.find_spec("psycopg2"):
+        apps += " postgres"
     settings.configure(
         INSTALLED_APPS=[f"django.contrib.{app}" for app in apps.split()],
         DATABASES={"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"}},

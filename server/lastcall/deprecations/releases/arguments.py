@@ -1,5 +1,6 @@
 """Decides whether a call no longer binds, means something else, or is sure to raise."""
 
+import ast
 import re
 from collections.abc import Iterator
 
@@ -10,6 +11,10 @@ from lastcall.deprecations import sentences
 from lastcall.deprecations.notice import Use
 from lastcall.deprecations.releases.breakage import Breakage, Reading
 from lastcall.deprecations.releases.calls import DECORATED_CALL, STUB, Callee, callees
+from lastcall.deprecations.warnings.evaluator import value_of
+from lastcall.deprecations.warnings.program import Program
+from lastcall.deprecations.warnings.syntax import Definition, dotted, parsed
+from lastcall.deprecations.warnings.values import Arguments, Closure, Frame
 from lastcall.semantic.lookup.signatures import Mismatch
 from lastcall.syntax.python.summary_code import code_in
 from lastcall.syntax.summary import Parameter
@@ -53,10 +58,33 @@ def _are_changes_seen(then: list[Callee], now: list[Callee], new: Reading) -> bo
 
 def _is_proven_refused(now: list[Callee], new: Reading) -> bool:
     """Whether one release alone shows it. In TypeScript that would be a type error, which the compiler reports."""
-    if not new.is_python or any(each.wrappers for each in now):
+    if not new.is_python:
+        return False
+    if not all(_is_unwrapped(each, new.release.python.program) for each in now):
         give_ups.note(DECORATED_CALL)
         return False
     return not (new.may_be_subclass and new.release.elsewhere.subclass_declares(new.owners(), new.name))
+
+
+def _is_unwrapped(callee: Callee, program: Program) -> bool:
+    """Whether each of its decorators gives back the very function, as one that only writes a docstring does."""
+    declaration, scope = callee.declared
+    node = parsed(code_in(declaration.code)) if callee.wrappers else None
+    if not isinstance(node, Definition):
+        return not callee.wrappers
+    frame = Frame(program.bindings.globals_of(scope.module))
+    function = Closure(node, frame, node.name)
+
+    def gives_it_back(decorator: ast.expr) -> bool:
+        return (
+            value_of(program, lambda run: run.call(run.evaluate(decorator, frame), Arguments((function,)))) is function
+        )
+
+    names = (dotted(each.func if isinstance(each, ast.Call) else each) for each in node.decorator_list)
+    harmless = {
+        name.rpartition(".")[2] for name, each in zip(names, node.decorator_list, strict=True) if gives_it_back(each)
+    }
+    return callee.wrappers <= harmless
 
 
 def _refusal(new: Reading, callee: Callee, fault: Mismatch, then: list[Callee]) -> Breakage:

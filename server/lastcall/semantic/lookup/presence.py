@@ -55,7 +55,7 @@ _STANDARD_BASES = frozenset(
     | {"enum", "http.client", "io", "json", "logging", "threading", "typing", "unittest"}
 )
 # Those whose classes show all their members, since no instance sets one of its own.
-_CLOSED_BASES = ("abc", "builtins", "collections.abc", "typing")
+_CLOSED_BASES = ("abc", "builtins", "collections.abc", "enum", "io", "typing")
 
 
 class Found(NamedTuple):
@@ -99,7 +99,7 @@ def presence(lookup: Lookup, importer: Path, route: str) -> Presence:
     name = member_name(steps[-1])
     if name is None or name.isdecimal():
         return Unknown(frozenset({UNFOLLOWED}))
-    if symbols := lookup.follow_steps(importer, specifier, steps).symbols:
+    if symbols := _declared(lookup.follow_steps(importer, specifier, steps).symbols):
         return Found(symbols)
     return member_presence(lookup, lookup.follow_steps(importer, specifier, steps[:-1]).values, name)
 
@@ -107,7 +107,7 @@ def presence(lookup: Lookup, importer: Path, route: str) -> Presence:
 def member_presence(lookup: Lookup, owners: Values, name: str) -> Presence:
     """Whether any of the alternatives has the member."""
     lookup.types.renew_budget()
-    if symbols := lookup.types.members(owners, name):
+    if symbols := _declared(lookup.types.members(owners, name)):
         return Found(symbols)
     owners = tuple(each for each in owners if not _has_no_members(each))
     gaps = frozenset(_GapSearch(lookup, name).of_all(owners))
@@ -116,6 +116,11 @@ def member_presence(lookup: Lookup, owners: Values, name: str) -> Presence:
     if gaps & BLINDING or lookup.types.is_spent:
         return Unknown(gaps & BLINDING or frozenset({UNFOLLOWED}))
     return Unknown(gaps, Absent(owners, name)) if gaps else Absent(owners, name)
+
+
+def _declared(symbols: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
+    """Those that real code declares, and not the look-up's own sketch of the language's types."""
+    return tuple(each for each in symbols if each.home and each.home.package)
 
 
 def _of_module(lookup: Lookup, importer: Path, specifier: str) -> Presence:
@@ -284,7 +289,7 @@ class _GapSearch:
                 yield _BOUND
         elif (base := standard_class(written.name, module)) is None:
             yield UNFOLLOWED
-        elif hasattr(base, self._name) or (written.name.endswith("NamedTuple") and self._name.startswith("_")):
+        elif self._name.startswith("_") or any(self._name in vars(each) for each in (*base.__mro__, type(base))):
             yield _BOUND
         elif base.__module__ not in _CLOSED_BASES or written.name.endswith("Any"):
             yield FOREIGN_BASE

@@ -185,7 +185,10 @@ class Types:
             return self.evaluate(mapped.keys.owner, scope)
         if isinstance(mapped.value, Indexed) and mapped.value.key == Named(mapped.variable):
             return self._narrowed(Typed(mapped.value.owner, scope), Typed(mapped.keys, scope), keeps=True)
-        shape = Shape({INDEX: (Declaration("property", 0, mapped.value),)})
+        keys = self.evaluate(mapped.keys, scope)
+        names = [key.value for key in keys if isinstance(key, Constant) and isinstance(key.value, str)]
+        member = (Declaration("property", 0, mapped.value),)
+        shape = Shape(dict.fromkeys(names if len(names) == len(keys) else [INDEX], member))
         return self._evaluate(shape, scope.inner({mapped.variable: Typed(None, scope)}))
 
     def _indexed(self, owners: Values, keys: Values) -> Values:

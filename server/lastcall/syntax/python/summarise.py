@@ -42,6 +42,7 @@ _CHANGED = re.compile(rb"\s*(?:(\w+)(?:\[.*\]\s*=[^=]|\.(?!__doc__|__module__)\w
 _ACCESSORS = (".setter", ".deleter", ".getter")
 _SETS_UP = re.compile(r"init|set_?up", re.I)
 _WORD = re.compile(r"\w+")
+_VARIABLE = re.compile(r"(?<![.\w])\w+")
 _OWN_MEMBER = re.compile(rb"(?:self|cls)\.(\w+)")
 _COMPUTED_MEMBERS = re.compile(
     rb"setattr(?:__)?\((?!\s*[\w.]+,\s*[\"']\w+[\"'],)|__dict__(?:\[.*\] *=[^=]|\.update|\.setdefault| *=[^=])"
@@ -50,7 +51,7 @@ _COMPUTED_MEMBERS = re.compile(
 # Code anywhere in a module that may bind its names. Only asking `globals()` binds none.
 _COMPUTED_GLOBALS = re.compile(
     rb"globals\(\)(?<!in globals\(\))(?<!list\(globals\(\))"
-    rb"(?!\.(?:keys|items|values|get|copy)\(|\[[^]\n]*\](?! *=[^=]))"
+    rb"(?!, *locals|\.(?:keys|items|values|get|copy)\(|\[[^]\n]*\](?! *=[^=]))"
     rb"|modules\[__name__\]|global_enum"
 )
 # A statement at the top of a module that may bind names which it does not spell.
@@ -107,14 +108,14 @@ class _Body:
                 case "ERROR":
                     self.read(node, "maybe", nesting + 1)
                 case kind if kind in _BINDING_STATEMENTS or (self.depth and kind.startswith("import_")):
-                    self.undeclared.update(self._words(node))
+                    self.undeclared.update(_VARIABLE.findall(self.source.string(node)))
             self.other(node, when)
 
     def _note_names_bound_in_header(self, statement: Node) -> None:
         """As in `with open(path) as file` and `if found := search()`."""
         header = parts(statement)[0]
         if header.type == "with_clause" or (header.type != "block" and ":=" in self.source.string(header)):
-            self.undeclared.update(self._words(header))
+            self.undeclared.update(_VARIABLE.findall(self.source.string(header)))
 
     def other(self, node: Node, when: When) -> None:
         """Take what is no declaration from a statement."""

@@ -180,13 +180,14 @@ class TypeReader:
                 found.append(self.type(current))
         return tuple(found)
 
-    def _mapped(self, member: Node | None) -> Mapped | None:
+    def _mapped(self, member: Node | None) -> Type:
         clause = next((part for part in parts(member) if part.type == "mapped_type_clause"), None)
         if clause is None:
             return None
-        return Mapped(
-            self.text(field(clause, "name")), self.type(field(clause, "type")), self.type(field(member, "type"))
-        )
+        keys, value = self.type(field(clause, "type")), self.type(field(member, "type"))
+        mapped = Mapped(self.text(field(clause, "name")), keys, value)
+        # `as` gives the keys other names, which are not worked out.
+        return Union((mapped, None)) if field(clause, "alias") else mapped
 
     def value(self, node: Node | None, comment: str = "") -> Type:
         """The type of an expression, where it is plain to see."""

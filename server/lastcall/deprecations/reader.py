@@ -53,13 +53,13 @@ class Reader:
 
     def notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
         """What the current release deprecates of the use."""
-        return self._with_changes(self._current.notices(importer, use), importer, use)
+        return self.with_changes(self._current.notices(importer, use), importer, use)
 
     def breaks(self, importer: Path, use: Use) -> tuple[Notice, ...]:
         """What of the use fails, in the target if there is one, and what warns in the target alone."""
-        return self._with_changes(self._breaks(importer, use), importer, use)
+        return self.with_changes(self._breaks(importer, use), importer, use)
 
-    def _with_changes(self, notices: tuple[Notice, ...], importer: Path, use: Use) -> tuple[Notice, ...]:
+    def with_changes(self, notices: tuple[Notice, ...], importer: Path, use: Use) -> tuple[Notice, ...]:
         target = self._target.readers if self._target and notices else None
         return tuple(with_change(each, importer, use, self._current.readers, target) for each in notices)
 

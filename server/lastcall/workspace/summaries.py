@@ -17,8 +17,6 @@ from lastcall.workspace.installed import InstalledPackages
 
 # A larger file is generated or bundled, and is not read.
 MAX_BYTES = 4 * 1024 * 1024
-# What the project's own notices are filed under, if no manifest names it.
-_UNNAMED_PROJECT = "project"
 _NOT_READ = Summary(gaps=(UNREAD,))
 _MANIFESTS = {"python": ("pyproject.toml", "setup.py"), "typescript": ("package.json",)}
 
@@ -95,7 +93,7 @@ class ProjectModules:
             steps = path.relative_to(root).with_suffix("").parts
             name = ".".join(step for step in steps if step not in ("src", "__init__"))
             entries = self._entries(LibraryModule(None, path)) if self._language == "python" else None
-            package = self._project_name(root)
+            package = self._environment.project_name(root, self._language)
             self._modules[path] = Module(path, self._summary(path), package, name, is_own=True, entries=entries)
         return self._modules[path]
 
@@ -145,12 +143,6 @@ class ProjectModules:
         if manifest := self._environment.files.nearest(folder, *_MANIFESTS[self._language]):
             return manifest.parent
         return self._environment.project_root(folder) if folder.is_absolute() else folder
-
-    def _project_name(self, root: Path) -> str:
-        keys = ("project.name", "tool.poetry.name") if self._language == "python" else ("name",)
-        manifest = self._environment.files.manifest(root / _MANIFESTS[self._language][0])
-        entries = (manifest.get(key) for key in keys) if manifest else ()
-        return next((entry.text for entry in entries if entry and entry.text), _UNNAMED_PROJECT)
 
 
 def _summarise(path: Path, text: Text) -> Summary:

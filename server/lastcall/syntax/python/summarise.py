@@ -377,8 +377,12 @@ class _Module(_Body):
         found = map(_CHANGED.match, text.splitlines() if is_loop else [text[:200]])
         for name in {(each[1] or each[2]).decode() for each in found if each}:
             self.changes[name].append(self.code(node, when))
-        if when == "always" and node.named_children[0].type == "call" and is_about_warnings(text):
-            self.statements.append(self.code(node, when))
+        if node.named_children[0].type == "call" and is_about_warnings(text):
+            # The conditions around the call decide whether it warns.
+            while node.parent and node.parent.parent:
+                node = node.parent
+            if (code := self.code(node, "always")) not in self.statements:
+                self.statements.append(code)
 
     def _list_names(self, node: Node) -> None:
         value = field(node, "right")

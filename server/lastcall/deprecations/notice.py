@@ -64,6 +64,8 @@ class Notice(Struct, frozen=True, kw_only=True):
     line: int
     # Whether it is in the project's own code.
     is_own: bool = False
+    # Whether `lastcall record` saw it in a run.
+    is_recorded: bool = False
     # The use fails in the release that was read, and does not only warn.
     is_broken: bool = False
     # The version of that release, if it is the user's target and not the current one.

@@ -50,6 +50,7 @@ def library_pack(package: str, language: Language) -> Pack:
 def notice_rule(notice: Notice, pack: Pack) -> Rule:
     change = notice.change or Change()
     summary = one_line(notice.text)
+    message = summary.replace("$", "$$") or "$name is deprecated."
     return NoticeRule(
         **asdict(change) | {"arg": notice.argument},
         further=[ArgumentChange(**asdict(each)) for each in change.also],
@@ -57,7 +58,7 @@ def notice_rule(notice: Notice, pack: Pack) -> Rule:
         id=notice.name,
         pack=pack,
         examples=[],
-        message=summary.replace("$", "$$") or "$name is deprecated.",
+        message=f"{message} (seen in a run)" if notice.is_recorded else message,
         note=None if summary == notice.text else notice.text,
         removed=notice.is_broken,
         removed_in=None if notice.is_broken else notice.removed_in,

@@ -178,6 +178,11 @@ class Scoped(Searchable):
     def imports_with(self, word: str) -> Iterable[ImportStatement]:
         """The imports, at any depth, whose module starts with `word`."""
 
+    def all_imports(self) -> list[ImportStatement]:
+        """At any depth."""
+        starts = sorted({each if self.language != "python" else each.partition(".")[0] for each in self.specifiers})
+        return list(dict.fromkeys(statement for start in starts for statement in self.imports_with(start)))
+
     @abstractmethod
     def star_imports(self) -> list[str]: ...
 

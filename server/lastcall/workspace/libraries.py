@@ -12,7 +12,7 @@ from lastcall.project.memo import Memo
 from lastcall.project.stamps import LAYOUT, Stamps
 from lastcall.syntax.source import Source
 from lastcall.workspace.settings import Options
-from lastcall.workspace.vocabulary import Vocabulary
+from lastcall.workspace.vocabulary import Survey
 
 if TYPE_CHECKING:
     from lastcall.workspace.library_reading import LibraryReading
@@ -43,41 +43,42 @@ class Libraries:
     def reads(self, path: Path) -> Stamps:
         return self._known.reads(str(path))
 
-    def read(self, source: Source, indexes: Sequence[PackIndex], vocabulary: Vocabulary) -> None:
+    def read(self, source: Source, indexes: Sequence[PackIndex], survey: Callable[[], Survey]) -> None:
         # A check of a whole project keeps one file's uses at a time.
         wanted = {str(source.path), *map(str, self._files.buffers)}
         for key in self._known.kept.keys() - wanted:
             del self._known.kept[key]
-        if self._is_due(source, vocabulary):
-            self._read(source, self._files, indexes)
+        if due := self._due(source, survey):
+            self._read(source, self._files, indexes, due)
 
     def job(
-        self, source: Source, indexes: Sequence[PackIndex], vocabulary: Vocabulary, shown: KnownUses
+        self, source: Source, indexes: Sequence[PackIndex], survey: Callable[[], Survey], shown: KnownUses
     ) -> Callable[[], bool] | None:
         """`read`, for another thread. The job returns whether the uses differ from those that are shown."""
-        if not self._is_due(source, vocabulary):
+        due = self._due(source, survey)
+        if due is None:
             return None if self.uses(source).is_like(shown) else lambda: True
         # A document caches what it has worked out, so the other thread gets a copy.
         copy, files = source.edited([]), self._files.fork()
-        return lambda: not self._read(copy, files, indexes).is_like(shown)
+        return lambda: not self._read(copy, files, indexes, due).is_like(shown)
 
     def close(self, path: Path) -> None:
         self._known.kept.pop(str(path), None)
 
-    def _is_due(self, source: Source, vocabulary: Vocabulary) -> bool:
-        """Whether libraries must be read. A document that can reach no notice is settled here, from bytes alone."""
+    def _due(self, source: Source, survey: Callable[[], Survey]) -> Survey | None:
+        """None if nothing need be read: the last reading holds, or the source can reach no library and no notice."""
         if self._known.current(str(source.path), self._files):
-            return False
-        reached = vocabulary.without_notices(source)
-        if reached is None:
-            return True
-        reads = self._files.stamps([LAYOUT, *map(str, reached)])
+            return None
+        found = survey()
+        if found.to_libraries or found.may_reach_own_notice:
+            return found
+        reads = self._files.stamps([LAYOUT, *map(str, found.paths)])
         self._known.keep(str(source.path), KnownUses(source.text, []), reads)
-        return False
+        return None
 
-    def _read(self, source: Source, files: Files, indexes: Sequence[PackIndex]) -> KnownUses:
-        uses, reached = self._reading().uses(source, files, indexes)
-        return self._known.keep(str(source.path), uses, files.stamps([LAYOUT, *map(str, reached)]))
+    def _read(self, source: Source, files: Files, indexes: Sequence[PackIndex], survey: Survey) -> KnownUses:
+        uses, reached = self._reading().uses(source, files, indexes, survey.to_libraries)
+        return self._known.keep(str(source.path), uses, files.stamps([LAYOUT, *map(str, reached | survey.paths)]))
 
 
 def _start_reading(options: Options, disk: Disk) -> "LibraryReading":

@@ -1,7 +1,7 @@
 """Reads libraries for the documents that use them. It shares nothing with the typing path, so any thread may call."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,12 +37,15 @@ class LibraryReading:
         self._files = Files(disk)
         self._start_over()
 
-    def uses(self, source: Source, files: Files, indexes: Sequence[PackIndex]) -> tuple[KnownUses, set[Path]]:
+    def uses(
+        self, source: Source, files: Files, indexes: Sequence[PackIndex], to_libraries: Set[str]
+    ) -> tuple[KnownUses, set[Path]]:
         """The uses, and the project's files that were read for them. `source` must be this thread's alone."""
         with self._turn:
             self._catch_up(files)
             try:
-                known = KnownUses(source.text, deprecated_uses(source, self._view(source).reader, indexes))
+                uses = deprecated_uses(source, self._view(source).reader, indexes, to_libraries)
+                known = KnownUses(source.text, uses)
             except (LastcallError, RecursionError) as error:
                 cause = error if isinstance(error, LastcallError) else "Their code nests too deeply."
                 message = f"The libraries that {source.path.name} uses could not be read. {cause}"

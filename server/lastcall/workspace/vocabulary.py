@@ -1,11 +1,13 @@
 """Says what the project files that a document imports, at any remove, hold. No file is parsed for this."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from lastcall.packs.ruleset import PackIndex
 from lastcall.project.environment import Environment
+from lastcall.project.environment.node_modules import split_specifier
 from lastcall.project.facts import Project, Unread
 from lastcall.project.memo import Memo
 from lastcall.project.stamps import LAYOUT
@@ -43,6 +45,15 @@ class FileWords:
         return self._pack_words[index]
 
 
+class Survey(NamedTuple):
+    """What a source may reach, from the bytes alone."""
+
+    paths: frozenset[Path]
+    # Those of its imports that lead to an installed library, or may do so through the project's other files.
+    to_libraries: frozenset[str]
+    may_reach_own_notice: bool
+
+
 class Vocabulary:
     def __init__(self, environment: Environment, memo: Memo[FileWords]) -> None:
         self._environment = environment
@@ -69,24 +80,31 @@ class Vocabulary:
         """Those of the pack's words that the files hold."""
         return frozenset().union(*(file.words_of(index) for file in map(self._file, paths) if file))
 
-    def without_notices(self, source: Source) -> frozenset[Path] | None:
-        """The files that the source reaches, if none has a notice or imports an installed library. Else None."""
-        environment, language = self._environment, source.language
-        has_environment = environment.location(source.path.parent, language) is not None
+    def survey(self, source: Source, environments: Sequence[Environment]) -> Survey:
+        """`environments` are the current one, and the target's if there is one."""
+        language = source.language
+        present = [each for each in environments if each.location(source.path.parent, language)]
+
+        def is_library(importer: Path, specifier: str) -> bool:
+            # A package may be there without the module that is asked for.
+            package = (
+                specifier.partition(".")[0] if language == "python" else (split_specifier(specifier) or (specifier,))[0]
+            )
+            return any(each.library(importer, name, language) for each in present for name in (specifier, package))
 
         def imports_library(file: FileWords) -> bool:
-            return has_environment and any(environment.library(file.path, name, language) for name in file.packages)
+            return any(is_library(file.path, specifier) for specifier in file.packages)
 
         start = self._start(source)
-        if imports_library(start):
-            return None
         paths = self._closure(start, lambda file: file.imports)
-        if len(paths) > MAX_FILES:
-            return None
-        reached = [start, *filter(None, map(self._file, paths - {source.path}))]
+        others = list(filter(None, map(self._file, paths - {source.path})))
+        is_too_many, reached = len(paths) > MAX_FILES, [start, *others]
+        to_libraries = {specifier for specifier in start.packages if is_library(source.path, specifier)}
+        if present and (is_too_many or any(map(imports_library, others))):
+            to_libraries |= start.specifiers.difference(start.packages)
         # The warning and its class may be in two files.
         has_notice = any(file.may_announce for file in reached) and any(file.says_deprecated for file in reached)
-        return None if has_notice or any(map(imports_library, reached)) else paths
+        return Survey(paths, frozenset(to_libraries), has_notice or is_too_many)
 
     def _closure(
         self, start: FileWords, imports_of: Callable[[FileWords], frozenset[Path]], others: Iterable[Path] = ()

@@ -26,9 +26,9 @@ from lastcall.workspace.packs import built_in_packs
 from lastcall.workspace.results import Inputs
 from lastcall.workspace.settings import Options
 from lastcall.workspace.surroundings import Surroundings
-from lastcall.workspace.targets import current_environment
+from lastcall.workspace.targets import Targets, current_environment
 from lastcall.workspace.versions import PackVersions
-from lastcall.workspace.vocabulary import FileWords, Vocabulary
+from lastcall.workspace.vocabulary import FileWords, Survey, Vocabulary
 
 
 class _Latest(NamedTuple):
@@ -42,6 +42,7 @@ class Workspace:
         self.files = files or Files()
         self._built_in = RuleSet(built_in_packs() if packs is None else packs)
         self._jedi = JediClient()
+        self._targets: Memo[Targets] = Memo()
         self._words: Memo[FileWords] = Memo()
         # The last analysis of each open document, and of one other.
         self._latest: dict[Path, _Latest] = {}
@@ -130,7 +131,7 @@ class Workspace:
         missing: list[Unchecked] = []
         if isinstance(document, Source) and self.has_libraries(path.parent):
             if reads_libraries:
-                self._libraries.read(document, self._indexes(document, project), self._vocabulary)
+                self._libraries.read(document, self._indexes(document, project), partial(self._survey, document))
             uses = self._libraries.uses(document)
             missing += unchecked_imports(self.environment, document, _supplied_by_hosts(configuration.rules))
         rules, policy = configuration.rules, configuration.policy
@@ -158,7 +159,9 @@ class Workspace:
         jobs = [self._jedi_job(analysis, project)]
         if isinstance(analysis.document, Source) and self.has_libraries(path.parent):
             indexes = self._indexes(analysis.document, project)
-            jobs.append(self._libraries.job(analysis.document, indexes, self._vocabulary, shown))
+            jobs.append(
+                self._libraries.job(analysis.document, indexes, partial(self._survey, analysis.document), shown)
+            )
         due = [job for job in jobs if job]
         return (lambda: any([job() for job in due])) if due else None  # noqa: C419
 
@@ -207,6 +210,13 @@ class Workspace:
     @property
     def _vocabulary(self) -> Vocabulary:
         return Vocabulary(self.environment, self._words)
+
+    def _survey(self, source: Source) -> Survey:
+        targets = self._targets.current("", self.files)
+        if targets is None:
+            targets = self._targets.keep("", Targets(self.environment, self.options), self.files.stamps([LAYOUT]))
+        target = targets.of(source.path.parent, source.language)
+        return self._vocabulary.survey(source, [self.environment, target.environment] if target else [self.environment])
 
     def _note_buffer(self, path: Path, *, adds_or_removes: bool) -> None:
         self.environment.note_change(path)

@@ -1,9 +1,9 @@
 """Puts a file's uses of libraries to each provider. It reads libraries, so it never runs on a keystroke."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import partial
 
-from lastcall.deprecations.matching import aliases_of
+from lastcall.deprecations.matching import aliases_of, origin_of
 from lastcall.deprecations.notice import Notice
 from lastcall.deprecations.notices.known import LibraryUse
 from lastcall.deprecations.notices.pack_rules import InstalledRules
@@ -11,6 +11,7 @@ from lastcall.deprecations.notices.uses import FileUses, ResolvedUse
 from lastcall.deprecations.reader import Reader
 from lastcall.deprecations.releases.guards import is_guarded
 from lastcall.packs.ruleset import PackIndex
+from lastcall.semantic.spread import Spread
 from lastcall.syntax.deprecation_words import says_deprecated
 from lastcall.syntax.names import Reference
 from lastcall.syntax.source import Source
@@ -19,9 +20,14 @@ from lastcall.syntax.terms import Exported, Held
 Provider = Callable[[FileUses, Reader], Iterable[LibraryUse]]
 
 
-def deprecated_uses(source: Source, reader: Reader, indexes: Sequence[PackIndex]) -> list[LibraryUse]:
-    """Where two providers give one rule at one place, the analysis keeps the first."""
-    providers: list[Provider] = [partial(_named_by_packs, indexes), _broken, _announced]
+def deprecated_uses(
+    source: Source, reader: Reader, indexes: Sequence[PackIndex], to_libraries: Set[str]
+) -> list[LibraryUse]:
+    """`to_libraries` are the imports that may lead to one.
+
+    Where two providers give one rule at one place, the analysis keeps the first.
+    """
+    providers: list[Provider] = [partial(_named_by_packs, indexes), partial(_broken, to_libraries), _announced]
     uses = FileUses(source)
     return [found for provider in providers for found in provider(uses, reader)]
 
@@ -41,12 +47,14 @@ def _named_by_packs(indexes: Sequence[PackIndex], uses: FileUses, reader: Reader
                         yield uses.found(reference, symbol, rule)
 
 
-def _broken(uses: FileUses, reader: Reader) -> Iterator[LibraryUse]:
+def _broken(to_libraries: Set[str], uses: FileUses, reader: Reader) -> Iterator[LibraryUse]:
     """Uses that fail in the installed release or in the target, or that only the target warns of."""
     source = uses.source
+    if not to_libraries:
+        return
     gone_names = set()
-    for resolved in [*uses.all(), *uses.imports]:
-        reference, alternatives = resolved
+    modules = [each for each in uses.imports if each.reference.name in to_libraries]
+    for reference, alternatives in [*_reached(uses, to_libraries), *modules]:
         verdicts = [reader.breaks(source.path, use) for use in alternatives]
         if not verdicts or not all(verdicts):
             continue
@@ -62,6 +70,15 @@ def _broken(uses: FileUses, reader: Reader) -> Iterator[LibraryUse]:
                 yield uses.noticed(reference, alternatives[0], notice)
 
 
+def _reached(uses: FileUses, specifiers: Set[str]) -> Iterator[ResolvedUse]:
+    """Every imported name and member that has a route from these imports, and perhaps some others."""
+    source = uses.source
+    statements = [each for each in source.all_imports() if each.module in specifiers]
+    for reference in Spread(source, uses._resolver).references(statements):
+        if reference.role != "name" or origin_of(source, reference)[0]:
+            yield from uses.at(reference)
+
+
 def _announced(uses: FileUses, reader: Reader) -> Iterator[LibraryUse]:
     """Uses that the installed release, or the project's own code, warns of or has tagged."""
     source = uses.source
@@ -69,6 +86,8 @@ def _announced(uses: FileUses, reader: Reader) -> Iterator[LibraryUse]:
     may_have_own = source.language == "python" or says_deprecated(source.text.data)
     specifiers = sorted(source.specifiers | {""} if may_have_own else source.specifiers)
     names = reader.noticed_names(source.path, specifiers, source.words, source.text.data)
+    if not names:
+        return
     for module in uses.imports:
         if source.language == "python" and not names.isdisjoint(module.reference.name.split(".")):
             yield from _notices(uses, reader, module)

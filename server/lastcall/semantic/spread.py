@@ -1,0 +1,102 @@
+"""Finds the references that a value from some imports may reach, so that no others need be traced.
+
+It goes forward by whole statements. Whatever a statement binds may hold what the statement reads, so it finds too
+much. The tracer, which goes backward, then says what each reference really is.
+"""
+
+import re
+from collections.abc import Iterable
+
+from tree_sitter import Node
+
+from lastcall.interruptions import give_way
+from lastcall.semantic.tracer import Tracer
+from lastcall.syntax.document import field, span_of, within
+from lastcall.syntax.names import ImportStatement, Reference
+from lastcall.syntax.source import Source
+from lastcall.text import Span
+
+_WORD = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
+_STATEMENT_ENDINGS = ("_statement", "_definition", "_declaration", "_signature")
+
+
+class Spread:
+    def __init__(self, source: Source, tracer: Tracer) -> None:
+        self._source = source
+        self._tracer = tracer
+        # The references in the statements scanned, and those elsewhere to what these statements bind.
+        self._found: list[Reference] = []
+        self._pending: list[Reference] = []
+        self._scanned: set[int] = set()
+        self._regions: set[Span] = set()
+        self._member_names: set[str] = set()
+
+    def references(self, imports: Iterable[ImportStatement]) -> list[Reference]:
+        """Each once, in no order."""
+        source = self._source
+        for statement in imports:
+            is_star = source.language == "python" and not statement.items
+            self._scan(span_of(source.root) if is_star else self._region(statement.node))
+        for reference in self._pending:
+            self._follow(reference)
+        return list({each.node: each for each in [*self._pending, *self._found]}.values())
+
+    def _follow(self, reference: Reference) -> None:
+        give_way()
+        region = self._region(reference.node)
+        if region in self._regions:
+            return
+        value = self._tracer.value(self._source, reference.term)
+        if value.proven or value.definitions or value.shapes or value.elements:
+            self._scan(region)
+
+    def _region(self, node: Node) -> Span:
+        """The statement around the node. Of one with a body, other than a class, only the head."""
+        chain = [node, *self._source.ancestors(node)]
+        statement = next((each for each in chain if each.type.endswith(_STATEMENT_ENDINGS)), chain[-1])
+        body = field(statement, "body") or field(statement, "consequence")
+        if body is None or within(node, body) or "class" in statement.type:
+            return span_of(statement)
+        return Span(statement.start_byte, body.start_byte)
+
+    def _scan(self, region: Span) -> None:
+        if region in self._regions:
+            return
+        self._regions.add(region)
+        source = self._source
+        for word in _WORD.finditer(source.text.data, *region):
+            if word.start() not in self._scanned:
+                self._scanned.add(word.start())
+                node = source.node_at(Span(*word.span()))
+                if node.byte_range == word.span():
+                    self._visit(node)
+
+    def _visit(self, node: Node) -> None:
+        source = self._source
+        if node.type == "return" and (function := source.function_of(node)):
+            # The function's name is in its own head, or in the statement that holds it.
+            self._scan(self._region(function))
+        if not node.is_named:
+            return
+        if source.binding(node):
+            self._pending += filter(None, map(source.reference, source.uses_of(node)))
+        reference = source.reference(node)
+        if reference is None:
+            return
+        if reference.role != "name":
+            self._found.append(reference)
+        is_keyword = reference.expression.type == "keyword_argument"
+        if (reference.role == "definition" and not is_keyword) or source.is_assigned(reference.expression):
+            self._add_members(reference.name)
+        elif source.language == "python" and source.call(reference.expression):
+            self._enter(reference)
+
+    def _add_members(self, name: str) -> None:
+        if name and name not in self._member_names:
+            self._member_names.add(name)
+            self._pending += (each for each in self._source.references(name) if each.role in ("member", "import"))
+
+    def _enter(self, callee: Reference) -> None:
+        """A Python parameter holds what the file's own calls pass for it."""
+        for function in self._tracer.value(self._source, callee.term).definitions:
+            self._scan(self._region(function.node))

@@ -202,6 +202,8 @@ def _name_rule(
         grade = "review" if home.doubt else model.fix
         needs, risk = new.history.since, home.doubt or model.risk
         return replace(rule, rename=new.symbol, needs=needs, fix=grade, risk=risk, message=message)
+    if advised := index.homeless.get(name):
+        return _made(advised, symbol=f"{module}#{name}", removed_in=removed_in, removed_after=last_day)
     advice = _advice(index, catalogue, name, history)
     # With nothing to add, the module's own finding speaks for all the names that went with it.
     if not advice and removed_in == catalogue.data.modules[module].removed_in:

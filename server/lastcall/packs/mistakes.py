@@ -90,6 +90,8 @@ def _in_target(rule: Rule) -> _Mistakes:
         yield f"This needs a {CATALOGUE_FILE}: see `lastcall pack draft`.", None
     if rule.catalogue and in_code:
         yield "The catalogue says what this rule is about.", "catalogue"
+    if rule.homeless and rule.catalogue != "removed":
+        yield '"homeless" goes with catalogue = "removed".', "homeless"
     if rule.catalogue == "outdated" and not rule.file:
         yield 'Say where to report it, with "file" and "key".', "catalogue"
 
@@ -112,7 +114,7 @@ def _in_changes(rule: Rule) -> _Mistakes:
     if rule.add and not (rule.rename or rule.unless_key or rule.arg is not None):
         yield 'The rule would report its own fix. Name the new keyword in "unless_key".', "add"
     for key in ("add", "also", "template"):
-        if _says(rule, key) and not (rule.symbol or rule.likely):
+        if _says(rule, key) and not (rule.symbol or rule.likely or rule.homeless):
             yield f'"{key}" needs "symbol".', key
     for symbol in listed(rule.imports):
         if "*" in symbol or own_name(symbol) is None:
@@ -160,7 +162,7 @@ def _never_matching(rule: Rule) -> _Mistakes:
         for target in listed(getattr(rule, key)):
             if reason := _why_unreachable(rule.pack, target, is_module=key == "module"):
                 yield f'"{target}" can never match: {reason}.', key
-    for key in ("arg", "used_as"):
+    for key in ("arg", "used_as", "with_key"):
         if getattr(rule, key) is not None and not (rule.symbol or rule.likely):
             yield f'The rule can never match: "{key}" is about the uses of a "symbol".', key
     if rule.arg is not None and rule.used_as not in (None, "call"):

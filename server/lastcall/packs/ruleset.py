@@ -37,7 +37,9 @@ class PackIndex:
         self.shapes: list[tuple[frozenset[str], str]] = []
         self._by_route: dict[str, list[Rule]] = defaultdict(list)
         # The rules that stand for the catalogue's findings, by their kind.
-        self.models = {rule.catalogue: rule for rule in pack.rules if rule.catalogue}
+        self.models = {rule.catalogue: rule for rule in pack.rules if rule.catalogue and not rule.homeless}
+        # What to do instead, for a removed export that the catalogue finds nowhere else.
+        self.homeless = {name: rule for rule in pack.rules for name in listed(rule.homeless)}
         # A rule with only a check is about the plugin's entry as a whole. The check finds the places.
         self.entry_rules = [r for r in pack.rules if r.check and not (r.targets or r.file or r.catalogue)]
         self._modules = set(pack.spec.modules)

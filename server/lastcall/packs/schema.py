@@ -74,6 +74,7 @@ class Keys(Change, kw_only=True):
     file: str | None = None
     key: Names | None = None
     catalogue: Literal["removed", "deprecated", "outdated"] | None = None
+    homeless: Names | None = None
 
     parameters: list[str] | None = None
     used_as: Literal["call", "call-without-new", "value", "target", "base"] | None = None

@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import shutil
 import subprocess
 import sys
 from functools import cache
@@ -44,13 +45,23 @@ class Host:
         [planner] = (chunk for chunk in chunks if b"loadGatewayStartupPluginPlan" in chunk.read_bytes())
         return self._run("--input-type=module", "--eval", _PLAN, planner.as_uri(), self._config)
 
+    def install(self, folder):
+        """What the installer says of the folder, packed as an archive."""
+        archive = shutil.make_archive(self._home / "plugin", "gztar", folder.parent, folder.name)
+        options = ["--force", "--accept-capabilities"]
+        run = self._node(_installed() / "openclaw/openclaw.mjs", "plugins", "install", archive, *options)
+        return run.stdout + run.stderr
+
     def _run(self, *arguments):
+        run = self._node(*arguments)
+        assert run.stdout, run.stderr
+        return json.loads(run.stdout)
+
+    def _node(self, *arguments):
         binaries = _installed() / NODE_PACKAGE / "bin"
         environment = {"HOME": str(self._home), "PATH": f"{binaries}{os.pathsep}{os.defpath}"}
         environment |= {"OPENCLAW_NO_AUTO_UPDATE": "1", "DO_NOT_TRACK": "1"}
-        run = subprocess.run([binaries / "node", *arguments], env=environment, capture_output=True, text=True)
-        assert run.stdout, run.stderr
-        return json.loads(run.stdout)
+        return subprocess.run([binaries / "node", *arguments], env=environment, capture_output=True, text=True)
 
 
 @cache

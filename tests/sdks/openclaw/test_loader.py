@@ -27,10 +27,17 @@ REFUSED = {
         "export default { configSchema: emptyPluginConfigSchema(), register() {} };",
         "dist/plugin-sdk/core.js",
     ),
+    "unknown-hook": ('export default (api) => api.on("session:start", () => {});', "unknown typed hook"),
+    "typed-hook-as-event": (
+        'export default (api) => api.registerHook("before_tool_call", () => {}, { name: "one" });',
+        "typed hook runner only",
+    ),
+    "service-without-id": ('export default (api) => api.registerService("one", { start() {} });', "registration id"),
+    "missing-channel-config": ("export default () => {};", "without channelConfigs"),
     "removed-member": ("export default (api) => api.runtime.tools.createMemoryGetTool({});", "createMemoryGetTool"),
 }
 HOOK_ONLY = 'export default (api) => api.on("message_received", () => {});'
-FIXED = ("undeclared-tool", "async-register", "internal-import")
+FIXED = ("undeclared-tool", "async-register", "internal-import", "typed-hook-as-event", "service-without-id")
 
 
 def lastcall(*arguments):
@@ -46,7 +53,9 @@ def plugins(tmp_path_factory):
     for name, entry in entries.items():
         (folder / name).mkdir()
         (folder / name / "index.ts").write_text(entry)
-        (folder / name / "openclaw.plugin.json").write_text(json.dumps({"id": name, "configSchema": {}}))
+        channels = ["pager"] if name == "missing-channel-config" else []
+        manifest = {"id": name, "configSchema": {}, "channels": channels}
+        (folder / name / "openclaw.plugin.json").write_text(json.dumps(manifest))
         package = {"name": name, "type": "module", "openclaw": {"extensions": ["./index.ts"]}}
         (folder / name / "package.json").write_text(json.dumps(package))
     for name in ("notes", "startup-activation", *FIXED):
@@ -101,3 +110,26 @@ def test_a_plugin_with_only_hooks_starts_once_it_is_fixed(host):
         "fixed-startup-activation",
         "fixed-notes",
     }
+
+
+@pytest.mark.parametrize(
+    ("rule", "entry", "declared", "refusal"),
+    [
+        ("typescript-entry", "index.ts", {"extensions": ["./index.ts"]}, "requires compiled runtime output"),
+        ("missing-extensions", "index.js", {}, "missing openclaw.extensions"),
+    ],
+)
+def test_the_installer_refuses_what_the_rule_reports(tmp_path, rule, entry, declared, refusal):
+    folder = tmp_path / "package"
+    folder.mkdir()
+    files = [entry, "openclaw.plugin.json"]
+    package = {"name": rule, "version": "1.0.0", "type": "module", "main": entry, "files": files, "openclaw": declared}
+    (folder / "package.json").write_text(json.dumps(package))
+    (folder / "openclaw.plugin.json").write_text(json.dumps({"id": rule, "configSchema": {}}))
+    (folder / entry).write_text("export default () => {};")
+    host = Host(tmp_path / "home", {})
+    assert f"openclaw/{rule}" in rules_reported(folder)
+    assert refusal in host.install(folder)
+    if rule == "missing-extensions":
+        lastcall("fix", "--review", folder)
+        assert "Installed plugin" in host.install(folder)

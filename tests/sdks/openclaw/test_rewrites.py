@@ -15,7 +15,6 @@ def rewritten(project, body, name="index.ts"):
 @pytest.mark.parametrize(
     "read",
     [
-        "api.config.agents?.list",
         "api.config.agents?.list ?? []",
         "api.config.agents?.list || []",
         "Array.isArray(api.config.agents?.list) ? api.config.agents.list : []",
@@ -23,6 +22,23 @@ def rewritten(project, body, name="index.ts"):
 )
 def test_the_agents_list_is_built_from_entries(openclaw, read):
     assert rewritten(openclaw, f"const agents = {read};") == f"const agents = {AGENTS};"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("const all = LIST;", "const all = ENTRIES && Object.entries(ENTRIES)MAP;"),
+        ("const all = LIST ?? defaults;", "const all = (ENTRIES && Object.entries(ENTRIES)MAP) ?? defaults;"),
+        ("log(!LIST || LIST.length === 0);", f"log(!ENTRIES || {AGENTS}.length === 0);"),
+        ("log(LIST !== undefined);", "log(ENTRIES !== undefined);"),
+        ("if (ready && LIST) log();", "if (ready && ENTRIES) log();"),
+        ("log(Array.isArray(LIST) ? LIST.filter(Boolean) : []);", f"log(ENTRIES ? {AGENTS}.filter(Boolean) : []);"),
+        ("const has = Array.isArray(LIST);", "const has = Boolean(ENTRIES);"),
+    ],
+)
+def test_a_missing_list_stays_missing_for_code_that_asks(openclaw, before, after):
+    expected = after.replace("ENTRIES", "api.config.agents?.entries").replace("MAP", AGENTS[AGENTS.index(".map") :])
+    assert rewritten(openclaw, before.replace("LIST", "api.config.agents?.list")) == expected
 
 
 def test_a_cast_config_keeps_untyped_agents(openclaw):
@@ -81,6 +97,12 @@ def test_a_loaded_config_that_is_only_read_is_renamed_and_keeps_its_type(opencla
         ("MediaUrl: url", "url ? [{ url }] : undefined"),
         ("MediaPath: a?.path, MediaUrl: b ?? c", "a?.path || (b ?? c) ? [{ path: a?.path, url: b ?? c }] : undefined"),
         ("MediaPath: p, MediaPaths: ps", "ps?.map((item) => ({ path: item })) ?? (p ? [{ path: p }] : undefined)"),
+        (
+            "...(path ? { MediaPath: path } : {}), ...(known && { MediaType: type })",
+            "path ? [{ path, contentType: known ? type : undefined }] : undefined",
+        ),
+        ("MediaUrl: url, ...(type && { MediaType: type })", "url ? [{ url, contentType: type }] : undefined"),
+        ("...(path ? { MediaPath: path, Caption } : {}), ...(type && { MediaType: type })", None),
         ("MediaType: type", None),
         ("MediaPath: path, MediaStaged: true", None),
     ],

@@ -1,11 +1,14 @@
-"""What the transforms share: reading a call whose options are one object literal."""
+"""What the checks and transforms share: reading a call's options, and following its arguments."""
+
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from lastcall.deprecations.context import Match
+from lastcall.deprecations.context import Context, Match
 from lastcall.model import Withheld
-from lastcall.syntax.terms import Argument
-from lastcall.syntax.typescript.nodes import FUNCTIONS, unwrapped
+from lastcall.syntax.document import field
+from lastcall.syntax.terms import Argument, Passed, Term
+from lastcall.syntax.typescript.nodes import FUNCTIONS, parameters, unwrapped
 
 
 def options_of(match: Match) -> dict[str | None, Argument] | Withheld:
@@ -28,3 +31,25 @@ def functions_behind(match: Match, value: Node) -> list[tuple[Match, Node]]:
     if unwrapped(value).type in FUNCTIONS:
         return [(match, unwrapped(value))]
     return [(match.but(context=match.context.about(each.source)), each.node) for each in found]
+
+
+def receiving_uses(context: Context, passed: Passed) -> Iterator[tuple[Context, Node]]:
+    """The uses of the parameter that takes an argument, where the function is the project's own."""
+    position = passed.argument.position
+    for function in context.value(passed.call.callee).definitions:
+        declared = parameters(function.node) if function.kind == "function" else []
+        if position is not None and position < len(declared):
+            uses = function.source.uses_of(field(declared[position], "pattern") or declared[position])
+            yield from ((context.about(function.source), use) for use in uses)
+
+
+def surely_lacks(context: Context, term: Term, *keys: str) -> bool:
+    """Whether the value is one object or class of the project's, with none of the keys and nothing to bring one."""
+    value = context.value(term)
+    if value.likely or value.proven or [found.kind for found in value.definitions] not in (["object"], ["class"]):
+        return False
+    [found] = value.definitions
+    has_unseen = any(entry.keyword is None for entry in found.source.entries(found.node) or ())
+    if has_unseen or found.source.bases(found.node):
+        return False
+    return all(context.resolver.declared(found, key) is None for key in keys)

@@ -7,17 +7,18 @@ from lastcall.deprecations.drafts import Draft
 from lastcall.fixes.changes import declared_change
 from lastcall.fixes.changes.renames import bring_in
 from lastcall.model import Withheld
+from lastcall.sdks.openclaw.calls import receiving_uses
 from lastcall.syntax.document import descendants, field, parts, replacement
 from lastcall.syntax.source import Source
 from lastcall.syntax.terms import Held, Passed, Stored, Typed
-from lastcall.syntax.typescript.nodes import CASTS, operator, parameters, unwrapped, wrapped
+from lastcall.syntax.typescript.nodes import CASTS, operator, unwrapped, wrapped
 from lastcall.syntax.typescript.source import JavaScriptSource
 from lastcall.text import insertion
 
 _MUTATORS = frozenset({"copyWithin", "fill", "pop", "push", "reverse", "shift", "sort", "splice", "unshift"})
 _MAX_HOPS = 6
 _CONFIG_TYPE = ("openclaw/plugin-sdk/core", "OpenClawConfig")
-_TAKE_ANY_EXPRESSION = ("arguments", "assignment_expression", "pair", "variable_declarator")
+_TAKE_ANY_EXPRESSION = ("arguments", "assignment_expression", "pair", "return_statement", "variable_declarator")
 
 
 def list_from_entries(match: Match) -> Draft | Withheld:
@@ -32,14 +33,23 @@ def list_from_entries(match: Match) -> Draft | Withheld:
         if resolver.declared(shape, "list") is not None and resolver.declared(shape, "entries") is None:
             return Withheld("The plugin's own type for `agents` has `list`. Give it `entries` first.")
     whole = _with_default(source, reference.expression)
-    if whole.type == "call_expression":
-        return Withheld("This tests for the list. Test for `agents.entries` instead.")
-    is_script = isinstance(source, JavaScriptSource)
-    entry = "[id, agent]" if is_script or _has_types(match, agents) else "[id, agent]: [string, any]"
     read = _tested_read(source, whole) or reference.expression
     entries = source.text[read.start_byte, (field(read, "property") or reference.node).start_byte] + "entries"
-    text = f"Object.entries({entries} ?? {{}}).map(({entry}) => ({{ ...agent, id }}))"
-    return Draft("Read agents.entries").edit(source, replacement(whole, text))
+    draft = Draft("Read agents.entries")
+    if _is_only_tested(whole) and whole.type in ("call_expression", "member_expression"):
+        return draft.edit(source, replacement(whole, entries))
+    if whole.type == "call_expression":
+        return draft.edit(source, replacement(whole, f"Boolean({entries})"))
+    is_script = isinstance(source, JavaScriptSource)
+    entry = "[id, agent]" if is_script or _has_types(match, agents) else "[id, agent]: [string, any]"
+    as_list = f".map(({entry}) => ({{ ...agent, id }}))"
+    outer = wrapped(whole).parent or whole
+    if whole != read or field(outer, "object") == wrapped(whole) or not source.is_pure(read):
+        return draft.edit(source, replacement(whole, f"Object.entries({entries} ?? {{}}){as_list}"))
+    # Later code may ask whether the list is there, so it stays missing where it was.
+    text = f"{entries} && Object.entries({entries}){as_list}"
+    stands_alone = whole.parent is not None and whole.parent.type in _TAKE_ANY_EXPRESSION
+    return draft.edit(source, replacement(whole, text if stands_alone else f"({text})"))
 
 
 def read_only_config(match: Match) -> Draft | Withheld:
@@ -120,20 +130,26 @@ def _is_changed(context: Context, value: Node, hops: int) -> bool:
 
 
 def _callee_changes(context: Context, passed: Passed, hops: int) -> bool:
-    position = passed.argument.position
     if context.source.string(passed.call.callee) == "Object.assign":
-        return position == 0
-    for function in context.value(passed.call.callee).definitions:
-        declared = parameters(function.node) if function.kind == "function" else []
-        if position is not None and position < len(declared):
-            uses = function.source.uses_of(field(declared[position], "pattern") or declared[position])
-            if any(_is_changed(context.about(function.source), use, hops) for use in uses):
-                return True
-    return False
+        return passed.argument.position == 0
+    return any(_is_changed(there, use, hops) for there, use in receiving_uses(context, passed))
+
+
+def _is_only_tested(value: Node) -> bool:
+    """Whether the code asks only if the value is truthy, or if it is missing."""
+    value = wrapped(value)
+    outer = value.parent
+    if outer is None:
+        return False
+    if operator(outer) in ("==", "===", "!=", "!=="):
+        return any(other.type in ("null", "undefined") for other in parts(outer))
+    if operator(outer) in ("&&", "||"):
+        return (operator(outer) == "&&" and parts(outer)[0] == value) or _is_only_tested(outer)
+    return operator(outer) == "!" or field(outer, "condition") == value
 
 
 def _with_default(source: Source, read: Node) -> Node:
-    """The read with the code that stands in for a missing list, since the new one is never missing."""
+    """The read with any `[]` that stands in for a missing list, or with the `Array.isArray` around it."""
     outer = wrapped(read).parent
     if outer is None:
         return read

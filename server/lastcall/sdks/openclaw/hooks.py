@@ -1,12 +1,16 @@
-"""Hooks that were renamed, or replaced by one that only observes."""
+"""Hooks that were renamed, replaced by one that only observes, or registered in a way that never fires."""
+
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 from tree_sitter import Node
 
+from lastcall.deprecations.catalogue import newer_installed
 from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.drafts import Draft
 from lastcall.fixes.changes import declared_change
 from lastcall.model import Withheld
+from lastcall.packs.schema import listed
 from lastcall.sdks.openclaw.calls import functions_behind
 from lastcall.syntax import lists
 from lastcall.syntax.document import field, parts, replacement, span_of, within
@@ -14,9 +18,51 @@ from lastcall.syntax.source import Source
 from lastcall.syntax.typescript.meaning import return_statements
 from lastcall.syntax.typescript.nodes import unwrapped
 from lastcall.text import Edit
+from lastcall.versions import is_older
 
 _MODEL_RESULTS = ("modelOverride", "providerOverride")
 _PROMPT_RESULTS = ("appendContext", "appendSystemContext", "prependContext", "prependSystemContext", "systemPrompt")
+# What `api.on` takes in the newest release that was checked.
+_HOOK_NAMES = """
+after_compaction after_tool_call agent_end agent_turn_prepare before_agent_finalize before_agent_reply before_agent_run
+before_compaction before_dispatch before_install before_message_write before_model_resolve before_prompt_build
+before_reset before_tool_call channel_pairing_requested cron_changed cron_reconciled gateway_start gateway_stop
+heartbeat_prompt_contribution inbound_claim llm_input llm_output message_received message_sending message_sent
+model_call_ended model_call_started reply_dispatch reply_payload_sending resolve_exec_env session_end session_start
+skill_changed skill_proposal_changed skill_proposal_evaluate subagent_delivery_target subagent_ended subagent_progress
+subagent_spawned tool_result_persist
+"""
+_TYPED_HOOKS = frozenset(_HOOK_NAMES.split())
+
+
+def takes_typed_hook(match: Match) -> Iterator[Match]:
+    if (event := _at_event(match)) and event.name in _TYPED_HOOKS:
+        yield event
+
+
+def unknown_hook(match: Match) -> Iterator[Match]:
+    """Yields a hint for a name that a host newer than the pack may have."""
+    event = _at_event(match)
+    if event is None:
+        return
+    name, context = event.name, match.context
+    has_rule = any(name in listed(rule.equals) for rule in context.index.by_name["on"])
+    if name in _TYPED_HOOKS or has_rule or match.evidence != "proven":
+        return
+    if (near := name.replace(":", "_").replace(".", "_").replace("-", "_")) in _TYPED_HOOKS:
+        yield event.but(message=f'"{name}" is no typed hook, so the handler never runs. Did you mean "{near}"?')
+        return
+    floor, newest = context.floor, context.pack.checked_against or "0"
+    may_be_newer = newer_installed(context) or (floor and is_older(newest, floor.version))
+    yield event.but(severity="hint") if may_be_newer and name.isidentifier() else event
+
+
+def _at_event(match: Match) -> Match | None:
+    """The match, moved to the call's first argument and named after it. None unless that is a known string."""
+    event = match.call.argument(0) if match.call else None
+    literal = match.context.resolver.literal(match.source, event.value) if event else None
+    name = literal.source.literal_text(literal.node) if literal else None
+    return match.at(event.value, name=name) if event and name else None
 
 
 def rename_hook(match: Match) -> Draft | Withheld:

@@ -7,6 +7,7 @@ from tree_sitter import Node
 from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.drafts import Draft
 from lastcall.model import Withheld
+from lastcall.sdks.openclaw.calls import surely_lacks
 from lastcall.sdks.openclaw.manifest import plugin_manifest
 from lastcall.semantic.values import Definition
 from lastcall.syntax.document import field, parts, replacement
@@ -67,7 +68,7 @@ def activate_on_startup(match: Match) -> Draft | Withheld:
 
 def route_without_auth(match: Match) -> Iterator[Match]:
     route = match.call.argument(0) if match.call else None
-    if route and _surely_lacks(match.context, route.value, ["auth"]):
+    if route and surely_lacks(match.context, route.value, "auth"):
         path = next((entry for entry in match.source.entries(route.value) or () if entry.keyword == "path"), None)
         yield match.at(path.value) if path else match
 
@@ -76,8 +77,20 @@ def hook_without_name(match: Match) -> Iterator[Match]:
     call = match.call
     if call and len(call.arguments) > 1 and not call.has_unpacked:
         options = call.argument(2)
-        if options is None or _surely_lacks(match.context, options.value, ["name", "entry"]):
+        if options is None or surely_lacks(match.context, options.value, "name", "entry"):
             yield match
+
+
+def service_without_id(match: Match) -> Iterator[Match]:
+    service = match.argument
+    if service is None:
+        return
+    kinds = [found.kind for found in match.context.value(service.value).definitions]
+    # A constructor may set the id, so an instance is not judged.
+    if kinds in (["function"], ["literal"]) or (
+        kinds == ["object"] and surely_lacks(match.context, service.value, "id")
+    ):
+        yield match
 
 
 def kind_not_in_manifest(match: Match) -> Iterator[Match]:
@@ -119,12 +132,3 @@ def _without_promise(source: Source, annotation: Node | None) -> list[Edit]:
     if written is None or source.string(field(written, "name")) != "Promise":
         return []
     return [replacement(written, source.string(each)) for each in parts(field(written, "type_arguments"))[:1]]
-
-
-def _surely_lacks(context: Context, options: Node, keys: list[str]) -> bool:
-    """Whether the value is an object literal that has none of the keys, and no spread that may bring one."""
-    value = context.value(options)
-    if value.likely or value.proven or [found.kind for found in value.definitions] != ["object"]:
-        return False
-    [literal] = value.definitions
-    return not any(entry.keyword in (None, *keys) for entry in literal.source.entries(literal.node) or ())

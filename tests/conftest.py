@@ -1,9 +1,14 @@
+import os
+
 import pytest
 import pytest_asyncio
 from hypothesis import HealthCheck, settings
 
 from support.editor import Editor
+from support.index import Index
 from support.project import Project
+
+OTHER_ENVIRONMENTS = ("PRE_COMMIT", "UV_PROJECT_ENVIRONMENT", "CONDA_DEFAULT_ENV")
 
 # Seeded and quick by default. `--hypothesis-profile thorough` draws many more cases, at random.
 QUICK = settings(derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=[*HealthCheck])
@@ -27,9 +32,37 @@ def project(tmp_path, monkeypatch, capsys):
     (tmp_path / ".git").mkdir()
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", f"{tmp_path}-cache")
-    for name in ("FORCE_COLOR", "TTY_COMPATIBLE", "VIRTUAL_ENV", "CONDA_PREFIX"):
+    for name in ("FORCE_COLOR", "TTY_COMPATIBLE", "VIRTUAL_ENV", "CONDA_PREFIX", *OTHER_ENVIRONMENTS):
         monkeypatch.delenv(name, raising=False)
     return Project(tmp_path, capsys)
+
+
+@pytest.fixture
+def start_index():
+    started = []
+
+    def start():
+        started.append(Index())
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.stop()
+
+
+@pytest.fixture
+def index(project, start_index, monkeypatch):
+    """An index on the loopback address, which is the only one that the user has set for pip, uv and npm."""
+    for name in list(os.environ):
+        if name.upper().startswith(("PIP_", "UV_", "NPM_CONFIG_", "XDG_CONFIG_", "NETRC", "LASTCALL_OFFLINE")):
+            monkeypatch.delenv(name)
+    started = start_index()
+    monkeypatch.setenv("HOME", f"{project.root}-home")
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("PIP_INDEX_URL", started.url)
+    monkeypatch.setenv("npm_config_registry", started.registry)
+    return started
 
 
 @pytest.fixture

@@ -43,7 +43,10 @@ def test_json_has_the_documented_fields_and_counts_code_points(openclaw):
         "evidence": "proven",
         "fix": "safe",
     }
-    assert (outcome.status, json.loads(outcome.out)) == (1, {"version": 1, "findings": [finding]})
+    printed = json.loads(outcome.out)
+    assert (outcome.status, list(printed), printed["version"]) == (1, ["version", "findings", "unchecked"], 1)
+    [found] = printed["findings"]
+    assert found == finding | {name: found[name] for name in ("reason", "advice", "edits")}
 
 
 def test_text_underlines_the_name_past_wide_characters(openclaw):
@@ -119,7 +122,8 @@ def test_fix_diff_writes_nothing_and_git_can_apply_it(openclaw):
 
 def test_fix_exits_by_what_remains(openclaw):
     openclaw.write("index.ts", in_register(HOOK))
-    assert openclaw.run("fix")[:2] == (0, "Changed 1 file.\n  index.ts\nNo findings are left.\n")
+    unchecked = "Installed libraries were not checked: no node_modules folder was found."
+    assert openclaw.run("fix")[:2] == (0, f"Changed 1 file.\n  index.ts\n{unchecked}\nNo findings are left.\n")
     openclaw.write("index.ts", UNDATED)
     assert openclaw.run("fix").status == 1
 
@@ -127,7 +131,7 @@ def test_fix_exits_by_what_remains(openclaw):
 def test_walks_honour_gitignore_and_skip_dependencies_but_not_builds(openclaw):
     openclaw.write(".gitignore", "generated/\n")
     openclaw.write("env/pyvenv.cfg", "")
-    for folder in ("generated", "node_modules/x", "env", "dist", "dist/.setup"):
+    for folder in ("generated", "node_modules/x", "env/lib/python3.11", "dist", "dist/.setup"):
         openclaw.write(f"{folder}/a.js", UNDATED.replace("type ", ""))
     assert [found["path"] for found in openclaw.findings()] == ["dist/.setup/a.js", "dist/a.js"]
     assert [found["path"] for found in openclaw.findings("generated/a.js")] == ["generated/a.js"]
@@ -209,7 +213,7 @@ def test_many_files_give_the_same_report_on_several_cores(openclaw, monkeypatch)
 
 
 def test_a_long_run_shows_its_progress_in_a_terminal_only(openclaw, monkeypatch):
-    monkeypatch.setattr("lastcall.cli.run._PROGRESS_AFTER_SECONDS", -1)
+    monkeypatch.setattr("lastcall.cli.progress._AFTER_SECONDS", -1)
     assert openclaw.run("check").err == ""
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)

@@ -17,14 +17,16 @@ def released(project):
 
 
 def test_packs_settings_and_ignore_comments_give_the_same_json(released):
-    """The wording of a message is free to change, and newer built-in rules may add findings."""
+    """The wording of a message is free to change, and a newer release may add findings and fields."""
     outcome = released.run("check", "--format", "json")
     now, then = json.loads(outcome.out), json.loads((HERE / "findings.json").read_text("utf-8"))
     known = {*RULES, *(found["rule"] for found in then["findings"])}
     now["findings"] = [found for found in now["findings"] if found["rule"] in known]
     for found in now["findings"] + then["findings"]:
         found["message"] = type(found["message"])
-    assert (outcome.status, now) == (1, then)
+    fields = {name for found in then["findings"] for name in found}
+    kept = [{name: found[name] for name in fields & found.keys()} for found in now["findings"]]
+    assert (outcome.status, now["version"], kept) == (1, then["version"], then["findings"])
 
 
 def test_a_packs_own_examples_still_pass(released):

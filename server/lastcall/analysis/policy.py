@@ -1,10 +1,11 @@
 """What the settings change about findings."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import Literal, TypeVar
 
+from lastcall.deprecations.notice import NoticeRule
 from lastcall.model import Severity
 from lastcall.packs.rules import Rule
 
@@ -15,6 +16,12 @@ SeveritySetting = Literal["error", "warning", "info", "hint", "off"]
 # How closely a name picks out a rule: its code comes first, then the pack or pattern that spells out the most.
 _Closeness = tuple[int, int]
 _UNNAMED = (0, 0)
+# Stands for the notices that a project gives about its own code.
+OWN = "own"
+
+
+def is_own(rule: Rule) -> bool:
+    return isinstance(rule, NoticeRule) and rule.notice.is_own
 
 
 def is_pattern(name: str) -> bool:
@@ -35,6 +42,11 @@ class Choices:
     severity: Mapping[str, SeveritySetting] = field(default_factory=dict)
     on_save: Mapping[str, bool] = field(default_factory=dict)
 
+    def with_own(self, package: str) -> "Choices":
+        select, ignore = ([package if name == OWN else name for name in names] for names in (self.select, self.ignore))
+        severity = {package if name == OWN else name: level for name, level in self.severity.items()}
+        return Choices(select, ignore, severity, self.on_save)
+
 
 @dataclass(frozen=True)
 class Policy:
@@ -47,7 +59,7 @@ class Policy:
     has_bad_setting: bool = False
 
     def is_selected(self, rule: Rule) -> bool:
-        return self.selects(rule.code) and (not rule.opt_in or self._is_asked_for(rule))
+        return self._for(rule).selects(rule.code) and (not rule.opt_in or self._is_asked_for(rule))
 
     def selects(self, code: str) -> bool:
         user, project = self.user, self.project
@@ -68,7 +80,8 @@ class Policy:
         return True
 
     def severity_of(self, rule: Rule) -> Severity | None:
-        chosen = _value(self.user.severity, rule.code) or _value(self.project.severity, rule.code)
+        policy = self._for(rule)
+        chosen = _value(policy.user.severity, rule.code) or _value(policy.project.severity, rule.code)
         return None if chosen == "off" else chosen
 
     def is_trusted(self, rule: Rule) -> bool:
@@ -81,6 +94,20 @@ class Policy:
         if chosen is None:
             chosen = _value(self.project.on_save, rule.code)
         return chosen is not False
+
+    def is_switched_off(self, rule: Rule) -> bool:
+        """Whether it is ignored or `off`, and not merely outside what was selected."""
+        policy = self._for(rule)
+        if policy.selects(rule.code):
+            return False
+        return not Policy(replace(policy.user, select=()), replace(policy.project, select=())).selects(rule.code)
+
+    def with_own(self, package: str) -> "Policy":
+        """Returns the policy in which the word `own` stands for this package."""
+        return replace(self, user=self.user.with_own(package), project=self.project.with_own(package))
+
+    def _for(self, rule: Rule) -> "Policy":
+        return self.with_own(rule.pack.name) if is_own(rule) else self
 
     def _is_asked_for(self, rule: Rule) -> bool:
         """Whether it is selected, or given a severity, by a name that is closer than its pack's."""

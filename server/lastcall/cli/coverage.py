@@ -4,20 +4,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lastcall.cli.run import Run
-from lastcall.model import Language
+from lastcall.model import Language, Unchecked
 from lastcall.packs.rules import Pack
-from lastcall.project.environment.requirements import PYTHON
 from lastcall.report.records import shown_path
-from lastcall.report.words import counted, listing
+from lastcall.report.words import counted, listing, shortened
 from lastcall.workspace.versions import PackVersions
 
 _SHOWN = 6
+_SHOWN_GAPS = 10
 
 
 def coverage(job: Run) -> str:
-    sources = list(dict.fromkeys([*_packs(job), *_environments(job)]))
-    if len(sources) > _SHOWN:
-        sources[_SHOWN - 1 :] = [f"{len(sources) - _SHOWN + 1} more"]
+    sources = shortened(list(dict.fromkeys([*_packs(job), *_environments(job)])), _SHOWN)
     text = f"Checked {counted(len(job.paths) - len(job.unread_files), 'file')}"
     text += f" against {listing(sources)}." if sources else ", and the project uses nothing that has a pack."
     if job.unread_files:
@@ -25,18 +23,46 @@ def coverage(job: Run) -> str:
     return text if job.paths else "Checked 0 files."
 
 
-def blind_spots(job: Run) -> Iterator[str]:
-    if not job.paths:
-        yield "No Python, TypeScript or JavaScript file was found. Check the path, .gitignore and `exclude`."
+def unchecked(job: Run) -> list[Unchecked]:
+    """Returns all that was asked for and not looked at."""
+    found = job.unchecked
+    if not (job.paths or job.upgrade.before):
+        message = "No Python, TypeScript or JavaScript file was found. Check the path, .gitignore and `exclude`."
+        found.append(Unchecked("file", ".", message))
     causes: dict[str, list[Path]] = {}
     for folder, language in _with_libraries(job):
-        if cause := job.workspace.environment.missing(folder, language):
+        if not job.upgrade.before and (cause := job.workspace.environment.missing(folder, language)):
             causes.setdefault(cause, []).append(folder)
     if causes:
         folders = sorted({shown_path(folder) for own in causes.values() for folder in own})
         is_partial = any(_environments(job))
         where = f" in {folders[0]}{' and elsewhere' if len(folders) > 1 else ''}" if is_partial else ""
-        yield f"Installed libraries were not checked{where}: {listing(list(causes))}."
+        message = f"Installed libraries were not checked{where}: {listing(list(causes))}."
+        # This one sentence stands for those of the single files.
+        found = [Unchecked("environment", folders[0], message), *(each for each in found if each.kind != "environment")]
+    return found
+
+
+def unread(job: Run) -> list[Unchecked]:
+    """Returns the files that could not be checked. People get these on stderr, with the other problems."""
+    paths = ((shown_path(each.path), each.message) for each in dict.fromkeys(job.problems))
+    return [Unchecked("file", path, f"{path}: {message}") for path, message in paths]
+
+
+def blind_spots(job: Run) -> list[str]:
+    """Returns the sentences on the targets, and on what was not looked at."""
+    gaps = unchecked(job)
+    missing = sorted({each.subject for each in gaps if each.kind == "dependency"})
+    if len(missing) > 1:
+        names = listing(shortened(missing, _SHOWN_GAPS))
+        together = Unchecked("dependency", "", f"{names} are imported and not installed, so their code was not read.")
+        gaps = [together, *(each for each in gaps if each.kind != "dependency")]
+    lines = [each.message for each in gaps if each.kind == "target"]
+    others = [each.message for each in gaps if each.kind != "target"]
+    lines += others[:_SHOWN_GAPS]
+    if len(others) > _SHOWN_GAPS:
+        lines.append(f"{len(others) - _SHOWN_GAPS} more were not checked. `check --format json` lists them all.")
+    return [*dict.fromkeys(job.upgrade.notes), *lines]
 
 
 def _packs(job: Run) -> Iterator[str]:
@@ -44,7 +70,7 @@ def _packs(job: Run) -> Iterator[str]:
         for pack in job.workspace.configuration(folder).rules.packs:
             if pack.language == language and pack.name != "lastcall":
                 versions = job.workspace.versions(folder, pack)
-                if not pack.built_in or pack.name in (PYTHON, *job.reported_packs) or versions.is_used:
+                if not pack.built_in or pack.name in job.reported_packs or versions.is_used:
                     yield _described(pack, versions)
 
 
@@ -57,7 +83,8 @@ def _described(pack: Pack, versions: PackVersions) -> str:
 
 def _environments(job: Run) -> Iterator[str]:
     for folder, language in _with_libraries(job):
-        if location := job.workspace.environment.location(folder, language):
+        location = job.workspace.environment.location(folder, language)
+        if location and not job.workspace.options.current:
             yield f"the libraries in {shown_path(location) if location.is_relative_to(Path.cwd()) else location}"
 
 

@@ -9,14 +9,16 @@ from rich.console import Console
 from lastcall.analysis.findings import Analysis, Finding
 from lastcall.analysis.fix_all import Fixed, all_fixes, fix_all, safe_fixes
 from lastcall.cli import terminal
+from lastcall.cli.coverage import blind_spots
 from lastcall.cli.patches import print_patch
-from lastcall.cli.run import Run, counted
+from lastcall.cli.run import Run
 from lastcall.fixes.hosts import upgrade_notes
 from lastcall.model import FileEdits, Fix, LastcallError, Problem
 from lastcall.project.disk import check_encodable, check_writable, saved_bytes
 from lastcall.project.transaction import Transaction
 from lastcall.report.records import is_due_by, is_failing, shown_path
-from lastcall.workspace.workspace import SettledFork
+from lastcall.report.words import counted
+from lastcall.workspace.workspace import SettledFork, Workspace
 
 
 def run(args: Namespace) -> int:
@@ -40,8 +42,9 @@ def run(args: Namespace) -> int:
 
 
 def _fix(job: Run, args: Namespace, transaction: Transaction) -> int:
+    checked = set(job.paths)
     reports = job.check(job.paths, "grades" if args.diff else "findings")
-    fixed, notes = _worked_out(job, args, [report.path for report in reports])
+    fixed, notes = _worked_out(job, args, [report.path for report in reports if report.path in checked])
     out = terminal.console(stderr=args.diff)
     if args.diff:
         print_patch({change.path: saved_bytes(change) for change in sorted(fixed.changes, key=lambda each: each.path)})
@@ -55,9 +58,12 @@ def _fix(job: Run, args: Namespace, transaction: Transaction) -> int:
         if problem and (unwritten := {change.path for change in fixed.changes} - transaction.written):
             out.print("Not changed, since fixes are written all together or not at all:")
             _list_files(out, unwritten)
-        job.workspace.refresh()
-        reports = job.check(sorted(transaction.written & {*job.paths} | {report.path for report in reports}))
+        # A workspace tells the cache only once what it has read, so the second check needs a new one.
+        job.workspace = Workspace(job.workspace.options)
+        reports = job.check(sorted(checked & (transaction.written | {report.path for report in reports})))
     remaining = [found for report in reports for found in report.records]
+    for line in blind_spots(job):
+        out.print(terminal.one_line(line), soft_wrap=True)
     if not args.diff:
         out.print(f"Left: {terminal.summary(remaining, 0)}" if remaining else "No findings are left.", soft_wrap=True)
     for note in notes:
@@ -72,6 +78,8 @@ def _worked_out(job: Run, args: Namespace, paths: list[Path]) -> tuple[Fixed, li
     may_change = cache(partial(_may_change, job, only_shown=args.diff))
 
     def wanted(analysis: Analysis, finding: Finding) -> bool:
+        if not job.is_new(analysis.document.path, (finding.rule.code, finding.symbol, finding.status)):
+            return False
         if args.due_by and not is_due_by(finding, args.due_by):
             return False
         if not (all_fixes if args.review else safe_fixes)(analysis, finding):

@@ -1,22 +1,33 @@
-"""The formats that other programs read. Each writer takes the findings to show, and the reports of the whole run."""
+"""The formats that other programs read. Each writer takes the `RunResult`."""
 
 import json
 import os
+import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 import msgspec
 
 from lastcall import __version__
 from lastcall.cli.batch import Report
+from lastcall.model import Unchecked
 from lastcall.project.walk import repository_root
 from lastcall.report.items import Item
 from lastcall.report.markdown import printable
 from lastcall.report.records import JSON_VERSION, Record
 from lastcall.workspace.baseline import Use, fingerprint
 
+# GitHub refuses a file that has more.
+MAX_SARIF_RESULTS = 25_000
+
+_REASONS = {
+    "safe": "The fix keeps behaviour.",
+    "review": "The fix needs review.",
+    None: "No rewrite is known for this use.",
+}
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "info": "notice", "hint": "notice"}
 _GITLAB_LEVELS = {"error": "critical", "warning": "major", "info": "minor", "hint": "info"}
 _SARIF_LEVELS = {"error": "error", "warning": "warning", "info": "note", "hint": "note"}
@@ -26,11 +37,34 @@ _GITHUB_PROPERTY = _GITHUB_TEXT | str.maketrans({":": "%3A", ",": "%2C"})
 _SARIF_TEXT = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 
 
-def _json(items: Sequence[Item], reports: Sequence[Report]) -> str:
-    return _dumped({"version": JSON_VERSION, "findings": [item.record for item in items]})
+class RunResult(NamedTuple):
+    # The findings to show.
+    items: Sequence[Item]
+    # All that the run found, also what a baseline holds.
+    reports: Sequence[Report]
+    unchecked: Sequence[Unchecked]
 
 
-def _github(items: Sequence[Item], reports: Sequence[Report]) -> str:
+def annotation(unchecked: Unchecked) -> str:
+    """Returns the line that makes GitHub show it on the run's page."""
+    return printable(f"::warning title=Not checked::{unchecked.message.translate(_GITHUB_TEXT)}")
+
+
+def _json(result: RunResult) -> str:
+    findings = [
+        {
+            **msgspec.to_builtins(item.record),
+            "reason": " ".join(item.reasons) or _REASONS[item.record.fix],
+            "advice": item.note or item.record.message,
+            "edits": item.edits,
+        }
+        for item in result.items
+    ]
+    return _dumped({"version": JSON_VERSION, "findings": findings, "unchecked": result.unchecked})
+
+
+def _github(result: RunResult) -> str:
+    items, reports, _ = result
     paths, lines = _repository_paths(reports), []
     for item in items:
         found = item.record
@@ -48,7 +82,8 @@ def _github(items: Sequence[Item], reports: Sequence[Report]) -> str:
     return "".join(lines)
 
 
-def _gitlab(items: Sequence[Item], reports: Sequence[Report]) -> str:
+def _gitlab(result: RunResult) -> str:
+    items, reports, _ = result
     paths, fingerprints = _repository_paths(reports), _fingerprints(reports)
     issues = [
         {
@@ -63,7 +98,13 @@ def _gitlab(items: Sequence[Item], reports: Sequence[Report]) -> str:
     return _dumped(issues)
 
 
-def _sarif(items: Sequence[Item], reports: Sequence[Report]) -> str:
+def _sarif(result: RunResult) -> str:
+    items, reports, unchecked = result
+    messages = [each.message for each in unchecked]
+    if len(items) > MAX_SARIF_RESULTS:
+        messages.append(f"Only the {MAX_SARIF_RESULTS:,} most severe of {len(items):,} findings are listed.")
+        print(messages[-1], file=sys.stderr)
+        items = sorted(items, key=lambda item: list(_SARIF_LEVELS).index(item.record.severity))[:MAX_SARIF_RESULTS]
     paths, fingerprints = _repository_paths(reports), _fingerprints(reports)
     examples = {item.record.rule: item for item in reversed(items)}
     indexes = {code: index for index, code in enumerate(sorted(examples))}
@@ -72,7 +113,13 @@ def _sarif(items: Sequence[Item], reports: Sequence[Report]) -> str:
         _sarif_result(item.record, indexes[item.record.rule], paths[item.file], fingerprints[item.record])
         for item in items
     ]
-    run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
+    notifications = [{"level": "warning", "message": {"text": each.translate(_SARIF_TEXT)}} for each in messages]
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
+        "columnKind": "unicodeCodePoints",
+        "results": results,
+    }
     return _dumped({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
 
 
@@ -133,7 +180,7 @@ def _dumped(data: object) -> str:
     return json.dumps(msgspec.to_builtins(data), indent=2) + "\n"
 
 
-WRITERS: dict[str, Callable[[Sequence[Item], Sequence[Report]], str]] = {
+WRITERS: dict[str, Callable[[RunResult], str]] = {
     "json": _json,
     "github": _github,
     "gitlab": _gitlab,

@@ -9,6 +9,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from lastcall.analysis.policy import OWN
 from lastcall.cli import terminal
 from lastcall.cli.run import Run
 from lastcall.report.deadlines import Deadline, by_deadline, deadline_title
@@ -31,11 +32,12 @@ def print_findings(job: Run, items: Sequence[Item], notes: Sequence[str], has_ba
     out = terminal.console()
     out.width = min(out.width, _MAX_WIDTH)
     by_record = {item.record: item for item in items}
-    deadlines = by_deadline(by_record, job.packs)
+    deadlines = by_deadline((found for found in by_record if not found.own), job.packs)
+    own = by_deadline((found for found in by_record if found.own), job.packs)
     lines: list[Text] = []
-    for deadline in deadlines:
-        colour = terminal.STATUS_COLOURS[deadline.status]
-        title = Text(f"{one_line(deadline_title(deadline, job.today))} ", f"bold {colour}")
+    for deadline in (*deadlines, *own):
+        colour, heading = terminal.STATUS_COLOURS[deadline.status], one_line(deadline_title(deadline, job.today))
+        title = Text(f"Own notices: {heading} " if deadline.records[0].own else f"{heading} ", f"bold {colour}")
         count = f" {counted(len(deadline.records), 'use')}"
         lines += [Text.assemble(title, ("─" * (out.width - title.cell_len - len(count)), colour), count), Text()]
         for section in sections(deadline, by_record):
@@ -44,7 +46,7 @@ def print_findings(job: Run, items: Sequence[Item], notes: Sequence[str], has_ba
         lines += _wrapped(out, Text(note), 0)
     lines.append(Text(terminal.totals(list(by_record), len(job.paths), has_baseline), "bold"))
     if items:
-        lines += [Text(), *_next_steps(out, list(_commands(job, deadlines, has_baseline)))]
+        lines += [Text(), *_next_steps(out, list(_commands(job, [*deadlines, *own], has_baseline)))]
     out.print(Text("\n").join(lines), soft_wrap=True)
 
 
@@ -120,8 +122,10 @@ def _commands(job: Run, deadlines: Sequence[Deadline], has_baseline: bool) -> It
     if nearest:
         yield ["fix", "--review", "--due-by", str(nearest), *job.scope], "fixes only what ends by then"
     by_hand = next((found for found in records if found.fix is None), records[0])
-    yield ["explain", by_hand.rule], "says what to write instead"
-    if len(records) >= _BASELINE_FROM and not has_baseline:
+    yield ["explain", by_hand.rule, *job.releases], "says what to write instead"
+    if any(found.own for found in records) and not all(found.own for found in records):
+        yield ["check", "--ignore", OWN, *job.scope], "leaves out the project's own notices"
+    if len(records) >= _BASELINE_FROM and not (has_baseline or job.upgrade.before):
         arguments = ["check", "--baseline", "lastcall-baseline.jsonl", "--write-baseline", *job.scope]
         yield arguments, "accepts these for now"
 

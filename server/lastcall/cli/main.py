@@ -68,8 +68,15 @@ def _day(text: str) -> date:
 def _host(text: str) -> tuple[str, str]:
     pack, _, version = text.partition("=")
     if not (pack and version):
-        raise argparse.ArgumentTypeError(f"{text!r} is not PACK=VERSION, such as openclaw=2026.10.10")
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VERSION, such as openclaw=2026.10.10")
     return pack, version
+
+
+def _url(text: str) -> str:
+    if not text.startswith(("https://", "http://")):
+        # The text is not repeated, since it may hold a password.
+        raise argparse.ArgumentTypeError("the address must start with https:// or http://")
+    return text
 
 
 def _absolute(text: str) -> Path:
@@ -93,6 +100,7 @@ def _parser() -> argparse.ArgumentParser:
     installed = argparse.ArgumentParser(add_help=False, parents=[dated])
     installed.add_argument("--environment", type=_absolute, metavar="PATH", help="where the libraries are installed")
     installed.add_argument("--no-cache", action="store_true", help="neither read nor write the cache folder")
+    installed.add_argument("--offline", action="store_true", help="use only the releases that are on disk")
     hosted = argparse.ArgumentParser(add_help=False, parents=[installed])
     hosted.add_argument(
         "--host",
@@ -113,20 +121,25 @@ def _parser() -> argparse.ArgumentParser:
     hosted.add_argument(
         "--target-environment", type=_absolute, metavar="PATH", help="take the targets from a second environment"
     )
-    hosted.add_argument("--offline", action="store_true", help="use only the releases that are on disk")
-    project = argparse.ArgumentParser(add_help=False, parents=[hosted])
+    indexed = argparse.ArgumentParser(add_help=False)
+    text = "the Python index to ask (default: as set for uv or pip); of several, the first that has a name"
+    indexed.add_argument("--index-url", type=_url, action="append", default=[], metavar="URL", help=text)
+    indexed.add_argument("--registry", type=_url, metavar="URL", help="the npm registry to ask (default: npm's)")
+    project = argparse.ArgumentParser(add_help=False, parents=[hosted, indexed])
     project.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="files or folders (default: here)")
     for flag, effect in (("--select", "report only"), ("--ignore", "do not report")):
         text = f"{effect} these rule ids, packs or patterns, separated by commas"
         project.add_argument(flag, type=_names, action="extend", default=[], metavar="RULES", help=text)
     graded = argparse.ArgumentParser(add_help=False, parents=[project])
     graded.add_argument("--exit-zero", action="store_true", help="exit with 0 even if findings remain")
+    graded.add_argument("--since", metavar="REV", help="only what the dependencies' changes since this revision cause")
 
     parser = argparse.ArgumentParser(
         prog="lastcall",
         description="Finds uses of deprecated APIs, shows the day each stops working, and rewrites them.",
         epilog="Exit status: 0 fine; 1 errors or warnings remain; 2 the command could not do its job.",
     )
+    parser.set_defaults(since=None, target_environment=None)
     parser.add_argument("--version", action="version", version=f"lastcall {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
@@ -144,7 +157,7 @@ def _parser() -> argparse.ArgumentParser:
     check = command(commands, "check", "check", "report uses of deprecated APIs", graded)
     check.add_argument(
         "--format",
-        choices=["grouped", "text", "concise", "json", "github", "gitlab", "sarif"],
+        choices=["grouped", "text", "concise", "markdown", "json", "github", "gitlab", "sarif"],
         help="default: grouped on a terminal, text in a pipe",
     )
     accepted = check.add_mutually_exclusive_group()
@@ -154,15 +167,27 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument(
         "--fail-within", type=_days, metavar="DAYS", help="fail only for what is broken, or due within DAYS"
     )
+    check.add_argument("--verbose", action="store_true", help="also say where the analysis gave up")
     fix = command(commands, "fix", "fix", "apply the safe fixes", graded)
     fix.add_argument("--review", action="store_true", help="also apply the fixes that need review")
     fix.add_argument("--diff", action="store_true", help="print the changes and write nothing")
     fix.add_argument("--due-by", type=_day, metavar="YYYY-MM-DD", help="fix only what is gone, or ends by this day")
     timeline = command(commands, "timeline", "timeline", "show what breaks when", project)
     timeline.add_argument("--format", choices=["text", "markdown", "html"], default="text")
+    outdated = command(commands, "outdated", "outdated", "show what each newer release would break", installed, indexed)
+    outdated.add_argument("names", nargs="*", metavar="NAME", help="only these dependencies (default: all direct ones)")
+    outdated.add_argument("--format", choices=["text", "markdown", "json"], default="text")
+    record = command(commands, "record", "record", "run a command, and note the deprecation warnings that it gives")
+    record.add_argument("command", nargs=argparse.REMAINDER, metavar="-- COMMAND")
+    resolve = command(commands, "resolve", "resolve", "show what a position resolves to", hosted, indexed)
+    resolve.add_argument("place", metavar="FILE:LINE:COLUMN")
+    resolve.set_defaults(paths=[], select=[], ignore=[])
     rules = command(commands, "rules", "rules", "list the rules", dated)
     rules.add_argument("--format", choices=["text", "markdown"], default="text")
-    explain = command(commands, "explain", "explain", "show one rule's page", installed)
+    explain = command(commands, "explain", "explain", "show one rule's page", hosted, indexed)
+    explain.add_argument("--all-cases", action="store_true", help="also show the cases that this project does not meet")
+    explain.add_argument("--since", metavar="REV", help="look for the rule among the findings of `check --since`")
+    explain.set_defaults(paths=[], select=[], ignore=[])
     explain.add_argument("rule", metavar="RULE", help="a rule id, such as openclaw/deactivate-hook")
     serve = command(commands, "serve", "serve", "run the language server on stdio", hosted)
     serve.add_argument("--stdio", action="store_true", help="accepted for clients that always pass it")

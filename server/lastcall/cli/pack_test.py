@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lastcall.cli import terminal
 from lastcall.cli.main import FAILED
-from lastcall.cli.run import counted, print_problems
+from lastcall.cli.run import print_problems
 from lastcall.model import LastcallError
 from lastcall.packs.rules import Pack
 from lastcall.packs.ruleset import RuleSet
@@ -15,6 +15,7 @@ from lastcall.project.environment import Environment
 from lastcall.project.environment.requirements import PYTHON
 from lastcall.project.files import Files
 from lastcall.report.markdown import printable
+from lastcall.report.words import counted
 from lastcall.workspace.examples import examples_of, try_example
 from lastcall.workspace.library_check import LibraryCheck
 from lastcall.workspace.packs import read_pack

@@ -1,45 +1,53 @@
 """What `check`, `fix` and `timeline` share: from the arguments to analysed files."""
 
+import atexit
 import os
+import shutil
 import sys
-import time
+import tempfile
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from pathlib import Path
 
 from lastcall.analysis.policy import Policy
 from lastcall.cli.batch import Report, reports
 from lastcall.cli.main import FAILED
-from lastcall.model import Language, LastcallError, Problem
+from lastcall.cli.progress import progress_bar
+from lastcall.cli.upgrade import Upgrade
+from lastcall.model import Language, LastcallError, Problem, Unchecked
 from lastcall.packs.ruleset import RuleSet
 from lastcall.project.files import Files
-from lastcall.report.items import Detail
-from lastcall.report.markdown import printable
+from lastcall.report.items import Detail, Item, item_of
+from lastcall.report.markdown import one_line, printable
 from lastcall.report.problems import problem_span
 from lastcall.report.records import pack_name, shown_path
 from lastcall.report.words import counted as counted
-from lastcall.syntax import DOCUMENT_TYPES
+from lastcall.syntax import DOCUMENT_TYPES, language_of
+from lastcall.workspace.baseline import use_of
 from lastcall.workspace.settings import Options, Settings, mistakes
+from lastcall.workspace.upgrades.conflicts import conflicts
+from lastcall.workspace.upgrades.moves import Identity
+from lastcall.workspace.upgrades.projects import projects_of
 from lastcall.workspace.workspace import Workspace
 
-_PROGRESS_AFTER_SECONDS = 1.0
 _NAMED_PATHS = 3
-_PROJECT_FILES = ("package.json", "pyproject.toml", "plugin.toml", "requirements.txt", "setup.py", "lastcall.toml")
+_NOT_INSTALLED = frozenset({"dependency", "environment"})
 
 
 class Run:
     def __init__(self, args: Namespace) -> None:
         settings = Settings(select=args.select, ignore=args.ignore, host=dict(args.host), target=dict(args.target))
-        options = options_of(args, settings)
-        self.workspace = Workspace(options)
+        check_places(args)
+        self.workspace = Workspace(options_of(args, settings))
         self.today = self.workspace.options.today
         self.problems: list[Problem] = []
         given = [Path(os.path.abspath(path)) for path in args.paths or [Path()]]  # noqa: PTH100
         self._given = given
         self.name = ", ".join(path.name for path in given) if len(given) <= _NAMED_PATHS else Path.cwd().name
         # The arguments that make another command see the same findings.
-        self.scope = _scope(args)
+        self.releases = _releases(args)
+        self.scope = [*_selection(args), *self.releases]
         for path in given:
             if not path.exists():
                 self.problems.append(Problem(path, "No such file or folder."))
@@ -55,54 +63,117 @@ class Run:
         self.rules = RuleSet(self.packs.values())
         self.unread_files: set[Path] = set()
         self.reported_packs: set[str] = set()
+        self.give_ups = Counter[str]()
         self._warnings: list[Problem] = []
+        self._left_out = list(self.workspace.unchecked)
+        self._unchecked_in: dict[Path, Sequence[Unchecked]] = {}
+        # With `--since`: the findings that each file had on the old versions.
+        self._known: dict[Path, set[Identity]] = {}
+        self._projects = projects_of(self.workspace.files, self.paths)
         for key, message in mistakes(settings, self.rules, self._is_package):
             raise LastcallError(f"--{key[0]}: {message}")
-        for flag, path in (("--environment", args.environment), ("--target-environment", args.target_environment)):
-            if path and not path.exists():
-                raise LastcallError(f"{flag}: {shown_path(path)}: No such file or folder.")
+        self.upgrade = Upgrade(args, self.workspace, self._projects)
+        if self.upgrade.before:
+            self._projects = self.upgrade.projects
+            moved = {path for each in self._projects for path in each.paths}
+            self.paths = [path for path in self.paths if path in moved or (moved and not language_of(path))]
+        if self.upgrade.options != self.workspace.options or self.upgrade.has_downloaded:
+            self.workspace = Workspace(self.upgrade.options)
+            self.configurations = {self.workspace.configuration(folder) for folder in folders or [Path.cwd()]}
 
-    @cached_property
+    @property
     def projects(self) -> list[tuple[Path, Language]]:
         """One folder for each project among the files, and for each language in it."""
-        files = self.workspace.files
-        languages = {(path.parent, _language_of(path)) for path in self.paths}
-        found: dict[tuple[Path | None, Language], Path] = {}
-        for folder, language in sorted((folder, language) for folder, language in languages if language):
-            found.setdefault((files.nearest(folder, *_PROJECT_FILES), language), folder)
-        return [(folder, language) for (_, language), folder in found.items()]
+        return [(folder, language) for folder, language, _ in self._projects]
+
+    @property
+    def unchecked(self) -> list[Unchecked]:
+        """What was asked for and not looked at, in the files as they were last checked."""
+        found = [each for own in self._unchecked_in.values() for each in own]
+        if self.upgrade.before:
+            # The libraries that have not moved are not asked about.
+            found = [each for each in found if each.kind not in _NOT_INSTALLED]
+        return list(dict.fromkeys([*self.upgrade.unchecked, *self._left_out, *found]))
 
     def check(self, paths: Sequence[Path], detail: Detail = "grades") -> list[Report]:
-        """The reports that have findings."""
-        found = list(_with_progress(reports(self.workspace, paths, detail), len(paths)))
-        self.problems += [problem for report in found for problem in report.problems]
-        self.unread_files = {report.path for report in found if report.problems and not report.items}
-        self.reported_packs = {pack_name(item.record.rule) for report in found for item in report.items}
-        self._warnings += [warning for report in found for warning in report.warnings]
-        return [report for report in found if report.items]
+        """Returns the reports that have findings."""
+        found = {report.path: report for report in _reports(self.workspace, paths, detail)}
+        for path, report in found.items():
+            self.problems += report.problems
+            self._warnings += report.warnings
+            self.give_ups.update(report.give_ups)
+            self._unchecked_in[path] = report.unchecked
+        self.unread_files = {path for path, report in found.items() if report.problems and not report.items}
+        found = {report.path: report for report in self._without_known([each for each in found.values() if each.items])}
+        for document, finding in conflicts(self.workspace, self._projects):
+            old = found.get(document.path) or Report(document.path, [], [], [])
+            pairs = [*zip(old.items, old.uses, strict=True), (item_of(document, finding), use_of(document, finding))]
+            pairs.sort(key=lambda pair: (pair[0].record.line, pair[0].record.column))
+            found[document.path] = old._replace(items=[item for item, _ in pairs], uses=[use for _, use in pairs])
+        self.reported_packs = {pack_name(item.record.rule) for report in found.values() for item in report.items}
+        return [found[path] for path in sorted(found)]
+
+    def is_new(self, file: Path, identity: Identity) -> bool:
+        """False, with `--since`, for a finding that the old versions had too."""
+        return identity not in self._known.get(file, ())
 
     def would_report(self, file: Path, code: str) -> bool:
         """Whether this run would have reported a finding of this rule in this file, had there been one."""
-        if file in self.unread_files or not any(file.is_relative_to(path) for path in self._given):
+        if self.upgrade.before or file in self.unread_files or not any(map(file.is_relative_to, self._given)):
             return False
-        language = _language_of(file)
-        is_notice = language is not None and file.exists() and not self.rules.has(code)
-        if language and is_notice and self.workspace.environment.missing(file.parent, language):
+        gaps = {each.kind for each in self._unchecked_in.get(file, ())}
+        package, language = pack_name(code), language_of(file)
+        if gaps - _NOT_INSTALLED or any(each.subject == package for each in self.upgrade.unchecked):
             return False
-        return Policy(self.workspace.options.settings.choices()).selects(code)
+        policy = Policy(self.workspace.options.settings.choices())
+        if language and file.exists() and not self.rules.has(code):
+            environment, folder = self.workspace.environment, file.parent
+            if environment.missing(folder, language) or not self.workspace.has_libraries(folder):
+                return False
+            # The package is missing here, or else it is the project itself.
+            if environment.installed(folder, package, language) is None:
+                is_missing = gaps or environment.dependencies.is_declared(folder, package, language)
+                return not is_missing and policy.with_own(package).selects(code)
+        return policy.selects(code)
 
     def finish(self, status: int) -> int:
         """Print what went wrong, if anything did, and give the exit status."""
         sys.stdout.flush()
         problems = [*self.workspace.problems, *self.problems]
         print_problems([*self._warnings, *self.workspace.environment.warnings, *problems], self.workspace.files)
-        return FAILED if problems else status
+        for failure in self.upgrade.failures:
+            print(f"lastcall: {one_line(failure.message)}", file=sys.stderr)
+        return FAILED if problems or self.upgrade.failures else status
+
+    def _without_known(self, found: list[Report]) -> list[Report]:
+        if self.upgrade.before is None:
+            return found
+        paths = [report.path for report in found if report.path not in self._known]
+        for report in _reports(Workspace(self.upgrade.before), paths, "findings"):
+            self._known[report.path] = set(map(_identity, report.items))
+        kept = []
+        for report in found:
+            new = [index for index, item in enumerate(report.items) if self.is_new(report.path, _identity(item))]
+            if new:
+                kept.append(report._replace(items=[report.items[i] for i in new], uses=[report.uses[i] for i in new]))
+        return kept
 
     def _is_package(self, name: str) -> bool:
         return any(self.workspace.environment.depends_on(folder, name, language) for folder, language in self.projects)
 
 
+def check_places(args: Namespace) -> None:
+    for flag, path in (("--environment", args.environment), ("--target-environment", args.target_environment)):
+        if path and not path.exists():
+            raise LastcallError(f"{flag}: {shown_path(path)}: No such file or folder.")
+
+
 def options_of(args: Namespace, settings: Settings) -> Options:
+    releases_folder = None
+    if args.no_cache:
+        # Nothing is made here unless a release is downloaded.
+        releases_folder = Path(tempfile.gettempdir(), f"lastcall-{os.urandom(16).hex()}")
+        atexit.register(shutil.rmtree, releases_folder, ignore_errors=True)
     return Options(
         settings,
         fixed_day=args.today,
@@ -110,6 +181,7 @@ def options_of(args: Namespace, settings: Settings) -> Options:
         uses_cache=not args.no_cache,
         target_environment=args.target_environment,
         offline=args.offline,
+        releases_folder=releases_folder,
     )
 
 
@@ -122,32 +194,42 @@ def print_problems(problems: Sequence[Problem], files: Files) -> None:
         print(printable(" ".join(text.splitlines())), file=sys.stderr)
 
 
-def _language_of(path: Path) -> Language | None:
-    return getattr(DOCUMENT_TYPES.get(path.suffix), "language", None)
+def places(args: Namespace) -> list[str]:
+    """Returns the arguments that make another command read the same libraries."""
+    arguments = []
+    for flag, path in (("--environment", args.environment), ("--target-environment", args.target_environment)):
+        if path:
+            arguments += [flag, shown_path(path)]
+    # An index's address may hold a secret, so it is not repeated. Its releases are on disk by now.
+    if args.offline or args.index_url or args.registry:
+        arguments.append("--offline")
+    return arguments
 
 
-def _scope(args: Namespace) -> list[str]:
+def _identity(item: Item) -> Identity:
+    return item.record.rule, item.record.symbol, item.record.status
+
+
+def _selection(args: Namespace) -> list[str]:
     arguments = [str(path) for path in args.paths]
     for flag in ("select", "ignore"):
         if names := getattr(args, flag):
             arguments += [f"--{flag}", ",".join(names)]
-    for flag in ("host", "target"):
-        for name, version in getattr(args, flag):
-            arguments += [f"--{flag}", f"{name}={version}"]
-    if args.environment:
-        arguments += ["--environment", shown_path(args.environment)]
-    if args.target_environment:
-        arguments += ["--target-environment", shown_path(args.target_environment)]
     return arguments
 
 
-def _with_progress(pending: Iterator[Report], total: int) -> Iterator[Report]:
-    started = time.monotonic()
-    for done, report in enumerate(pending, 1):
-        yield report
-        if time.monotonic() - started > _PROGRESS_AFTER_SECONDS and sys.stderr.isatty():
-            from rich.console import Console
-            from rich.progress import track
+def _releases(args: Namespace) -> list[str]:
+    arguments = []
+    for flag in ("host", "target"):
+        for name, version in getattr(args, flag):
+            arguments += [f"--{flag}", f"{name}={version}"]
+    if args.since:
+        arguments += ["--since", args.since]
+    return arguments + places(args)
 
-            console = Console(stderr=True)
-            yield from track(pending, "Checking", total=total, completed=done, transient=True, console=console)
+
+def _reports(workspace: Workspace, paths: Sequence[Path], detail: Detail) -> Iterator[Report]:
+    with progress_bar("Checking") as advance:
+        for done, report in enumerate(reports(workspace, paths, detail), 1):
+            advance(done, len(paths))
+            yield report

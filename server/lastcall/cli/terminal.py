@@ -23,6 +23,7 @@ STATUS_COLOURS: dict[Status, str] = {
     "scheduled": "yellow",
     "deprecated": "blue",
 }
+OWN_HEADING = "The project's notices about its own code"
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _PIPE_WIDTH = 140
@@ -37,7 +38,10 @@ def console(stderr: bool = False) -> Console:
 
 def print_findings(items: Sequence[Item], notes: Sequence[str], files: int, is_concise: bool, only_new: bool) -> None:
     out = console()
-    for item in items:
+    own = [item for item in items if item.record.own]
+    for item in sorted(items, key=lambda item: item.record.own):
+        if own and item is own[0] and not is_concise:
+            out.print(Text(f"{OWN_HEADING}. `--ignore own` leaves them out.\n", "bold"), soft_wrap=True)
         out.print(_concise(item) if is_concise else _full(item), soft_wrap=True)
     for note in notes:
         out.print(note, soft_wrap=True)

@@ -8,11 +8,12 @@ from lastcall.analysis.findings import Analysis, Finding
 from lastcall.model import Fix, Grade
 from lastcall.report.diffs import fix_lines
 from lastcall.report.markdown import printable
-from lastcall.report.records import Record, record, shown_path
+from lastcall.report.records import Record, TextEdit, record, shown_path, text_edits
+from lastcall.syntax.document import Document
 from lastcall.text import Span, Text
 
 # How much of the fixes is shown. They take longer than the findings, so they are not worked out in vain.
-Detail = Literal["findings", "grades", "diffs"]
+Detail = Literal["findings", "grades", "diffs", "edits"]
 
 FIX_LABELS: dict[Grade | None, str] = {"safe": "safe fix", "review": "fix to review", None: "by hand"}
 
@@ -37,7 +38,8 @@ class Item(NamedTuple):
     note: str
     # The web page that announces the change. A library's own file is of no use on another machine.
     source: str | None
-    diff: tuple[str, ...]
+    diff: tuple[str, ...] = ()
+    edits: tuple[TextEdit, ...] = ()
 
     @property
     def line(self) -> int:
@@ -54,22 +56,32 @@ class Item(NamedTuple):
 
 def items_of(analysis: Analysis, detail: Detail) -> list[Item]:
     shown = shown_path(analysis.document.path)
-    return [_item(analysis, finding, shown, detail) for finding in analysis.findings]
+    return [_with_fix(analysis, finding, shown, detail) for finding in analysis.findings]
 
 
-def _item(analysis: Analysis, finding: Finding, path: str, detail: Detail) -> Item:
-    document, source = analysis.document, finding.rule.source
-    fix = None if detail == "findings" else analysis.fix(finding)
-    diff = fix_lines(fix, document.path, _MAX_DIFF_LINES) if detail == "diffs" and isinstance(fix, Fix) else []
+def item_of(document: Document, finding: Finding, path: str = "", grade: Grade | None = None) -> Item:
+    """Returns it without the details of its fix."""
+    source = finding.rule.source
     return Item(
-        record(analysis, finding, path, fix.grade if isinstance(fix, Fix) else None),
+        record(document, finding, path or shown_path(document.path), grade),
         document.path,
         _excerpt(document.text, finding.span),
-        analysis.reasons(finding) if fix else (),
+        (),
         Template(finding.rule.note or "").safe_substitute(name=finding.symbol).strip(),
         source if source and source.startswith(("https://", "http://")) else None,
-        tuple(diff),
     )
+
+
+def _with_fix(analysis: Analysis, finding: Finding, path: str, detail: Detail) -> Item:
+    fix = None if detail == "findings" else analysis.fix(finding)
+    item = item_of(analysis.document, finding, path, fix.grade if isinstance(fix, Fix) else None)
+    if fix:
+        item = item._replace(reasons=analysis.reasons(finding))
+    if isinstance(fix, Fix) and detail == "diffs":
+        return item._replace(diff=tuple(fix_lines(fix, analysis.document.path, _MAX_DIFF_LINES)))
+    if isinstance(fix, Fix) and detail == "edits":
+        return item._replace(edits=tuple(edit for change in fix.changes for edit in text_edits(change)))
+    return item
 
 
 def _excerpt(text: Text, span: Span) -> Excerpt:

@@ -6,11 +6,15 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from lastcall.analysis.findings import Analysis, Finding
+from lastcall.analysis.findings import Finding
+from lastcall.analysis.policy import is_own
 from lastcall.deprecations.lifecycle import breaking_target
-from lastcall.model import Evidence, Grade, Severity, Status
+from lastcall.deprecations.notice import NoticeRule
+from lastcall.model import Evidence, FileEdits, Grade, Severity, Status
+from lastcall.syntax.document import Document
 from lastcall.syntax.embedded.ipynb import NotebookText
 from lastcall.syntax.embedded.notebook import cell_at
+from lastcall.text import Edit, Text, in_order
 
 JSON_VERSION = 1
 
@@ -38,6 +42,38 @@ class Record(Struct, frozen=True, omit_defaults=True):
     cell_column: int | None = None
     # The user's target, if the use fails there and not in the version that the project has.
     target: str | None = None
+    # Whether the notice is the project's own.
+    own: bool = False
+    # Whether `lastcall record` saw it in a run.
+    recorded: bool = False
+
+
+class TextRange(Struct, frozen=True):
+    """It counts as a record does."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+class TextEdit(Struct, frozen=True):
+    path: str
+    range: TextRange
+    new_text: str
+
+
+def text_edits(change: FileEdits) -> list[TextEdit]:
+    """Returns the edits in their order. A notebook's are one edit of its JSON."""
+    text, edits = change.before, in_order(change.edits)
+    if isinstance(text, NotebookText):
+        saved, after = Text.of(text.saved), text.saved_with(change.after)
+        text, edits = saved, [saved.narrowed(Edit(0, len(saved.data), after))]
+    found = []
+    for edit in edits:
+        start, end = (text.position(offset, "utf-32") for offset in edit.span)
+        found.append(TextEdit(shown_path(change.path), TextRange(*(n + 1 for n in (*start, *end))), edit.text))
+    return found
 
 
 def pack_name(code: str) -> str:
@@ -52,8 +88,8 @@ def shown_path(path: Path) -> str:
         return path.as_posix()
 
 
-def record(analysis: Analysis, finding: Finding, path: str, grade: Grade | None) -> Record:
-    text = analysis.document.text
+def record(document: Document, finding: Finding, path: str, grade: Grade | None) -> Record:
+    text = document.text
     start, end = (text.position(offset, "utf-32") for offset in finding.span)
     in_cell: tuple[int | None, int | None, int | None] = (None, None, None)
     if isinstance(text, NotebookText):
@@ -79,6 +115,8 @@ def record(analysis: Analysis, finding: Finding, path: str, grade: Grade | None)
         grade,
         *in_cell,
         target=breaking_target(rule, versions),
+        own=is_own(rule),
+        recorded=isinstance(rule, NoticeRule) and rule.notice.is_recorded,
     )
 
 

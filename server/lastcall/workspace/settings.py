@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lastcall.analysis.findings import Analysis, Finding
-from lastcall.analysis.policy import Choices, Policy, SeveritySetting, covers, is_pattern
+from lastcall.analysis.policy import OWN, Choices, Policy, SeveritySetting, covers, is_pattern
 from lastcall.model import KeyPath, LastcallError, Problem
 from lastcall.packs.ruleset import RuleSet
 from lastcall.packs.schema import Table
@@ -153,7 +153,7 @@ def mistakes(settings: Settings, rules: RuleSet, is_package: IsPackage = _no_pac
         if is_pattern(name):
             if not _may_match(name, rules, is_package):
                 yield path, f'No rule matches "{name}".'
-        elif not (rules.has(name) or rules.may_be_notice(name) or is_package(name)):
+        elif not (name == OWN or rules.has(name) or rules.may_be_notice(name) or is_package(name)):
             yield path, f'No rule or pack is named "{name}".{rules.suggestion(name)}'
     packs = {name.lower(): pack for pack in rules.packs for name in (pack.name, pack.spec.package or pack.name)}
     for key, versions in (("host", settings.host), ("target", settings.target)):

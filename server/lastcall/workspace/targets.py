@@ -7,15 +7,13 @@ from typing import NamedTuple
 
 from lastcall.model import Language
 from lastcall.project.environment import Environment, Package
-from lastcall.project.environment.requirements import PYTHON
+from lastcall.project.environment.dependencies import package_key
+from lastcall.project.environment.runtimes import is_runtime
 from lastcall.project.files import Files
 from lastcall.workspace.settings import Options, ProjectSettings, Settings, read_settings
-from lastcall.workspace.upgrades.metadata import admits, canonical, installed_names, needs_of, types_package
+from lastcall.workspace.upgrades.metadata import admits, installed_names, needs_of, types_package
 from lastcall.workspace.upgrades.overlay import OverlaidEnvironment, Overlay
 from lastcall.workspace.upgrades.store import ReleaseStore, is_same
-
-# These are targets of packs only, although an index may have a package of the same name.
-RUNTIMES = (PYTHON, "node")
 
 
 class Target(NamedTuple):
@@ -51,12 +49,12 @@ class Targets:
         return self._by_folder[folder, language]
 
     def asked(self, folder: Path, language: Language) -> dict[str, str]:
-        """Returns the version that the options or settings name for each of the folder's dependencies."""
+        """Returns the version that the options or settings name for each dependency. Only packs know the runtime."""
         named = {**self.settings(folder).target, **self._options.settings.target}
         return {
-            canonical(name, language): version
+            package_key(name, language): version
             for name, version in named.items()
-            if name.lower() not in RUNTIMES and self._environment.depends_on(folder, name, language)
+            if not is_runtime(name.lower(), language) and self._environment.depends_on(folder, name, language)
         }
 
     def unread(self, folder: Path, language: Language) -> dict[str, str]:

@@ -53,7 +53,7 @@ def _without_top(name: str) -> str:
 
 
 def _members(archive: IO[bytes]) -> Iterator[_Member]:
-    """A link or a device has size 0 and no content."""
+    """A link or a device is given as a folder, so that nothing is made of it."""
     archive.seek(0)
     is_zip = archive.read(2) == b"PK"
     archive.seek(0)

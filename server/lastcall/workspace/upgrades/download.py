@@ -14,15 +14,23 @@ from urllib.parse import urlsplit
 from lastcall.model import Language, LastcallError, LimitError, Unchecked
 from lastcall.project.cache import digest
 from lastcall.project.environment import Environment, Package
+from lastcall.project.environment.dependencies import package_key
 from lastcall.project.files import Files
 from lastcall.versions import is_older
 from lastcall.workspace.settings import Options
 from lastcall.workspace.targets import Requested, Targets, current_environment
 from lastcall.workspace.upgrades.index_settings import PythonIndexes, npm_settings, python_indexes
-from lastcall.workspace.upgrades.metadata import admits, canonical, needs_of, types_package
+from lastcall.workspace.upgrades.metadata import admits, needs_of, types_package
 from lastcall.workspace.upgrades.origins import Origins
 from lastcall.workspace.upgrades.shelving import Receipt, receipt_of, shelve, staging, write_whole
-from lastcall.workspace.upgrades.store import LATEST, NotPublishedError, OfflineError, ReleaseStore, is_same
+from lastcall.workspace.upgrades.store import (
+    LATEST,
+    LeftOutError,
+    NotPublishedError,
+    OfflineError,
+    ReleaseStore,
+    is_same,
+)
 
 if TYPE_CHECKING:
     from lastcall.workspace.upgrades.http import Progress
@@ -54,6 +62,8 @@ class Downloads:
         self._turn = threading.RLock()
         self._indexes: dict[Language, Index] = {}
         self._listings: dict[tuple[str, Language, str | None], list[Published]] = {}
+        self._receipts: dict[Package, Receipt] = {}
+        self._is_cancelled = False
         # Only used while `_turn` is held.
         self._environment = Environment(Files(), options.environment_for)
         self._origins = Origins(self._environment)
@@ -64,7 +74,7 @@ class Downloads:
 
     def latest(self, folder: Path, name: str, language: Language) -> str:
         """Returns the newest release that the project's Python can install. Offline, what that last was."""
-        name = canonical(name, language)
+        name = package_key(name, language)
         if self._is_offline(folder) and (last := self._store().meant(name, LATEST, language)):
             return last
         version = _chosen(self._published(folder, name, language), LATEST, language).version
@@ -75,7 +85,7 @@ class Downloads:
         self, folder: Path, name: str, asked: str, language: Language, progress: "Progress | None" = None
     ) -> Fetched:
         """Gets the release that `asked` means, a version or `latest`, with those that installing it would bring."""
-        name, notes = canonical(name, language), []
+        name, notes = package_key(name, language), []
         try:
             if asked == LATEST:
                 asked = self.latest(folder, name, language)
@@ -85,11 +95,22 @@ class Downloads:
                 published = _chosen(self._published(folder, name, language), asked, language)
                 release = self._download(name, published, language, progress=progress)
                 self._remember(name, asked, published.version, language)
-            if self._receipt(release).is_yanked:
+            if (receipt := self._receipt(release)) and receipt.is_yanked:
                 notes.append(f"{name} {release.version} has been yanked.")
             return Fetched(release, notes, self._bring_along(folder, release, progress))
         except OSError as error:
             raise LastcallError(f"The cache folder cannot be written: {error.strerror}.") from None
+
+    def followed(self, release: Package) -> list[str]:
+        """Returns the dependencies of a fetched release that its own API may come from."""
+        receipt = self._receipt(release)
+        return (
+            list(needs_of(Files(), release).packages) if not receipt or receipt.followed is None else receipt.followed
+        )
+
+    def cancel(self) -> None:
+        """Makes the calls on other threads give up."""
+        self._is_cancelled = True
 
     def _passed_over(self, folder: Path, name: str, latest: str, language: Language) -> list[str]:
         for each in [] if self._is_offline(folder) else self._published(folder, name, language):
@@ -101,11 +122,16 @@ class Downloads:
     def _bring_along(self, folder: Path, release: Package, progress: "Progress | None") -> list[Unchecked]:
         language, unchecked = release.language, []
         tried: set[str] = set()
+        repaired: set[str] = set()
         while len(tried) < _MAX_BROUGHT:
             # What is on disk has changed, so nothing that was read of it is kept.
             environment = current_environment(Files(), self._options)
             overlay, missing = Targets(environment, self._options).overlay(folder, {release.name: release}, language)
-            wanted = [each for each in missing if each.name not in tried and self._is_followed(each)]
+            damaged = {each.name for each in overlay.brought.values() if each and not self._receipt(each)}
+            if damaged - repaired:
+                repaired |= damaged
+                continue
+            wanted = [each for each in missing if each.name not in tried and each.name in self.followed(each.needed_by)]
             if language == "typescript" and not tried and not any(release.root.rglob("*.d.*ts")):
                 wanted.append(Requested(types_package(release.name), "", release))
             for each in wanted[: _MAX_BROUGHT - len(tried)]:
@@ -117,8 +143,6 @@ class Downloads:
                     if environment.installed(folder, each.name, language) or not isinstance(error, _NotToBeHadError):
                         unchecked.append(Unchecked("target", each.name, message))
             if not wanted:
-                for brought in filter(None, overlay.brought.values()):
-                    self._receipt(brought)
                 break
         return unchecked
 
@@ -146,20 +170,22 @@ class Downloads:
             self._remember(name, key, _ABSENT, language)
             raise _NotToBeHadError from None
 
-    def _is_followed(self, wanted: Requested) -> bool:
-        followed = self._receipt(wanted.needed_by).followed
-        return followed is None or wanted.name in followed
-
     def _download(
         self, name: str, published: "Published", language: Language, limit: int = 0, progress: "Progress | None" = None
     ) -> Package:
         from lastcall.workspace.upgrades import archives
 
+        def advance(done: int, total: int | None) -> None:
+            if self._is_cancelled:
+                raise LastcallError("The download was cancelled.")
+            if progress:
+                progress(done, total)
+
         store = self._store()
         with staging(store.folder) as folder, (folder / "archive").open("w+b") as archive:
             try:
                 connection = self._index(language).connection
-                connection.get(published.url, archive, limit or archives.MAX_ARCHIVE_BYTES, "*/*", progress)
+                connection.get(published.url, archive, limit or archives.MAX_ARCHIVE_BYTES, "*/*", advance)
             except NotPublishedError as error:
                 raise LastcallError(f"The index lists its archive, but {error}") from None
             if expected := published.strongest_hash:
@@ -172,19 +198,22 @@ class Downloads:
             followed = _named_in_declarations(release) if language == "typescript" else None
             receipt = Receipt(self._index_digest(language), published.is_yanked, followed)
             shelve(store.folder, staged.folder_of(release), store.folder_of(release), receipt)
-        return store.place(name, published.version, language)
+        release = store.place(name, published.version, language)
+        self._receipts[release] = receipt
+        return release
 
     def _on_disk(self, folder: Path, name: str, asked: str, language: Language) -> Package | None:
         """Another index may have other code under the same name and version."""
-        store = self._store()
-        release = store.find(name, asked, language)
-        receipt = receipt_of(store.folder, store.folder_of(release)) if release else None
+        release = self._store().find(name, asked, language)
+        receipt = self._receipt(release) if release else None
         is_usable = receipt and (self._is_offline(folder) or receipt.index == self._index_digest(language))
         return release if is_usable else None
 
-    def _receipt(self, release: Package) -> Receipt:
+    def _receipt(self, release: Package) -> Receipt | None:
         store = self._store()
-        return receipt_of(store.folder, store.folder_of(release)) or Receipt("")
+        if release not in self._receipts and (found := receipt_of(store.folder, store.folder_of(release))):
+            self._receipts[release] = found
+        return self._receipts.get(release)
 
     def _remember(self, name: str, asked: str, meant: str, language: Language) -> None:
         store = self._store()
@@ -195,12 +224,12 @@ class Downloads:
     def _published(self, folder: Path, name: str, language: Language) -> list["Published"]:
         if self._is_offline(folder):
             raise OfflineError("It is not on disk, and Lastcall is offline.")
-        name, index = canonical(name, language), self._index(language)
+        name, index = package_key(name, language), self._index(language)
         is_chosen = bool(self._index_urls if language == "python" else self._registry)
         serves: Callable[[str], bool] = partial(index.serves, name=name)
         with self._turn:
             if objection := self._origins.objection(folder, name, language, serves, is_chosen):
-                raise LastcallError(objection)
+                raise LeftOutError(objection)
             python = self._environment.python(folder) if language == "python" else None
             key = (name, language, python.version if python else None)
         if key not in self._listings:
@@ -250,18 +279,14 @@ def _chosen(published: Sequence["Published"], asked: str, language: Language) ->
     offered = [each for each in published if not each.is_yanked]
     if asked == LATEST:
         # The order is kept among equals, so this is the newest of the best kind.
-        found = sorted(
-            offered, key=lambda each: (not each.is_tagged_latest, each.is_prerelease, bool(each.needs_python))
-        )
+        found = sorted(offered, key=lambda each: (not each.is_tagged, each.is_prerelease, bool(each.needs_python)))
     else:
         found = [each for each in published if is_same(each.version, asked, language)]
         start = f"{asked.removeprefix('v')}."
         series = [each for each in reversed(offered) if each.version.startswith(start) and not each.is_prerelease]
         found = series + found if found and found[0].is_yanked and found[0].version != asked else found + series
     if not found:
-        raise NotPublishedError(
-            f"The index has releases up to {offered[0].version}." if offered else "It has no release."
-        )
+        raise NotPublishedError(f"The newest is {offered[0].version}." if offered else "It has no release.")
     return found[0]
 
 
@@ -272,9 +297,8 @@ def _in_range(published: Sequence["Published"], wanted: str, language: Language)
 def _types_for(published: Sequence["Published"], version: str) -> list["Published"]:
     """Declarations carry the major and minor version that they describe, and may lag behind in the minor."""
     major, minor, *_ = *version.split("."), "0"
-    return _in_range(
-        published, f"{major}.{minor}.x" if major == "0" else f">={major}.0.0 <={major}.{minor}", "typescript"
-    )
+    wanted = f"0.{minor}.x" if major == "0" else f">={major}.0.0 <={major}.{minor}"
+    return _in_range(published, wanted, "typescript")
 
 
 def _named_in_declarations(release: Package) -> list[str]:

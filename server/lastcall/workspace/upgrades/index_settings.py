@@ -73,7 +73,7 @@ def npmrc(text: str) -> dict[str, str]:
 
 
 @cache
-def registry_of_npm(key: str = "registry", *, built_in: bool = False) -> str | None:
+def registry_of_npm(*, built_in: bool = False) -> str | None:
     """Returns what the user's own npm says, outside any project. With `built_in`, as if nothing were set."""
     # A script that npm runs has the project's own programs on its path.
     folders = [each for each in os.get_exec_path() if Path(each).is_absolute() and "node_modules" not in each]
@@ -83,7 +83,7 @@ def registry_of_npm(key: str = "registry", *, built_in: bool = False) -> str | N
         return None
     variables = {name: each for name, each in os.environ.items() if not name.lower().startswith("npm_config_")}
     variables["PATH"] = os.pathsep.join(folders)
-    command = [npm, "config", "get", key, "--global", "--no-update-notifier"]
+    command = [npm, "config", "get", "registry", "--global", "--no-update-notifier"]
     with tempfile.TemporaryDirectory() as empty:
         if built_in:
             command += [f"--userconfig={empty}/user", f"--globalconfig={empty}/global"]

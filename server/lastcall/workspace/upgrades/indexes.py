@@ -48,7 +48,7 @@ class Published(NamedTuple):
     # The range of Python that it needs, if the project's environment is outside it.
     needs_python: str | None = None
     # npm's maintainers choose which release is the latest.
-    is_tagged_latest: bool = False
+    is_tagged: bool = False
 
     @property
     def strongest_hash(self) -> tuple[str, str] | None:
@@ -139,7 +139,10 @@ class NpmRegistry:
         self.connection = Connection(credentials, list(certificates))
 
     def serves(self, url: str, name: str) -> bool:
-        return _is_under(url, self._registry(name)) or _is_under(url, registry_of_npm(built_in=True) or "")
+        # Yarn's lock files name its own alias of the public registry.
+        if _is_under(url, self._registry(name)) or host_of(url).split(".")[-2:-1] == ["yarnpkg"]:
+            return True
+        return _is_under(url, registry_of_npm(built_in=True) or "-")
 
     def releases(self, name: str, python: str | None) -> list[Published]:
         registry, body = self._registry(name), BytesIO()
@@ -155,7 +158,7 @@ class NpmRegistry:
             ]
         except (ValueError, RecursionError):
             raise _no_listing(registry) from None
-        return _newest_first([each._replace(is_tagged_latest=each.version == latest) for each in found], "typescript")
+        return _newest_first([each._replace(is_tagged=each.version == latest) for each in found], "typescript")
 
     def _registry(self, name: str) -> str:
         scoped = self._settings.get(f"{name.partition('/')[0]}:registry")

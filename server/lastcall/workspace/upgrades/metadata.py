@@ -1,15 +1,18 @@
 """Reads what a release says that it needs: other packages, and a version of Python or Node."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.model import Language
 from lastcall.project.environment import Package
+from lastcall.project.environment.node_modules import split_specifier
 from lastcall.project.environment.reading import json_of, string, table, text_of
 from lastcall.project.environment.site_packages import normalised
 from lastcall.project.files import Files
+from lastcall.project.ranges import bounds_of, npm_admits
 
 
 class Needs(NamedTuple):
@@ -21,11 +24,6 @@ class Needs(NamedTuple):
     peers: dict[str, str]
 
 
-def canonical(name: str, language: Language) -> str:
-    """Returns a package's name as `Package` spells it."""
-    return normalised(name) if language == "python" else name
-
-
 def types_package(name: str) -> str:
     """Returns the npm package that holds another's declarations: `@types/acme__sdk` for `@acme/sdk`."""
     return f"@types/{name.lstrip('@').replace('/', '__')}"
@@ -33,25 +31,24 @@ def types_package(name: str) -> str:
 
 def admits(wanted: str, version: str, language: Language) -> bool | None:
     """Returns whether a version is in a range, or None if either cannot be read."""
-    with suppress(ValueError, AttributeError, TypeError):
+    with suppress(ValueError):
         if language == "python":
             from packaging.specifiers import SpecifierSet
             from packaging.version import Version
 
             return SpecifierSet(wanted).contains(Version(version), prereleases=True)
-        import semantic_version
-
-        return semantic_version.Version.coerce(version) in semantic_version.NpmSpec(wanted or "*")
+        if bounds_of(wanted, "npm"):
+            return npm_admits(wanted, version)
     return None
 
 
-def needs_of(files: Files, package: Package, python: str | None = None) -> Needs:
-    """`python` is the version for which a requirement's marker is evaluated. Extras are left out."""
+def needs_of(files: Files, package: Package, python: str | None = None, about: Collection[str] | None = None) -> Needs:
+    """Markers are evaluated for the version `python`, and extras left out. `about` names the packages of interest."""
     if package.language == "python":
-        return _python_needs(files, package, python)
+        return _python_needs(files, package, python, about)
     manifest = json_of(files, package.root / "package.json")
     packages, peers = (
-        {name: wanted for name, wanted in table(manifest, group).items() if isinstance(wanted, str)}
+        {name: str(wanted) for name, wanted in table(manifest, group).items() if split_specifier(name) == (name, ".")}
         for group in ("dependencies", "peerDependencies")
     )
     return Needs(string(table(manifest, "engines").get("node")), packages, peers)
@@ -69,8 +66,7 @@ def installed_names(files: Files, folder: Path, language: Language) -> Iterator[
             yield name
 
 
-def metadata_folder(files: Files, package: Package) -> Path | None:
-    """Returns a Python package's .dist-info folder."""
+def _metadata_folder(files: Files, package: Package) -> Path | None:
     names = (name for name in sorted(files.disk.names(package.root)) if name.endswith(".dist-info"))
     return next((package.root / name for name in names if _distribution(name) == package.name), None)
 
@@ -79,12 +75,12 @@ def _distribution(folder_name: str) -> str:
     return normalised(folder_name.rpartition(".")[0].partition("-")[0])
 
 
-def _python_needs(files: Files, package: Package, python: str | None) -> Needs:
+def _python_needs(files: Files, package: Package, python: str | None, about: Collection[str] | None) -> Needs:
     from email.parser import HeaderParser
 
     from packaging.requirements import Requirement
 
-    folder = metadata_folder(files, package)
+    folder = _metadata_folder(files, package)
     text = text_of(files, folder / "METADATA") if folder else ""
     headers = HeaderParser().parsestr(text.partition("\n\n")[0])
     markers = {"extra": ""}
@@ -92,6 +88,9 @@ def _python_needs(files: Files, package: Package, python: str | None) -> Needs:
         markers |= {"python_version": ".".join(python.split(".")[:2]), "python_full_version": python}
     packages = {}
     for line in headers.get_all("Requires-Dist", []):
+        # Most lines of an environment are about other packages, and parsing one is slow.
+        if about is not None and normalised(re.split(r"[^\w.-]", line)[0]) not in about:
+            continue
         with suppress(ValueError, KeyError):
             found = Requirement(line)
             if not found.url and (found.marker is None or found.marker.evaluate(markers)):

@@ -107,9 +107,8 @@ def _make_room(store: Path) -> None:
                 shutil.rmtree(folder, ignore_errors=True)
     with suppress(OSError):
         total = 0
-        for used, path in sorted(
-            ((path.stat().st_mtime, path) for path in store.glob(f"*/*/*/{_RECEIPT}")), reverse=True
-        ):
+        receipts = [(path.stat().st_mtime, path) for path in store.glob(f"*/*/*/{_RECEIPT}")]
+        for used, path in sorted(receipts, reverse=True):
             receipt = _read(path.parent)
             total += receipt.size if receipt else 0
             if total > MAX_BYTES and now - used > _IN_USE_SECONDS:

@@ -16,6 +16,10 @@ class NotPublishedError(LastcallError):
     """The index answered, and has no such package or version."""
 
 
+class LeftOutError(LastcallError):
+    """The package did not come from the user's index, so that was not asked."""
+
+
 class OfflineError(LastcallError):
     """The release is not on disk, and the user does not want the network used."""
 

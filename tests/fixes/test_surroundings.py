@@ -43,11 +43,13 @@ def test_a_rewrite_is_made_on_the_object_and_not_on_its_class(app, call):
     assert fix(app, {"main.py": text.format(call)}) == {"main.py": text.format("self.daemon = True")}
 
 
-def test_only_an_override_in_a_related_class_needs_review(app):
+def test_only_an_override_in_a_related_class_counts(app):
     base = "import unittest\nclass Base(unittest.TestCase):\n    def test(self): self.assertEquals(1, 1)\n"
     app.write("b.py", "import unittest\nclass Other(unittest.TestCase):\n    def assertEquals(self, a, b): ...\n")
     assert grades(app, "a.py", base) == ["safe"]
     app.write("c.py", "from a import Base\nclass Heir(Base):\n    def assertEquals(self, a, b): ...\n")
+    assert grades(app, "a.py", base) == [None]
+    app.write("c.py", "from a import Base\nclass Heir(Base):\n    def assertEqual(self, a, b): ...\n")
     assert grades(app, "a.py", base) == ["review"]
 
 
@@ -123,6 +125,7 @@ def test_a_test_for_a_method_changes_with_the_call(app):
     [
         "if (S.resolveStorePath) return S.resolveStorePath('a');",
         "const has = typeof S.resolveStorePath === 'function';\nif (has) S.resolveStorePath('a');",
+        "const has = () => !!S.resolveStorePath;\nif (has()) S.resolveStorePath('a');",
         "if ('resolveStorePath' in S) S.resolveStorePath('a');",
         "if (!S.readSessionUpdatedAt) return;\nawait f(S.readSessionUpdatedAt(a));\nreturn S.readSessionUpdatedAt;",
     ],

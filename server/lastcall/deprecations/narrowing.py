@@ -78,16 +78,17 @@ def is_defined_beside(match: Match, name: str) -> bool:
 
 
 def _passes_object(match: Match) -> bool:
-    """Whether a pack's method is called through its class. A notice counts the arguments as they are written."""
-    source, receiver = match.source, match.reference.receiver
-    if source.language != "python" or not match.rule.pack.rules or not (receiver and names_class(source, receiver)):
+    """Whether a method is called through its class, with the object as its first argument."""
+    source, reference, value = match.source, match.reference, match.context.value
+    if source.language != "python" or not (reference.receiver and names_class(source, reference.receiver)):
         return False
     first = match.call.argument(0) if match.call else None
-    if first is None:
+    # A notice counts the positions as they are written.
+    if first is None or (isinstance(match.rule.arg, int) and not match.rule.pack.rules):
         return False
     # A root is an object. Any other class may have class methods, so there the argument decides.
-    is_of_root = match.symbol.startswith("@")
-    return is_of_root or match.context.evidence(Member(first.value, match.reference.name), match.symbol) == "proven"
+    routes = set(value(reference.term).proven)
+    return match.symbol.startswith("@") or not routes.isdisjoint(value(Member(first.value, reference.name)).proven)
 
 
 def _at_value(match: Match) -> Match | None:

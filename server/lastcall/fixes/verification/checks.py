@@ -34,10 +34,10 @@ def vet(match: Match, draft: Draft, untouchable: protected.Protected, guards: Gu
     if refusal:
         return refusal
     if match.code:
-        if refusal := receivers.recursion(match, draft) or dependents.split_setting(match, draft):
-            return refusal
         try:
-            draft.reasons += receivers.overrides(match, draft)
+            for check in (receivers.recursion, receivers.overrides, dependents.split_setting):
+                if refusal := check(match, draft):
+                    return refusal
             draft.reasons += dependents.readers_of_definition(match, draft)
             fakes.follow_fakes(match, draft)
             (patches.follow_patches if match.source.language == "python" else mocks.follow_mocks)(match, draft)

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.drafts import Draft, FileDraft
 from lastcall.fixes.verification.comparison import Comparison
-from lastcall.fixes.verification.members import CLASSES, definitions_of, edit_over, new_name, where
+from lastcall.fixes.verification.members import CLASSES, definitions_of, edit_over, new_name, removes_name, where
 from lastcall.fixes.verification.mends import keep_name
 from lastcall.interruptions import checkpoint
 from lastcall.model import LastcallError, Withheld
@@ -38,8 +38,7 @@ def keep_taken_names(context: Context, draft: Draft) -> None:
 def readers_of_definition(match: Match, draft: Draft) -> Iterator[str]:
     """A reason if the fix renames or removes a member that the project defines, and some code reads one of its name."""
     reference = match.reference
-    edit = edit_over(match.source, reference.node, draft) if reference.role == "definition" else None
-    if edit is None or reference.name in re.findall(r"\w+", edit.text):
+    if reference.role != "definition" or not removes_name(match, draft):
         return
     # The key of a literal is read by whoever gets that literal, so a namesake in another file says little.
     is_shared = reference.receiver is not None and reference.receiver.type in ("module", *CLASSES)

@@ -21,10 +21,12 @@ from lastcall.semantic.values import Definition
 from lastcall.syntax.document import field, has_token, parts, replacement
 from lastcall.syntax.python.patches import patches_in
 from lastcall.syntax.source import Source
-from lastcall.text import Edit, encode, insertion
+from lastcall.text import Edit, insertion
 
 _TEST_CODE = re.compile(r"(?:^|[/._-])(?:tests?|specs?|conftest|testing|mocks?|fakes?|stubs?|fixtures?|harness)[/._-]")
 _MOCK_MEMBER = re.compile(r"assert_\w+|call(?:ed|_\w+)|mock_calls|return_value|side_effect")
+_MOCKING = re.compile(rb"[Mm]ock|patch|assert")
+_CALL = re.compile(r"(?:mock\.)?call\b")
 _MAKES_MOCK = re.compile(r"Mock|Namespace|mock")
 _SPIES = ("method", "spyOn", "stub", "spy")
 _WORDS = re.compile(r"[A-Z]?[a-z]{2,}")
@@ -130,18 +132,13 @@ def _python_fakes(context: Context, name: str) -> Iterator[_Fake]:
                 )
         elif holder and _MAKES_MOCK.search(source.string(field(holder.parent, "function"))):
             yield _Fake(source, defined.node, _label(source, holder), defined.expression)
-    watched = re.compile(rb"""call\.%b\b|\.%b\s*[.="']|["']%b["']""" % ((re.escape(encode(name)),) * 3))
-    for source in context.project.sources_with("python", name, watched):
+    for source in context.project.sources_with("python", name, _MOCKING):
         for reference in source.references(name):
-            outer, receiver = reference.expression.parent, reference.receiver
-            is_asked = _MOCK_MEMBER.fullmatch(source.string(field(outer, "attribute"))) is not None
+            label, outer = source.string(reference.receiver), reference.expression.parent
+            is_asked = _MOCK_MEMBER.fullmatch(source.string(field(outer, "attribute"))) or _CALL.match(label)
             is_set = _is_test_code(context, source) and source.is_assigned(reference.expression)
-            if (
-                reference.role == "member"
-                and receiver
-                and (is_asked or is_set or _last_name(source, receiver) == "call")
-            ):
-                yield _Fake(source, reference.node, source.string(receiver))
+            if reference.role == "member" and (is_asked or is_set):
+                yield _Fake(source, reference.node, label)
         for patch in patches_in(source):
             owner = (patch.owner or "").rpartition(".")[2]
             if patch.name == name and owner not in sys.stdlib_module_names:

@@ -11,7 +11,7 @@ from lastcall.deprecations.fallbacks import tests_of_old_name
 from lastcall.fixes.grading import drafted
 from lastcall.fixes.verification.members import edit_over, new_name
 from lastcall.model import Withheld
-from lastcall.syntax.document import field, parts, replacement
+from lastcall.syntax.document import field, parts, replacement, span_of
 from lastcall.syntax.source import Source
 
 _WRAPPERS = ("as_expression", "non_null_expression", "parenthesized_expression")
@@ -25,7 +25,7 @@ class Guards:
         for match in matches:
             if match.code and match.code.role == "member" and not match.argument:
                 self._matches[match.rule.code][match.code.node] = match
-        self._links: dict[str, dict[Node, list[Node]]] = {}
+        self._links: dict[str, dict[Node, set[Node]]] = {}
 
     def follow(self, match: Match, draft: Draft) -> Withheld | None:
         """Adds the fixes of all that is linked with the match to its draft. Refuses if one of them has none."""
@@ -49,16 +49,31 @@ class Guards:
     def _group(self, match: Match) -> list[Node]:
         code = match.rule.code
         if code not in self._links:
-            links = self._links[code] = defaultdict(list)
-            for node, use in self._matches[code].items():
-                for test in tests_of_old_name(use):
-                    tested = reference.node if (reference := use.source.reference(test)) else test
-                    links[node].append(tested)
-                    links[tested].append(node)
-        group = [match.reference.node]
+            self._links[code] = _links(self._matches[code])
+        group, seen = [match.reference.node], {match.reference.node}
         for node in group:
-            group += [other for other in dict.fromkeys(self._links[code][node]) if other not in group]
+            group += sorted(self._links[code][node] - seen, key=span_of)
+            seen |= self._links[code][node]
         return group
+
+
+def _links(matches: dict[Node, Match]) -> dict[Node, set[Node]]:
+    """For each use its tests, and for each test its uses."""
+    pairs = [
+        (node, reference.node if (reference := use.source.reference(test)) else test)
+        for node, use in matches.items()
+        for test in tests_of_old_name(use)
+    ]
+    # A test with no use behind it, as in a helper, may protect any call in the file.
+    linked = {test for _, test in pairs}
+    for node, test in matches.items():
+        if node not in linked and _is_tested(test.source, test.reference.expression):
+            pairs += [(other, node) for other, use in matches.items() if use.call and use.name == test.name]
+    links = defaultdict(set)
+    for first, second in pairs:
+        links[first].add(second)
+        links[second].add(first)
+    return links
 
 
 def _take_along(match: Match, node: Node, other: Match | None, draft: Draft) -> bool:

@@ -19,13 +19,21 @@ def is_member_of_class(match: Match) -> bool:
     reference = match.reference
     if reference.role not in ("member", "definition") or "." not in match.symbol.rpartition("#")[2]:
         return False
-    return not match.context.value(reference.term).definitions
+    owners = match.context.value(reference.receiver).definitions if reference.receiver else ()
+    is_own = any(match.context.resolver.declared(owner, reference.name) is not None for owner in owners)
+    return reference.role == "definition" or not is_own
 
 
 def edit_over(source: Source, node: Node, draft: Draft) -> Edit | None:
     """The edit that replaces the node, alone or with the code around it."""
     edits = draft.files[source.path].edits if source.path in draft.files else []
     return next((edit for edit in edits if edit.start < node.end_byte and node.start_byte < edit.end), None)
+
+
+def removes_name(match: Match, draft: Draft) -> bool:
+    """Whether the code no longer names the member after the fix."""
+    edit = edit_over(match.source, match.reference.node, draft)
+    return edit is not None and match.reference.name not in re.findall(r"\w+", edit.text)
 
 
 def new_name(match: Match, draft: Draft) -> str | None:

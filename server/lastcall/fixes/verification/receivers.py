@@ -5,7 +5,14 @@ from collections.abc import Iterator
 
 from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.drafts import Draft
-from lastcall.fixes.verification.members import CLASSES, definitions_of, is_member_of_class, new_members, where
+from lastcall.fixes.verification.members import (
+    CLASSES,
+    definitions_of,
+    is_member_of_class,
+    new_members,
+    removes_name,
+    where,
+)
 from lastcall.model import Withheld
 from lastcall.semantic import users
 from lastcall.semantic.values import Definition
@@ -26,16 +33,16 @@ def recursion(match: Match, draft: Draft) -> Withheld | None:
     return None
 
 
-def overrides(match: Match, draft: Draft) -> Iterator[str]:
-    """A reason for each class of the project that may define the old or the new member for this object."""
+def overrides(match: Match, draft: Draft) -> Withheld | None:
+    """Asks for review if a class of the project overrides the old or the new member. Refuses to bypass an override."""
     source, reference, context = match.source, match.reference, match.context
     receiver = reference.receiver
     if receiver is None or not is_member_of_class(match):
-        return
+        return None
     names = sorted(new_members(match, draft))
     is_through_class = source.language == "python" and names_class(source, receiver)
     if is_through_class and match.argument and not match.argument.keyword and not match.passes_object:
-        yield f"`{reference.name}` is called through its class, so its first argument may be the object."
+        draft.review(f"`{reference.name}` is called through its class, so its first argument may be the object.")
     if reference.role == "definition":
         classes = [Definition(source, receiver, "class")] if receiver.type in CLASSES else []
         names = [reference.name, *names] if classes and names else []
@@ -45,15 +52,24 @@ def overrides(match: Match, draft: Draft) -> Iterator[str]:
     else:
         classes = [found for found in context.value(receiver).definitions if found.kind == "class"]
         names.insert(0, reference.name)
-    routes = set(context.value(reference.term).proven)
     for name in names:
-        for other, defined in context.once(definitions_of, name):
-            if defined.receiver is None or defined.receiver.type not in CLASSES or defined.node == reference.node:
-                continue
-            family = context.once(_with_subclasses, Definition(other, defined.receiver, "class"))
+        place = next(_overrides_of(match, name, classes), None)
+        if place and name == reference.name and reference.role == "member" and removes_name(match, draft):
+            return Withheld(f"{place} overrides `{name}`, and the new code would not reach that.")
+        if place:
+            draft.review(f"{place} defines `{name}` in a related class, so the new code may do something else.")
+    return None
+
+
+def _overrides_of(match: Match, name: str, classes: list[Definition]) -> Iterator[str]:
+    """Where a class that the object may have defines the name."""
+    context, reference = match.context, match.reference
+    routes = set(context.value(reference.term).proven)
+    for source, defined in context.once(definitions_of, name):
+        if defined.receiver and defined.receiver.type in CLASSES and defined.node != reference.node:
+            family = context.once(_with_subclasses, Definition(source, defined.receiver, "class"))
             if any(_is_one_of(context, each, classes, reference.name, routes) for each in family):
-                yield f"{where(other, defined.node)} overrides `{name}`, so the new code may do something else."
-                break
+                yield where(source, defined.node)
 
 
 def _is_one_of(context: Context, found: Definition, classes: list[Definition], name: str, routes: set[str]) -> bool:

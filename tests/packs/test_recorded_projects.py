@@ -1,0 +1,42 @@
+"""On real projects, `record` and `check` together announce the warnings that Python gives with every filter off."""
+
+import shutil
+from collections import Counter
+
+import pytest
+
+from packs import installs
+from packs.test_real_projects import PROJECTS, is_announced
+
+pytestmark = pytest.mark.releases
+
+
+@pytest.mark.parametrize(
+    ("name", "python", "django", "needs", "arguments"), PROJECTS, ids=[each[0] for each in PROJECTS]
+)
+def test_the_warnings_of_a_suite_are_announced_once(
+    project, monkeypatch, record_property, name, python, django, needs, arguments
+):
+    shutil.copytree(installs.source(name), project.root, dirs_exist_ok=True)
+    frameworks = [f"django=={django}.*", "pytest-django"] if django else []
+    install = installs.with_packages(python, f"for-{name}", "pytest<9", *frameworks, *needs)
+    options = ["--environment", install.site, "--target", f"python={python}"]
+    warned = install.probe("suite.py", [str(project.root), arguments])["warned"]
+    without_record = project.findings(*options)
+
+    monkeypatch.setenv("PYTHONPATH", ":".join(map(str, [".", "src", install.site, "tests"])))
+    flags = ["-q", "--tb=no", "-o", "addopts=", "--continue-on-collection-errors"]
+    outcome = project.run("record", "--", install.python, "-m", "pytest", *flags, *arguments)
+    assert "Recorded" in outcome.err
+    findings = project.findings(*options)
+
+    missed = {place: text for place, text in warned.items() if not is_announced(project.root, place, findings)}
+    recorded = [found for found in findings if found not in without_record]
+    record_property("warned", len(warned))
+    record_property("by check alone", sum(is_announced(project.root, place, without_record) for place in warned))
+    record_property("missed", missed)
+    record_property("recorded", [(found["path"], found["line"], found["message"]) for found in recorded])
+    places = Counter((found["path"], found["line"], found["column"]) for found in findings)
+    assert all(places[found["path"], found["line"], found["column"]] == 1 for found in recorded)
+    # A warning with no line of the project on its stack is listed by its text.
+    assert len([place for place in missed if place != missed[place]]) <= len(warned) // 50

@@ -62,9 +62,9 @@ def test_a_bound_that_cannot_be_read_is_unknown(acme, name, text):
         {"setup.py": "setup(classifiers=['Framework :: Acme :: VERSION', 'Framework :: Acme :: 2.0'])"},
         {"pyproject.toml": '[tool.flit.metadata]\nrequires = ["acme (>=VERSION)"]'},
         {"requirements.txt": "acme \\\r\n  >=VERSION\r\n"},
-        {"environment.yml": "dependencies:\n  - acme VERSION py_0\n"},
+        {"environment.yml": "dependencies:\n  - acme >=VERSION\n"},
         {"main.py": '# /// script\r\n# dependencies = ["acme>=VERSION"]\r\n# ///\r\nimport acme\r\nacme.old()\r\n'},
-        {"package.json": '{"private": true, "devDependencies": {"acme": "~>VERSION"}}'},
+        {"package.json": '{"private": true, "devDependencies": {"acme": "^vVERSION"}}'},
     ],
 )
 def test_each_place_that_declares_a_floor(acme, files):
@@ -72,6 +72,12 @@ def test_each_place_that_declares_a_floor(acme, files):
         written = {name: text.replace("VERSION", version) for name, text in files.items()}
         acme.with_rule(GONE, written, "typescript" if "package.json" in files else "python").installed("2.0.0")
         assert acme.finding()["fix"] == grade
+
+
+@pytest.mark.parametrize("line", ["acme 1.9", "acme 1.9.* py_0", "acme=1.9", "conda-forge::acme =1.9=py_0"])
+def test_a_version_in_a_conda_environment_stands_for_all_that_start_so(acme, line):
+    found = acme.with_rule(GONE, {"environment.yml": f"dependencies:\n  - {line}\n"}).finding()
+    assert "(you have <1.10)" in found["message"]
 
 
 def test_a_floor_rises_in_a_file_that_powershell_wrote(acme):
@@ -93,7 +99,6 @@ def test_a_rule_with_no_first_version_holds_as_far_back_as_its_pack_knows(acme, 
         ("Pipfile", '[requires]\npython_version = "3.10"'),
         (".python-version", "3.10"),
         (".tool-versions", "nodejs 24.1.0\npython 3.10.4 # note"),
-        ("environment.yml", "dependencies:\n  - python 3.10\n"),
         ("pyproject.toml", '[tool.flit.metadata]\nrequires-python = ">=3.10"'),
         ("main.py", '# /// script\n# requires-python = ">=3.10"\n# ///\nimport acme\nacme.old()\n'),
     ],

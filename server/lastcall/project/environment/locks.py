@@ -138,6 +138,7 @@ def _pnpm(text: str) -> Iterator[Locked]:
 
 def _yarn(text: str) -> Iterator[Locked]:
     entries = table(parse_yaml(text)) if re.search(r"^__metadata:", text, re.MULTILINE) else _yarn_1(text)
+    entries.pop("__metadata", None)
     for key, entry in entries.items():
         for descriptor in (part.strip('" ') for part in str(key).split(",")):
             name, _, asked = descriptor[1:].partition("@")

@@ -9,6 +9,7 @@ import pytest
 
 from lastcall.cli import batch
 from lastcall.project import cache
+from lastcall.workspace import library_reading
 from support import shop
 from support.project import TODAY, in_register
 
@@ -123,3 +124,38 @@ def test_the_oldest_entries_make_room(folder, monkeypatch):
     assert store.get(bytes([99]), bytes)
     store.put(b"huge", os.urandom(30_000))
     assert store.get(b"huge", bytes) is None
+
+
+def test_a_report_with_no_date_in_it_outlives_the_day(project, folder, checked):
+    first = shop.write(project).findings()
+    checked.clear()
+    assert (project.findings("--today", "2027-02-01"), checked) == (first, [])
+
+
+def test_a_new_module_costs_only_the_files_that_spell_its_name(project, folder, checked):
+    shop.write(project).write("waits.py", "import later\nlater.Cart().count()\n")
+    project.findings()
+    checked.clear()
+    project.write("later.py", "from shop import Cart\n")
+    assert [found["path"] for found in project.findings()] == ["main.py", "other.py", "waits.py"]
+    assert sorted(checked) == ["later.py", "waits.py"]
+
+
+def test_a_mock_in_a_folder_that_was_empty_lowers_a_kept_grade(project, folder):
+    project.write("pyproject.toml", 'project = { name = "app", version = "0", requires-python = ">=3.11" }')
+    project.write("views.py", "import logging\ndef low():\n    logging.warn('low disk')\n")
+    (project.root / "tests" / "unit").mkdir(parents=True)
+    assert [found["fix"] for found in project.findings("views.py")] == ["safe"]
+    project.write("tests/unit/test_views.py", "from unittest import mock\nmock.patch('views.logging.warn')\n")
+    assert [found["fix"] for found in project.findings("views.py")] == ["review"]
+
+
+def test_a_library_that_cannot_be_read_is_never_taken_for_clean(project, folder, monkeypatch):
+    def too_deep(*_):
+        raise RecursionError
+
+    monkeypatch.setattr(library_reading, "deprecated_uses", too_deep)
+    shop.write(project)
+    for _ in range(2):
+        report = json.loads(project.run("check", "--format", "json", "other.py").out)
+        assert [each["kind"] for each in report["unchecked"]] == ["library"]

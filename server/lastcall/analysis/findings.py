@@ -16,6 +16,7 @@ from lastcall.deprecations.lifecycle import deadline, severity_of, status_of
 from lastcall.deprecations.manifest_matches import manifest_matches, may_be_manifest_of
 from lastcall.deprecations.notices.known import LibraryUse
 from lastcall.deprecations.notices.rules import match_of
+from lastcall.deprecations.recorded.matches import is_recorded, recorded_matches
 from lastcall.fixes.fixer import Fixer, Verified
 from lastcall.interruptions import checkpoint
 from lastcall.model import Evidence, Fix, Grade, LastcallError, Problem, Severity, Status, Unchecked, Withheld
@@ -60,6 +61,7 @@ class Analysis:
     ) -> None:
         self.document = document
         self.rules = rules
+        self.project = project
         self.policy = policy
         self.today = today
         self.problems: list[Problem] = []
@@ -78,9 +80,10 @@ class Analysis:
             matches = [match for pack in packs for match in self._checked_all(_matches(context_for(pack)))]
             if library_uses and isinstance(document, Source):
                 covered = {place for match in matches for place in _places(match)}
-                unmatched = (use for use in library_uses if use.span not in covered)
+                unmatched = (use for use in library_uses if use.span not in covered and not is_recorded(use))
                 from_libraries = filter(None, (match_of(use, document, context_for) for use in unmatched))
                 matches += _uncovered(list(self._checked_all(from_libraries)), covered, rules)
+                matches += list(recorded_matches(library_uses, document, context_for, matches))
             found = list(map(self._finding, matches))
             # Where several cases of a rule apply, the first wins.
             unique = {(finding.span, finding.rule.code): finding for finding in reversed(found)}

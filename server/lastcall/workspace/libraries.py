@@ -11,6 +11,7 @@ from lastcall.project.files import Disk, Files
 from lastcall.project.memo import Memo
 from lastcall.project.stamps import LAYOUT, Stamps
 from lastcall.syntax.source import Source
+from lastcall.workspace.recording.store import recorded_in
 from lastcall.workspace.settings import Options
 from lastcall.workspace.vocabulary import Survey
 
@@ -70,7 +71,7 @@ class Libraries:
         if self._known.current(str(source.path), self._files):
             return None
         found = survey()
-        if found.to_libraries or found.may_reach_own_notice:
+        if found.to_libraries or found.may_reach_own_notice or any(recorded_in(self._files, source.path)):
             return found
         reads = self._files.stamps([LAYOUT, *map(str, found.paths)])
         self._known.keep(str(source.path), KnownUses(source.text, []), reads)

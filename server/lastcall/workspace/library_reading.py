@@ -14,6 +14,7 @@ from lastcall.project.cache import Cache
 from lastcall.project.environment import Environment
 from lastcall.project.files import Disk, Files
 from lastcall.syntax.source import Source
+from lastcall.workspace.recording.store import is_same_version, recorded_in
 from lastcall.workspace.settings import Options
 from lastcall.workspace.summaries import ProjectModules, Summaries
 from lastcall.workspace.targets import Targets, current_environment
@@ -43,9 +44,11 @@ class LibraryReading:
         """The uses, and the project's files that were read for them. `source` must be this thread's alone."""
         with self._turn:
             self._catch_up(files)
+            record = recorded_in(self._files, source.path)
+            recorded = [each for each in record.warnings if is_same_version(self._environment, source.path, each)]
             try:
-                uses = deprecated_uses(source, self._view(source).reader, indexes, to_libraries)
-                known = KnownUses(source.text, uses)
+                uses = deprecated_uses(source, self._view(source).reader, indexes, to_libraries, recorded)
+                known = KnownUses(source.text, uses, tuple(record.unchecked))
             except (LastcallError, RecursionError) as error:
                 cause = error if isinstance(error, LastcallError) else "Their code nests too deeply."
                 message = f"The libraries that {source.path.name} uses could not be read. {cause}"

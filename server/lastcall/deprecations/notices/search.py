@@ -9,6 +9,8 @@ from lastcall.deprecations.notices.known import LibraryUse
 from lastcall.deprecations.notices.pack_rules import InstalledRules
 from lastcall.deprecations.notices.uses import FileUses, ResolvedUse
 from lastcall.deprecations.reader import Reader
+from lastcall.deprecations.recorded.anchors import RecordedWarning
+from lastcall.deprecations.recorded.uses import recorded_uses
 from lastcall.deprecations.releases.guards import is_guarded
 from lastcall.packs.ruleset import PackIndex
 from lastcall.semantic.spread import Spread
@@ -21,13 +23,22 @@ Provider = Callable[[FileUses, Reader], Iterable[LibraryUse]]
 
 
 def deprecated_uses(
-    source: Source, reader: Reader, indexes: Sequence[PackIndex], to_libraries: Set[str]
+    source: Source,
+    reader: Reader,
+    indexes: Sequence[PackIndex],
+    to_libraries: Set[str],
+    recorded: Sequence[RecordedWarning],
 ) -> list[LibraryUse]:
     """`to_libraries` are the imports that may lead to one.
 
     Where two providers give one rule at one place, the analysis keeps the first.
     """
-    providers: list[Provider] = [partial(_named_by_packs, indexes), partial(_broken, to_libraries), _announced]
+    providers: list[Provider] = [
+        partial(_named_by_packs, indexes),
+        partial(_broken, to_libraries),
+        _announced,
+        partial(recorded_uses, recorded),
+    ]
     uses = FileUses(source)
     return [found for provider in providers for found in provider(uses, reader)]
 

@@ -11,9 +11,9 @@ def test_a_member_of_a_library_is_found_through_another_file(project):
 
 
 def test_absent_and_unknown_are_told_apart(project):
-    shop.write(project).write("main.py", "import shop, other\nshop.Cart().weight\nother.thing\n")
+    shop.write(project).write("main.py", "import shop, unseen\nshop.Cart().weight\nunseen.thing\n")
     assert "installed: absent" in project.run("resolve", "main.py:2:13").out
-    assert "installed: unknown: a module is not installed" in project.run("resolve", "main.py:3:7").out
+    assert "installed: unknown: a module is not installed" in project.run("resolve", "main.py:3:8").out
 
 
 def test_a_packs_route_names_its_rule(project):

@@ -77,6 +77,7 @@ TYPESCRIPT = [
     'import { Cart as CartN } from "kit";\nclass HolderN {\n  heldN = new CartN();\n  use() {\n    this.heldN§;\n  }\n}',
     'import type { Cart as CartN } from "kit";\ninterface HolderN {\n  keptN: CartN;\n}\nfunction useN({ keptN }: HolderN) {\n  keptN§;\n}',
     'import { Cart as CartN } from "kit";\nclass MineN extends CartN {\n  use() {\n    this§;\n  }\n}',
+    'import { Cart as CartN } from "kit";\nclass HolderN {\n  constructor(private givenN: CartN) {}\n  use() {\n    this.givenN§;\n  }\n}',
     'const { openCart: openN } = require("kit");\nconst boxN = { cart: openN() };\nboxN.cart§;',
     'import { made as madeN } from "./carts";\nmadeN()§;',
     "/** @deprecated */\nfunction oldN() {}\n\noldN();",

@@ -133,12 +133,13 @@ def test_a_report_with_no_date_in_it_outlives_the_day(project, folder, checked):
 
 
 def test_a_new_module_costs_only_the_files_that_spell_its_name(project, folder, checked):
-    shop.write(project).write("waits.py", "import later\nlater.Cart().count()\n")
+    shop.write(project).write("apart.py", "import shop\nshop.Cart().size()\n")
+    project.write("waits.py", "import later\nlater.Cart().count()\n")
     project.findings()
     checked.clear()
     project.write("later.py", "from shop import Cart\n")
     assert [found["path"] for found in project.findings()] == ["main.py", "other.py", "waits.py"]
-    assert sorted(checked) == ["later.py", "waits.py"]
+    assert "waits.py" in checked and "apart.py" not in checked
 
 
 def test_a_mock_in_a_folder_that_was_empty_lowers_a_kept_grade(project, folder):

@@ -89,6 +89,7 @@ class Analysis:
             unique = {(finding.span, finding.rule.code): finding for finding in reversed(found)}
             shown = self._without_ignored([unique[key] for key in sorted(unique)], ignores)
             self.findings = [finding for finding in shown if policy.is_selected(finding.rule)]
+            self._ignored += [finding for finding in shown if policy.is_switched_off(finding.rule)]
         except LastcallError as error:
             self.problems.append(Problem(document.path, f"Not checked. {error}"))
 

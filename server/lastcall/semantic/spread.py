@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from lastcall.interruptions import give_way
 from lastcall.semantic.tracer import Tracer
-from lastcall.syntax.document import field, span_of, within
+from lastcall.syntax.document import field, has_token, span_of, within
 from lastcall.syntax.names import ImportStatement, Reference
 from lastcall.syntax.source import Source
 from lastcall.text import Span
@@ -82,6 +82,8 @@ class Spread:
             self._pending += filter(None, map(source.reference, source.uses_of(node)))
         reference = source.reference(node)
         if reference is None:
+            if _declares_member(node):
+                self._add_members(source.string(node))
             return
         if reference.role != "name":
             self._found.append(reference)
@@ -100,3 +102,11 @@ class Spread:
         """A Python parameter holds what the file's own calls pass for it."""
         for function in self._tracer.value(self._source, callee.term).definitions:
             self._scan(self._region(function.node))
+
+
+def _declares_member(name: Node) -> bool:
+    """Whether this is a key of a type, or a constructor's parameter that is also a field."""
+    parent = name.parent
+    if parent is not None and parent.type.endswith("_parameter"):
+        return has_token(parent, "readonly") or parent.children[0].type in ("accessibility_modifier", "decorator")
+    return name.type == "property_identifier"

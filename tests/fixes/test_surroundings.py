@@ -53,6 +53,24 @@ def test_only_an_override_in_a_related_class_counts(app):
     assert grades(app, "a.py", base) == ["review"]
 
 
+def test_a_parameter_may_get_another_object_from_another_file(app):
+    text = "import threading\ndef start(job): job.setDaemon(True)\nstart(threading.Thread())\n"
+    app.write("b.py", "import threading, a\na.start(threading.Thread())\n")
+    assert grades(app, "a.py", text) == ["safe"]
+    app.write("c.py", "import jobs, a\na.start(jobs.Job())\n")
+    assert grades(app, "a.py", text) == ["review"]
+
+
+def test_an_import_keeps_its_name_where_names_are_computed(acme):
+    files = {"tools.py": "from acme import grab\n", "main.py": "import tools\nprint(getattr(tools, 'gr' + 'ab')(1))\n"}
+    assert fix(acme, files)["tools.py"] == "from acme import take as grab\n"
+
+
+def test_a_constant_that_its_own_module_reads_is_no_setting(app):
+    assert app.check("a.py", "FILE_CHARSET = 'utf-8'\n")
+    assert app.check("a.py", "FILE_CHARSET = 'utf-8'\ndef read(data): return data.decode(FILE_CHARSET)\n") == []
+
+
 def test_a_method_is_not_made_to_call_itself(app):
     text = "import unittest\nclass T(unittest.TestCase):\n    def assertRegex(self, a, b): self.assertRegexpMatches(a, b)\n"
     assert app.fixed("a.py", text, "--review") == text

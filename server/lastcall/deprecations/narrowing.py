@@ -20,6 +20,8 @@ def narrowed(match: Match) -> Match | None:
     rule = match.rule
     if any(map(match.source.has_text, listed(rule.unless_file_has))):
         return None
+    if _is_own_constant(match):
+        return None
     if _passes_object(match):
         match = match.but(passes_object=True)
     if rule.used_as and not _is_used_as(match, rule.used_as):
@@ -75,6 +77,13 @@ def is_defined_beside(match: Match, name: str) -> bool:
     keys = (field(part, "name") for part in parts(holder) if part.type == "keyword_argument")
     named = [*map(source.string, keys), *(entry.keyword for entry in source.entries(holder) or ())]
     return name in named or source.member(holder, name) is not None
+
+
+def _is_own_constant(match: Match) -> bool:
+    """Whether a Python module's constant only has the name of a setting: the module's own functions read it."""
+    source, reference = match.source, match.reference
+    is_constant = reference.role == "definition" and reference.receiver == source.root and reference.name.isupper()
+    return is_constant and source.language == "python" and any(map(source.function_of, source.uses_of(reference.node)))
 
 
 def _passes_object(match: Match) -> bool:

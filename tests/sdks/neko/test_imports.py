@@ -105,7 +105,8 @@ def test_nothing_moves_on_save_above_a_half_typed_call(neko):
 
 def test_a_module_that_is_loaded_by_name(neko):
     text = 'import importlib\nimportlib.import_module("plugin._types.result").Ok(1)\n'
-    assert rules(neko.check(ENTRY, text)) == ["result-import"]
+    # The module's name, and the name that is taken from it.
+    assert rules(neko.check(ENTRY, text)) == ["result-import", "result-import"]
 
 
 async def test_only_real_line_ends_count(neko, editor):

@@ -38,6 +38,7 @@ def vet(match: Match, draft: Draft, untouchable: protected.Protected, guards: Gu
             for check in (receivers.recursion, receivers.overrides, dependents.split_setting):
                 if refusal := check(match, draft):
                     return refusal
+            draft.reasons += receivers.other_callers(match)
             draft.reasons += dependents.readers_of_definition(match, draft)
             fakes.follow_fakes(match, draft)
             (patches.follow_patches if match.source.language == "python" else mocks.follow_mocks)(match, draft)

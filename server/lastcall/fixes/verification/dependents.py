@@ -42,10 +42,10 @@ def readers_of_definition(match: Match, draft: Draft) -> Iterator[str]:
         return
     # The key of a literal is read by whoever gets that literal, so a namesake in another file says little.
     is_shared = reference.receiver is not None and reference.receiver.type in ("module", *CLASSES)
-    files = match.context.project.sources_with(match.source.language, f".{reference.name}") if is_shared else ()
+    files = match.context.project.sources_with(match.source.language, reference.name) if is_shared else ()
     for source in (match.source, *files):
         for read in source.references(reference.name):
-            if read.role == "member" and not edit_over(source, read.node, draft):
+            if read.role in ("import", "member") and not edit_over(source, read.node, draft):
                 yield f"{where(source, read.node)} reads a member named `{reference.name}`."
                 return
 
@@ -214,8 +214,18 @@ def _is_evaluated(source: Source, content: Node) -> bool:
     return outer is not None and (name in _EVALUATORS or (not outer.type.startswith("call") and name.istitle()))
 
 
+def _is_read_by_computed_name(context: Context, source: Source) -> bool:
+    """Whether code may read any of the module's names, as `globals()[name]` and `getattr(module, name)` do."""
+    stem = module_name(source.path)
+    computed = re.compile(rb"""getattr\(\s*(?:[\w.]+\.)?%b\s*,(?!\s*["']\w+["']\s*[,)])""" % re.escape(stem.encode()))
+    is_own = any(map(source.has_text, ("globals()[", "globals().get(", "modules[__name__]")))
+    return is_own or any(context.project.sources_with("python", "getattr", computed))
+
+
 def _is_taken(context: Context, source: Source, name: str, mocks_move: bool, seen: set[Source]) -> bool:
     seen.add(source)
+    if context.once(_is_read_by_computed_name, source):
+        return True
     search = partial(context.project.sources_with, "python", name)
     for other in dict.fromkeys(other for mark in _marks(source) for other in search(member_pattern(mark, name))):
         checkpoint()

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from tree_sitter import Node
+
 from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.drafts import Draft
+from lastcall.fixes.changes.renames import head_of
 from lastcall.fixes.verification.members import (
     CLASSES,
     definitions_of,
@@ -19,6 +22,7 @@ from lastcall.semantic.values import Definition
 from lastcall.syntax.document import field
 from lastcall.syntax.python.kinds import is_super, names_class
 from lastcall.syntax.source import Source
+from lastcall.syntax.terms import Call, Parameter
 from lastcall.text import encode
 
 
@@ -59,6 +63,32 @@ def overrides(match: Match, draft: Draft) -> Withheld | None:
         if place:
             draft.review(f"{place} defines `{name}` in a related class, so the new code may do something else.")
     return None
+
+
+def other_callers(match: Match) -> Iterator[str]:
+    """A reason if the object is a parameter that was traced by its nearest calls, and a further file passes another."""
+    context, source, receiver = match.context, match.source, match.reference.receiver
+    variable = source.variable(head_of(receiver)) if receiver and match.reference.role == "member" else None
+    binding = variable.bindings[0] if variable else None
+    if binding is None or binding.annotation or not isinstance(parameter := binding.term, Parameter):
+        return
+    held = context.value(parameter)
+    for other, call in context.once(_calls_elsewhere, parameter.function):
+        argument = call.argument(parameter.name)
+        if argument is None and parameter.position is not None:
+            argument = call.argument(parameter.position)
+        given = context.resolver.value(other, argument.value) if argument else held
+        if not ({*given.proven, *given.definitions} & {*held.proven, *held.definitions}):
+            yield f"{where(other, call.node)} may pass another kind of object for `{parameter.name}`."
+            return
+
+
+def _calls_elsewhere(context: Context, node: Node) -> list[tuple[Source, Call]]:
+    source = context.source
+    function = Definition(source, node, "function")
+    name = source.string(field(users.called_as(function).node, "name") or field(node.parent, "name"))
+    files = context.project.sources_with(source.language, name) if name else ()
+    return list(users.calls(context.resolver.value, [each for each in files if each.path != source.path], function))
 
 
 def _overrides_of(match: Match, name: str, classes: list[Definition]) -> Iterator[str]:

@@ -29,6 +29,7 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/vulture
 
 test-install test-node test-releases: test-%: $(READY)
 	$(BIN)/pytest -q -m $*

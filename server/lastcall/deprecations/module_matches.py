@@ -33,8 +33,9 @@ def module_matches(context: Context, statement: ImportStatement) -> Iterator[Mat
 def relative_module_matches(context: Context) -> Iterator[Match]:
     """For a Python file inside the very package that the pack is about."""
     source = context.source
-    tops = context.index.module_words.intersection(source.path.parent.parts) if source.language == "python" else ()
-    for top in sorted(tops):
+    if source.language != "python":
+        return
+    for top in sorted(context.index.module_words.intersection(source.path.parent.parts)):
         for statement in source.imports_with(""):
             module = dotted.absolute(statement.module or "", source.path, top)
             if module is None or not _is_top_package(context, top):

@@ -88,7 +88,9 @@ def _entries(root: Path) -> Iterator[Path]:
     inside = root.resolve()
     for path in walk(root, []):
         yield path
-        for link in _links_in(path) if path.suffix not in CODE_TYPES else ():
+        if path.suffix in CODE_TYPES:
+            continue
+        for link in _links_in(path):
             target = Path(os.path.realpath(link))
             if not (target.is_relative_to(inside) or inside.is_relative_to(target)):
                 yield from (link / found.relative_to(target) for found in walk(target, []))

@@ -242,19 +242,25 @@ class Surroundings:
     def _package(self, pack: Pack) -> tuple[str, Path | None]:
         """For a Python entry such as `host.plugins.acme.main:Acme`: the plugin folder's dotted name, and the file."""
         if pack not in self._packages:
-            self._packages[pack] = ("", None)
-            root, declared = self._root_of(pack), pack.spec.entries
-            manifest = self.manifest(pack, declared.file) if root and declared and pack.language == "python" else None
-            entry = manifest.get(declared.keys[0]) if manifest and declared and declared.keys else None
-            names = (entry.text or "").partition(":")[0].split(".") if entry else []
-            for cut in range(len(names) + 1) if root and entry else ():
-                if root and (path := python_file(self._files, root, names[cut:])):
-                    package = ".".join(names[:cut])
-                    # A plugin under the host's top package must not claim the SDK's modules too.
-                    is_shared = any(f"{module}.".startswith(f"{package}.") for module in pack.spec.modules)
-                    self._packages[pack] = ("" if is_shared else package, path)
-                    break
+            self._packages[pack] = self._entry_package(pack)
         return self._packages[pack]
+
+    def _entry_package(self, pack: Pack) -> tuple[str, Path | None]:
+        root, declared = self._root_of(pack), pack.spec.entries
+        if not (root and declared and declared.keys and pack.language == "python"):
+            return "", None
+        manifest = self.manifest(pack, declared.file)
+        entry = manifest.get(declared.keys[0]) if manifest else None
+        if entry is None:
+            return "", None
+        names = (entry.text or "").partition(":")[0].split(".")
+        for cut in range(len(names) + 1):
+            if path := python_file(self._files, root, names[cut:]):
+                package = ".".join(names[:cut])
+                # A plugin under the host's top package must not claim the SDK's modules too.
+                is_shared = any(f"{module}.".startswith(f"{package}.") for module in pack.spec.modules)
+                return "" if is_shared else package, path
+        return "", None
 
     def _source(self, path: Path) -> Source | None:
         if path not in self.consulted:

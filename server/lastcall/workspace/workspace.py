@@ -257,5 +257,6 @@ def readable(workspace: Workspace, path: Path, problems: list[Problem]) -> Analy
     except LastcallError as error:
         problems.append(Problem(path, f"Not checked. {error}"))
         return None
-    problems += analysis.problems if analysis else []
+    if analysis:
+        problems += analysis.problems
     return analysis

@@ -114,16 +114,18 @@ def member(source: Source, definition: Node, name: str) -> Term | None:
     annotations: list[Term] = []
     values: list[Term] = []
     variable = source.declared(definition, name)
-    for binding in variable.bindings if variable else []:
-        annotations += [binding.annotation] if binding.annotation else []
+    bindings = variable.bindings if variable else []
+    for binding in bindings:
+        if binding.annotation:
+            annotations.append(binding.annotation)
         function = binding.node.parent
         marks = [last_name(source, d) for d in decorators(source, function)] if function else []
         if not {"setter", "deleter"} & {*marks} and not _is_for_checkers(source, binding.node):
             is_property = any(mark.endswith("property") for mark in marks)
             values.append(Result(binding.term) if is_property else binding.term)
     for target in assigned_attributes(source, definition, name):
-        declared = annotation(source, field(target.parent, "type"))
-        annotations += [declared] if declared else []
+        if declared := annotation(source, field(target.parent, "type")):
+            annotations.append(declared)
         values.append(assigned_value(source, target) or Plain.UNKNOWN)
     # `name: Any` alone only tells a type checker about a member that comes from elsewhere.
     if not annotations and variable and not any(binding.statement for binding in variable.bindings):

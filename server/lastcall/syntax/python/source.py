@@ -39,7 +39,9 @@ class PythonSource(Source):
 
     def _check_comments(self) -> None:
         data, run = self.text.data, 0
-        for line in data.splitlines() if data.count(b"#") > MAX_COMMENT_LINES else ():
+        if data.count(b"#") <= MAX_COMMENT_LINES:
+            return
+        for line in data.splitlines():
             if code := line.lstrip():
                 run = run + 1 if code.startswith(b"#") else 0
             if run > MAX_COMMENT_LINES:

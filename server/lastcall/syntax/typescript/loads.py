@@ -62,7 +62,9 @@ def _is_loader(source: Source, callee: Node) -> bool:
 
 def _created_loaders(source: Source) -> Iterator[str]:
     """How the file spells each result of `createRequire`: as that call, and as the variable which takes it."""
-    for name in source.occurrences("createRequire") if source.has_word("createRequire") else ():
+    if not source.has_word("createRequire"):
+        return
+    for name in source.occurrences("createRequire"):
         if made := source.call(name.parent if name.type == "property_identifier" and name.parent else name):
             holder = wrapped(made.node).parent
             yield source.string(made.node)

@@ -118,7 +118,9 @@ def term(source: Source, node: Node) -> Term:
 
 def member(source: Source, definition: Node, name: str) -> Term | None:
     options: list[Term] = []
-    for declared in parts(field(definition, "body") or definition) if definition != source.root else ():
+    # The root stands for the global object, whose members are only ever assigned.
+    declarations = [] if definition == source.root else parts(field(definition, "body") or definition)
+    for declared in declarations:
         if key_text(source, key_node(declared)) != name:
             continue
         if declared.type == "method_definition" or declared.type in SIGNATURES:

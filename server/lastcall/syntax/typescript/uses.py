@@ -146,7 +146,9 @@ def is_private(source: Source, kept: Kept) -> bool:
 
 def selves(source: Source, container: Node, static: bool) -> Iterator[Node]:
     """Each expression in an object literal or class that means the object itself."""
-    for word in ("this", "super") if container.type in CLASSES | {"object"} else ():
+    if container.type not in CLASSES | {"object"}:
+        return
+    for word in ("this", "super"):
         for node in source.occurrences(word, container):
             owner = _owner_of_this(source, node)
             if owner is None or owner[0] != container or node.parent is None:

@@ -28,6 +28,8 @@ _EARLIER_CONDITION = re.compile(r"(?:^|[;:,] |\bthen )(?:if|when|unless|otherwis
 _NEGATION = re.compile(r"(?:\bnot|\bnever|n't|\bstop the)(?: be)? $", re.I)
 _PLAIN_WORDS = frozenset({"a", "an", "it", "instead", "that", "the", "them", "this", "is", "of", "deprecated"})
 _WORD = re.compile(r"[\w$]+")
+_RENAMING = re.compile(r"\b(?:renamed|alias|moved to|still available|import (?:it|this))\b", re.I)
+_FROM_IMPORT = re.compile(r"from ([\w.]+) import (\w+)")
 _NO_EFFECT = re.compile(r"\b(?:no effect|(?:has|have) any effect|(?:is|be) ignored|does nothing|(?:is|and) unused)\b")
 
 
@@ -38,6 +40,8 @@ class Advice(NamedTuple):
     options: tuple[str, ...] = ()
     # Every word from the first advised piece of code to the end of its sentence, whatever the conditions.
     words: frozenset[str] = frozenset()
+    # Whether it says that only the name or the place has changed.
+    is_renaming: bool = False
 
     def allows(self, code: str) -> bool:
         """Whether the code uses something that the advice names, or else the advice names nothing."""
@@ -49,7 +53,7 @@ def advice_in(text: str, old_name: str) -> Advice:
     statements: set[tuple[str, ...]] = set()
     words: set[str] = set()
     has_condition = False
-    for sentence in sentences_of(text):
+    for sentence in sentences_of(_FROM_IMPORT.sub(r"\1.\2", text)):
         for verb in _VERB.finditer(sentence):
             before, rest = sentence[: verb.start()], sentence[verb.end() :]
             options, is_code, after = _alternatives(rest)
@@ -67,7 +71,7 @@ def advice_in(text: str, old_name: str) -> Advice:
                 words.update(_WORD.findall(" ".join([*options, after])))
     # What an alias stands for replaces it, whatever else is suggested for special needs.
     is_clear = len(statements) == 1 and (not has_condition or " alias " in text)
-    return Advice(statements.pop() if is_clear else (), frozenset(words))
+    return Advice(statements.pop() if is_clear else (), frozenset(words), bool(_RENAMING.search(text)))
 
 
 def says_no_effect(text: str) -> bool:

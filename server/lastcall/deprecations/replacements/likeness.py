@@ -40,7 +40,8 @@ def is_like(site: UseSite, old: NamedValue, rename: str) -> bool:
     if old.definition and new.definition and not _returns_the_same(old.definition, new.definition, name):
         return False
     if old.callee and new.callee:
-        return _takes_same_call(site, old.callee, new.callee, forwards=forwards)
+        is_shown = forwards or site.advice.is_renaming or _does_the_same(old.callee, new.callee, name)
+        return is_shown and _takes_same_call(site, old.callee, new.callee, forwards=forwards)
     if old.callee or new.callee:
         return forwards
     # Two properties or attributes of one object have no signatures to compare.
@@ -99,16 +100,37 @@ def _is_like_class(site: UseSite, old: NamedValue, new: NamedValue) -> bool:
 
 
 def _returns_the_same(old: Definition, new: Definition, name: str) -> bool:
-    """False if the two declare different results, or if the old one calls the new and goes on to change its result."""
+    """False if the two declare different results, or the old one changes what it gives to the new or gets from it."""
     if type(old) is not type(new):
         return False
     declared = [ast.unparse(each.returns).strip("'\"") for each in (old, new) if each.returns]
-    if len(set(declared)) > 1 and "None" not in declared[:1] and not any("Self" in each for each in declared):
+    if len(set(declared)) > 1 and not any("Self" in each for each in declared):
         return False
     results = [each.value for each in ast.walk(old) if isinstance(each, ast.Return | ast.Expr)]
-    results += [each.value for each in results if isinstance(each, ast.Await)]
-    made = (each for each in ast.walk(old) if isinstance(each, ast.Call))
-    return all(each in results for each in made if ast.unparse(each.func).rpartition(".")[2] == name)
+    results += [each.value for each in results if isinstance(each, ast.Await | ast.YieldFrom)]
+    for call in _calls_of(name, old):
+        values = [*call.args, *(each.value for each in call.keywords)]
+        if call not in results or not all(ast.unparse(each).lstrip("*").isidentifier() for each in values):
+            return False
+        if any(isinstance(each, ast.Constant) for each in values):
+            return False
+    return True
+
+
+def _calls_of(name: str, function: ast.AST) -> list[ast.Call]:
+    calls = (each for each in ast.walk(function) if isinstance(each, ast.Call))
+    return [each for each in calls if ast.unparse(each.func).rpartition(".")[2] == name]
+
+
+def _does_the_same(old: tuple[Closure, int], new: tuple[Closure, int], name: str) -> bool:
+    """Whether more than the sentence says so. "Use `box` instead" may point from a size to a rectangle.
+
+    The old function must call the new one, or the new one must have no parameter by position that the old one lacks.
+    """
+    before, after = parameter_names(*old), parameter_names(*new)
+    by_position = after[: len(after) - len(new[0].node.args.kwonlyargs)]
+    shares_parameters = not set(before).isdisjoint(after) and set(by_position) <= set(before)
+    return shares_parameters or bool(_calls_of(name, old[0].node))
 
 
 def _takes_same_call(site: UseSite, old: tuple[Closure, int], new: tuple[Closure, int], *, forwards: bool) -> bool:

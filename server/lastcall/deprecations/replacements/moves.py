@@ -19,8 +19,10 @@ MAX_SEARCHED = 200
 # The share of their words or members that two definitions of one name must have in common to be the same.
 _ENOUGH_IN_COMMON = 0.6
 _MAX_ALIASES = 8
-# A module with such a part is internal, or a copy of an older release, although no underscore says so.
-_NOT_A_HOME = re.compile(r"v\d+|core|compat|internals?|impl|legacy|deprecated|vendor\w*|extern\w*|\w*test\w*|setup")
+# A module with such a part is a copy of an older release that the library keeps.
+_OLDER_COPY = re.compile(r"v\d+")
+# A module with such a part is internal, although no underscore says so.
+_NOT_A_HOME = re.compile(r"core|compat|internals?|impl|legacy|deprecated|vendor\w*|extern\w*|\w*test\w*|setup")
 
 
 def proposals(site: UseSite) -> Iterator[Change]:
@@ -104,25 +106,37 @@ def _other_homes(site: UseSite, old: Symbol, name: str, names: list[str]) -> Ite
         homes = with_parents(site.specifier, *(each.name for each in modules))
     else:
         homes = list(dict.fromkeys(each.package for each in modules if not each.package.startswith("@types/")))
-    for home in (each for each in homes if _may_be_home(site, each)):
+    for home in (each for each in homes if _may_be_home(site, each, old)):
         yield from (f"{home}#{each}" for each in names if _is_same(site, old, f"{home}#.{each}"))
     if site.target is None or not site.notice.is_broken or not site.is_python:
         return
     before = _definition(site.current, site, site.specifier + "".join(site.steps[:-1]), name)
-    for module in _nearby_modules(site, site.target) if before else ():
+    for module in _nearby_modules(site, site.target, old) if before else ():
         summary = module.summary
         is_there = any(name in each for each in (summary.declarations, summary.imports, summary.star_names or ()))
         if is_there and (offers(module, name) or offers(_running(module), name)):
-            # What had this name there already is another thing.
-            namesake = _definition(site.current, site, module.name, name)
+            # What had this name there already, or in a package above, is another thing.
+            namesakes = [_definition(site.current, site, each, name) for each in with_parents(module.name)]
             after = _definition(site.target, site, module.name, name)
-            if before and after and namesake in (None, before) and _is_same_definition(before, after):
+            is_new = all(each is None or each is before for each in namesakes)
+            if before and after and is_new and _is_same_definition(before, after):
                 yield f"{module.name}#{name}"
 
 
-def _may_be_home(site: UseSite, module: str) -> bool:
+def _may_be_home(site: UseSite, module: str, symbol: Symbol) -> bool:
     parts = set(module.split(".")[1:]) - set(site.specifier.split("."))
+    if any(map(_OLDER_COPY.fullmatch, parts)) and _involves_class(site, symbol):
+        return False
     return is_public(module) and not any(map(_NOT_A_HOME.fullmatch, parts))
+
+
+def _involves_class(site: UseSite, symbol: Symbol) -> bool:
+    """Whether the definition is or names a class of its package. An older copy's classes do not mix with the new."""
+    declaration, scope = symbol.declarations[-1]
+    words = set(re.findall(r"\b[A-Z]\w+", code_in(declaration.code).source.decode(errors="replace")))
+    named = [symbol, *filter(None, (site.current.lookup.types.names.visible(scope, word) for word in words))]
+    declared = (each for found in named for each in found.declarations)
+    return any(each.kind == "class" and home.module.package == scope.module.package for each, home in declared)
 
 
 def _module_homes(site: UseSite, old: Scope) -> Iterator[str]:
@@ -151,7 +165,7 @@ def _has(site: UseSite, module: str, name: str) -> bool:
     return _symbol(site.releases[-1], site, f"{module}#.{name}") is not None
 
 
-def _nearby_modules(site: UseSite, release: Readers) -> Iterator[Module]:
+def _nearby_modules(site: UseSite, release: Readers, symbol: Symbol) -> Iterator[Module]:
     """The public modules of the use's package, those nearest to the old module first."""
     old = site.specifier.split(".")
     pending = [(0, 0, old[0])]
@@ -163,7 +177,7 @@ def _nearby_modules(site: UseSite, release: Readers) -> Iterator[Module]:
             yield scope.module
             for entry in scope.module.entries or ():
                 parts = [*name.split("."), entry]
-                if entry.isidentifier() and _may_be_home(site, ".".join(parts)):
+                if entry.isidentifier() and _may_be_home(site, ".".join(parts), symbol):
                     shared = len(commonprefix([old, parts]))
                     heappush(pending, (len(parts) - shared, -shared, ".".join(parts)))
 

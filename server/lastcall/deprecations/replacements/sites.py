@@ -64,7 +64,9 @@ class UseSite:
         notice = self.notice
         if notice.target is None:
             return [notice.text]
-        use = Use(self.use.route, "read") if self.use.action == "import" and self.name else self.use
+        # What any call would warn of is advice for an import of the name too.
+        is_uncalled = self.name and self.use.action in ("import", "read", "subclass")
+        use = Use(self.use.route, "call", has_unpacked=True) if is_uncalled else self.use
         earlier = (each.text for each in self.notices(self.current, use) if each.argument == notice.argument)
         return [notice.text, *earlier]
 
@@ -72,8 +74,8 @@ class UseSite:
     def advice(self) -> Advice:
         old = self.notice.argument if isinstance(self.notice.argument, str) else self.name
         found = [advice_in(text, old) for text in self.texts]
-        options = next((each.options for each in found if each.words), ())
-        return Advice(options, frozenset[str]().union(*(each.words for each in found)))
+        first = next((each for each in found if each.words), Advice())
+        return first._replace(words=frozenset[str]().union(*(each.words for each in found)))
 
     def route_after(self, rename: str) -> str:
         """The route that a change's `rename` makes of this use's."""

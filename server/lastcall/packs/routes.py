@@ -37,6 +37,8 @@ def route_of(symbol: str, language: Language) -> str:
     module, found, steps = symbol.partition("#")
     if module + found in (EXPORT, ENTRY):
         return f"{module}#.{_checked(steps, symbol)}" if steps else symbol
+    if found and module and steps == "()":
+        return module_route(module, language) + steps
     if found and module:
         return f"{module_route(module, language)}.{_checked(steps, symbol)}"
     if symbol.startswith("@"):

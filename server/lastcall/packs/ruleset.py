@@ -151,7 +151,8 @@ class RuleSet:
         package, _, rest = name.partition("/")
         if not rest:
             return False
-        if not re.fullmatch(r"[a-z0-9-]+", rest):
+        pack = self.by_pack_name.get(package)
+        if not re.fullmatch(r"[a-z0-9-]+", rest) or (pack and pack.spec.migration and "-" not in rest):
             return True
         return package not in self.by_pack_name and not self.suggestion(name)
 

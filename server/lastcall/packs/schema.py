@@ -119,7 +119,8 @@ class Keys(Change, kw_only=True):
 class RuleTable(Keys, kw_only=True):
     """One change in an API."""
 
-    id: Slug
+    # A slug, or the dotted name of a library's notice that the rule takes over.
+    id: Annotated[str, Meta(pattern=r"^([a-z0-9]+(-[a-z0-9]+)*|[A-Za-z_][A-Za-z0-9_.]*)$")]
     case: list[Keys] = []
     test: list[Example] = []
 
@@ -187,6 +188,8 @@ class PackFile(RuleFile, kw_only=True):
     title: str | None = None
     # The distribution or npm package whose versions the rules speak of, if it is not `name`.
     package: str | None = None
+    # The version that the pack helps to move to. It is silent below that, and only adds to what the releases show.
+    migration: str | None = None
     releases: list[Release] = []
     modules: list[str] = []
     # What an import may put before any of the pack's modules, as in `node:fs`.

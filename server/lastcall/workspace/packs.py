@@ -34,7 +34,7 @@ _CHECKER = RuleChecker({"check": FUNCTIONS.checks, "transform": FUNCTIONS.transf
 class DeferredPack(Pack):
     """A built-in pack about a package that many projects do not use. Its rules are read when first needed.
 
-    Its roots must be in its pack.toml, and it can have no rule about a manifest.
+    It can have no rule about a manifest.
     """
 
     def __init__(self, folder: Path, header: str) -> None:
@@ -55,10 +55,12 @@ class DeferredPack(Pack):
 
     @cached_property
     def rules(self) -> list[Rule]:  # type: ignore[override]
-        rules = _built_in(self.folder).rules
-        for rule in rules:
+        whole = _built_in(self.folder)
+        # The other files may add roots.
+        self.spec = whole.spec
+        for rule in whole.rules:
             rule.pack = self
-        return rules
+        return whole.rules
 
 
 @cache

@@ -21,7 +21,10 @@ def code_matches(context: Context) -> Iterator[Match]:
     """Does not parse a file that can reach none of the pack's rules."""
     source = context.source
     for rule in context.index.entry_rules:
-        if context.reach.admits_guess(rule) and context.project.is_entry(context.pack, source) == "proven":
+        # A pack without plugins has no entry, and checks every file.
+        if context.reach.admits_guess(rule) and (
+            not context.pack.spec.marker or context.project.is_entry(context.pack, source) == "proven"
+        ):
             yield Match(rule, context, Span(0, 0), "", "")
     yield from relative_module_matches(context)
     yield from loaded_module_matches(context)

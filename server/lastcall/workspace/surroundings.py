@@ -72,8 +72,14 @@ class Surroundings:
 
     def applies(self, pack: Pack) -> bool:
         """False if the pack's rules cannot be about this document, and so need not be loaded."""
-        if not isinstance(pack, DeferredPack):
-            return True
+        if isinstance(pack, DeferredPack) and not self._may_use(pack):
+            return False
+        # A pack for a migration is silent until the project reaches that version, or takes it as its target.
+        migration = pack.spec.migration
+        current = self.versions(pack).current if migration else None
+        return not (migration and current) or current.cap.admits(migration, pack.language)
+
+    def _may_use(self, pack: DeferredPack) -> bool:
         document = self.consulted[self._path]
         if not isinstance(document, Source) or document.language != pack.language:
             return False

@@ -234,7 +234,7 @@ def _supplied_by_hosts(rules: RuleSet) -> list[str]:
     """The modules that a plugin gets from its host, and that a pack knows with nothing installed."""
     hosted = [pack.spec for pack in rules.packs if pack.spec.marker or pack.spec.host]
     packages = [spec.host.package for spec in hosted if spec.host and spec.host.package]
-    return packages + [module for spec in hosted for module in spec.modules]
+    return packages + [module.partition(".")[0] for spec in hosted for module in spec.modules]
 
 
 class SettledFork:

@@ -10,6 +10,7 @@ from support.project import in_register
 
 WARNS = "import warnings\ndef count():\n    warnings.warn('count is deprecated.', DeprecationWarning, stacklevel=2)\n"
 HOOK = 'api.on("deactivate", stop);'
+READ = 'api.on("gateway_start", async () => { S.getSessionEntry(target); });'
 
 
 @pytest.fixture
@@ -68,8 +69,8 @@ def test_a_projects_own_notices_come_last_and_have_one_word(app):
 
 
 def test_explain_shows_the_case_that_the_project_meets(project):
-    case = '[[rule]]\nid = "old"\nsymbol = "acme#{0}"\nmessage = "Stop {0}."\n'
-    header = 'format = 1\nname = "acme"\nlanguage = "python"\n'
+    case = '[[rule.case]]\nsymbol = "acme#{0}"\nmessage = "Stop {0}."\n'
+    header = 'format = 1\nname = "acme"\nlanguage = "python"\n[[rule]]\nid = "old"\n'
     project.write(".lastcall/acme/pack.toml", header + case.format("grabbing") + case.format("napping"))
     project.write("main.py", "from acme import napping\n")
     page = project.run("explain", "acme/old").out
@@ -97,7 +98,7 @@ NOTEBOOK = {
     ("name", "text"),
     [
         ("index.ts", in_register(f'log("字😀"); {HOOK}').replace("\n", "\r\n")),
-        ("index.ts", in_register("S.getSessionEntry(target);").replace("function", "async function")),
+        ("index.ts", in_register(READ)),
         ("a.py", "from datetime import datetime\n'😀', datetime.utcnow()\n"),
         ("a.ipynb", json.dumps(NOTEBOOK, indent=1)),
     ],
@@ -126,9 +127,8 @@ def test_sarif_keeps_the_most_severe_results_within_githubs_limit(openclaw, monk
 
 def test_what_is_left_after_a_second_fix_is_what_check_finds(project):
     project.as_openclaw("2026.8.1")
-    read = "S.getSessionEntry(target);"
-    project.write("index.ts", in_register(f"{HOOK}\n{read}").replace("function", "async function"))
-    project.write("other.ts", in_register(f"items.filter(() => {{ {read} }});"))
+    project.write("index.ts", in_register(f"{HOOK}\n{READ}"))
+    project.write("other.ts", in_register("items.filter(() => S.getSessionEntry(target));"))
     project.run("fix")
     left = project.run("fix", "--review").out
     assert f"Left: {project.run('check', '--no-cache').out.splitlines()[-1]}" in left

@@ -73,7 +73,8 @@ def test_a_release_brings_the_dependencies_that_the_installed_ones_do_not_satisf
     assert (find("fine"), find("lost")) == (f"{SITE}/fine.py", None)
 
 
-def test_what_an_npm_release_brings_is_seen_only_from_inside_it(tmp_path, write):
+def test_what_an_npm_release_brings_leaves_the_projects_own_copy_alone(tmp_path, write):
+    write("app/package.json", '{"dependencies": {"core": "2"}}')
     for name in ("kit", "core", "peer"):
         npm_package(write, "app", name, "2.0.0")
     npm_package(write, "app", "@types/kit", "2.0.0", "index.d.ts", "deep.d.ts")

@@ -183,7 +183,9 @@ class Upgrade:
             target = targets.of(folder, language) if is_read else None
             releases, named = dict(target.releases) if target else {}, targets.asked(folder, language)
             for name in sorted(releases, key=named.__contains__, reverse=True):
-                compared[_step(environment.installed(folder, name, language), releases[name])] = None
+                now = environment.installed(folder, name, language)
+                if now or name in named:
+                    compared[_step(now, releases[name])] = None
         if compared:
             self.notes += [f"Compared {listing(shortened(list(compared), _NAMED_RELEASES))}.", BEHAVIOUR_UNSEEN]
 

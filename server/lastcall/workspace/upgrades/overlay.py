@@ -48,7 +48,8 @@ class OverlaidEnvironment(Environment):
         super()._forget()
         self._overlaid: dict[PythonEnvironment | None, PythonEnvironment] = {}
         if overlay := self.overlays.get("typescript"):
-            self._npm = _OverlaidNodeModules(self.files, self._chosen_for, overlay, self._project)
+            declared = self.dependencies.declared(self._project, "typescript")
+            self._npm = _OverlaidNodeModules(self.files, self._chosen_for, overlay, self._project, declared)
             self._scripts = ScriptModules(self.files, self._npm)
 
 
@@ -99,14 +100,20 @@ class _OverlaidPython(PythonEnvironment):
 
 
 class _OverlaidNodeModules(NodeModules):
-    """npm nests versions. So the project sees only the chosen releases, and they see what they bring."""
+    """npm nests versions, so what a release brings replaces no copy that the project or another package asks for."""
 
     def __init__(
-        self, files: Files, chosen_for: Callable[[Path], Path | None], overlay: Overlay, project: Path
+        self,
+        files: Files,
+        chosen_for: Callable[[Path], Path | None],
+        overlay: Overlay,
+        project: Path,
+        declared: Sequence[str],
     ) -> None:
         super().__init__(files, chosen_for)
         self._overlay = overlay
         self._project = project
+        self._hoisted = {name: each for name, each in overlay.brought.items() if each and name not in declared}
         releases = (*overlay.chosen.values(), *overlay.brought.values())
         self._stores = {_store_of(release.root) for release in releases if release}
 
@@ -116,6 +123,8 @@ class _OverlaidNodeModules(NodeModules):
     def installed(self, folder: Path, name: str) -> Path | None:
         chosen, brought = self._overlay
         if self._stores.isdisjoint((folder, *folder.parents)):
+            if name in self._hoisted and NODE_MODULES not in folder.parts:
+                return self._hoisted[name].root
             found = super().installed(folder, name)
             has_own_copy = NODE_MODULES in folder.parts and found != super().installed(self._project, name)
             return _root(chosen[name]) if name in chosen and not has_own_copy else found

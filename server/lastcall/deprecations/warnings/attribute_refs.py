@@ -25,6 +25,7 @@ from lastcall.deprecations.warnings.values import (
 from lastcall.semantic.lookup import values as typed
 from lastcall.semantic.lookup.modules import Module
 from lastcall.semantic.lookup.routes import Lookup, member_name, split_route
+from lastcall.syntax.python import conventions
 from lastcall.syntax.summary import Constant
 
 _KINDS: dict[str, type] = {
@@ -100,7 +101,8 @@ class UseValues:
                 dotted_name = f"{ancestor.name}.{name}"
                 return AttributeRef(holder, name, ancestor.module, declared[-1].line, dotted_name, directive)
         may_have = any(
-            "__getattr__" in each.declarations or each.node.keywords or name in each.attributes for each in ancestors
+            each.declarations.keys() & {"__getattr__", "__setattr__"} or each.node.keywords or name in each.attributes
+            for each in ancestors
         )
         return (
             AttributeRef(holder, name, class_.module, class_.node.lineno, f"{class_.name}.{name}") if may_have else None
@@ -128,7 +130,7 @@ class UseValues:
         found = self._values(importer, *split_route(shown.route)) if shown.route else []
         if len(found) == 1 and isinstance(found[0], InstanceValue) and not found[0].is_new:
             return InstanceValue(found[0].of, is_given=True)
-        if len(found) == 1 and (isinstance(found[0], Class | Closure) or is_marker(found[0])):
+        if len(found) == 1 and (isinstance(found[0], Class | Closure | str | int) or is_marker(found[0])):
             return found[0]
         return Symbolic(_KINDS.get(shown.kind), truth=shown.kind in ("function", "class") or None, is_given=True)
 
@@ -150,7 +152,10 @@ class UseValues:
     def _follow(self, start: Globals, importer: Path, specifier: str, steps: list[str]) -> list[Value]:
         """By the names that are bound at run time, or else by the declared types."""
         found = value_of(self._program, partial(_walk, start, steps))
-        if isinstance(found, Globals | Class | InstanceValue | Closure) or is_marker(found):
+        is_constant = (
+            type(found) in (str, int) and not start.module.is_own and conventions.CONSTANT_NAME.matches(steps[-1][1:])
+        )
+        if isinstance(found, Globals | Class | InstanceValue | Closure) or is_constant or is_marker(found):
             return [found]
         options = self._lookup.follow_steps(importer, specifier, steps).values
         # No member of interest can be taken from None or from a builtin. A path whose result is not plain is taken to

@@ -59,6 +59,8 @@ def set_attribute(run: Evaluation, owner: Value, name: str, value: Value) -> Non
         setter := classes.inherited(run, member.of, "__set__"), Closure
     ):
         _quietly(run, owner, setter, Arguments((member, owner, value)))
+    elif isinstance(owner, InstanceValue) and not run.stack and not run.is_muted:
+        run.call(classes.inherited(run, owner.of, "__setattr__"), Arguments((owner, name, value)))
     else:
         run.store(owner, name, value)
 

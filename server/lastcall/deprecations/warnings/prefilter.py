@@ -50,10 +50,9 @@ class Prefilter:
         if declaration.kind == "class":
             if any(self.member_may_warn(module, declaration, name, distance) for name in _RUN_BY_A_CLASS):
                 return True
-            if (meta := _METACLASS.search(source)) and distance > 0:
-                return self._name_may_warn(module, meta[1].decode(), distance - 1) or self._callee_may_warn(
-                    module, source, None, distance
-                )
+            meta = _METACLASS.search(source)
+            if meta and distance > 0 and self.name_may_warn(module, meta[1].decode(), distance - 1):
+                return True
         return distance > 0 and not module.is_stub and self._callee_may_warn(module, source, owner, distance)
 
     def _mentions_deprecation(self, module: Globals, source: bytes) -> bool:
@@ -129,12 +128,12 @@ class Prefilter:
                 may_warn = self.member_may_warn(module, owner, member or name, left)
             else:
                 is_near = sign == b"@" or not self._is_of_another_package(module, first)
-                may_warn = is_near and self._name_may_warn(module, name, left)
+                may_warn = is_near and self.name_may_warn(module, name, left)
             if may_warn:
                 return True
         return False
 
-    def _name_may_warn(self, module: Globals, dotted_name: str, distance: int) -> bool:
+    def name_may_warn(self, module: Globals, dotted_name: str, distance: int = MAX_DISTANCE) -> bool:
         found, last = self._resolve(module, dotted_name), dotted_name.rpartition(".")[2]
         if isinstance(found, DeclaredName) and found.declaration and last in found.declaration.members:
             return self.member_may_warn(self._home(found.namespace), found.declaration, last, distance)
@@ -159,6 +158,12 @@ class Prefilter:
         return any(
             self.may_warn(self._home(namespace), each, None, distance) for each in namespace.declarations[binding.name]
         )
+
+    def metaclass(self, module: Globals, class_: Declaration) -> Declaration | None:
+        """The one that the class itself names."""
+        named = _METACLASS.search(class_.code)
+        found = self._resolve(module, named[1].decode()) if named else None
+        return found.declaration if isinstance(found, DeclaredName) else None
 
     def _resolve(self, module: Globals, dotted_name: str) -> Binding:
         first, *members = dotted_name.split(".")

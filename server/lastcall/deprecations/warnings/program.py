@@ -115,12 +115,17 @@ class Program(Namespaces):
         owner = namespace.name if isinstance(namespace, Globals) else f"{namespace.module.name}.{namespace.name}"
         opaque = Symbolic(name=f"{owner}.{name}")
         is_rebound = isinstance(namespace, Globals) and name in self.bindings.code_of(namespace.module).rebound
-        if declaration is None or is_rebound or (namespace.is_stub and declaration.kind in ("variable", "alias")):
+        warns_once = conventions.WARNED_FLAG.matches(name)
+        if (
+            declaration is None
+            or (is_rebound and not warns_once)
+            or (namespace.is_stub and declaration.kind in ("variable", "alias"))
+        ):
             return opaque
         evaluate = partial(self._evaluated, namespace, name, declaration)
         value = self._once(namespace, hash((id(declaration), name)), evaluate)
         # An empty container is a registry that other code fills, so its content is unknown.
-        is_registry = isinstance(value, MUTABLE) and not value
+        is_registry = isinstance(value, MUTABLE) and not value and not warns_once
         if is_registry or (isinstance(value, Symbolic) and not value.name and value.kind is not str):
             opaque.is_given = conventions.CLASS_NAME.matches(name)
             return opaque

@@ -6,7 +6,6 @@ import ast
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.deprecations.warnings.values import (
@@ -46,16 +45,12 @@ class Caller(NamedTuple):
 class IssuedWarning:
     text: str
     # The names of its class and that class's bases.
-    classes: tuple[str, ...]
+    classes: tuple[str, ...] = ()
     # Outermost first.
-    callers: tuple[Caller, ...]
-    stacklevel: int | None
+    callers: tuple[Caller, ...] = ()
+    stacklevel: int | None = None
     # What a helper was told of the removal, beside the text.
     removal: str | None = None
-
-    @property
-    def place(self) -> tuple[Path, int]:
-        return self.callers[0].globals.module.path, self.callers[0].line
 
 
 class Ended(Exception):

@@ -1,6 +1,7 @@
 """Reads PEP 702's `@deprecated` as a type checker does: in stubs too, and for each overload."""
 
 import ast
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -12,10 +13,12 @@ from lastcall.deprecations.warnings.program import Program
 from lastcall.deprecations.warnings.run import Evaluation
 from lastcall.deprecations.warnings.syntax import Definition, dotted, parsed
 from lastcall.deprecations.warnings.values import Frame, Wrapper
+from lastcall.deprecations.warnings.warning import removal_in_variable
 from lastcall.semantic.lookup.values import Declared, Symbol
 from lastcall.syntax.deprecation_words import says_deprecated
+from lastcall.syntax.python import conventions
 from lastcall.syntax.python.summary_code import code_in
-from lastcall.syntax.summary import Constant, Named, Type, Union
+from lastcall.syntax.summary import Constant, Function, Named, Type, Union
 
 # The builtin types that a literal of each kind is sure to have, or not to have.
 _TYPES_OF = {
@@ -39,6 +42,7 @@ class PythonTag(NamedTuple):
     text: str
     # Whether it holds for every use, and not only for some overloads.
     is_whole: bool = True
+    removal: str | None = None
 
 
 def tag_for(program: Program, symbol: Symbol, use: Use) -> PythonTag | None:
@@ -52,8 +56,8 @@ def tag_for(program: Program, symbol: Symbol, use: Use) -> PythonTag | None:
         declarations = declarations if is_set else declarations[:1]
     overloads = [each for each in declarations if "overload" in _decorator_names(each)]
     # Several of these stand in the branches of a condition.
-    plain = [_tag(program, each) for each in declarations if each not in overloads]
-    tags = [_tag(program, each) for each in overloads]
+    plain = [_tag(program, each, use) for each in declarations if each not in overloads]
+    tags = [_tag(program, each, use) for each in overloads]
     for group in (plain, tags):
         if group and all(group):
             return group[0]
@@ -78,7 +82,7 @@ def _decorator_names(declared: Declared) -> list[str]:
     return [dotted(each).rpartition(".")[2] for each in _decorators(declared)]
 
 
-def _tag(program: Program, declared: Declared) -> PythonTag | None:
+def _tag(program: Program, declared: Declared, use: Use) -> PythonTag | None:
     frame = Frame(program.bindings.globals_of(declared.scope.module))
 
     def evaluate(decorator: ast.expr, run: Evaluation) -> object:
@@ -88,7 +92,30 @@ def _tag(program: Program, declared: Declared) -> PythonTag | None:
         value = value_of(program, partial(evaluate, decorator)) if says_deprecated(dotted(decorator)) else None
         if isinstance(value, Wrapper) and value.kind == "deprecates":
             return PythonTag(declared, str(value.inner.get(0)))
+        if use.action != "import" and (tag := _named_tag(declared, decorator)):
+            return tag
     return None
+
+
+def _named_tag(declared: Declared, decorator: ast.expr) -> PythonTag | None:
+    """The tag of a decorator that is named like `deprecated`. One that mentions a parameter may mean only that."""
+    if not conventions.DEPRECATING_DECORATOR.matches(dotted(decorator).rpartition(".")[2]):
+        return None
+    constructors = declared.declaration.members.get("__init__", ())
+    signatures = [
+        each.type.signature for each in (declared.declaration, *constructors) if isinstance(each.type, Function)
+    ]
+    words = set(re.findall(r"\w+", ast.unparse(decorator)))
+    if any(each.name in words for signature in signatures for each in signature.parameters):
+        return None
+    texts = [
+        each.value for each in ast.walk(decorator) if isinstance(each, ast.Constant) and isinstance(each.value, str)
+    ]
+    keywords = decorator.keywords if isinstance(decorator, ast.Call) else []
+    removals = (removal_in_variable(each.arg or "", getattr(each.value, "value", None)) for each in keywords)
+    return PythonTag(
+        declared, " ".join(text for text in texts if " " in text), removal=next(filter(None, removals), None)
+    )
 
 
 def _takes_value(setter: Declared, use: Use) -> bool | None:

@@ -257,7 +257,8 @@ def is_same(left: Value, right: Value) -> bool | None:
             return True
         is_plain = any(each.is_given or each.kind for each in (left, right))
         return False if is_plain and (is_marker(left) or is_marker(right)) else None
-    if left.name and isinstance(right, InstanceValue) and right.is_local:
+    # Code tests identity with a named object to tell a marker from a value.
+    if left.name and (type(right) in (str, int, float) or (isinstance(right, InstanceValue) and right.is_local)):
         return False
     if right is None and left.may_be_none:
         return None

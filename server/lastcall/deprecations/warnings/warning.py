@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import starmap
 
 from lastcall.deprecations.warnings import classes, operations
 from lastcall.deprecations.warnings.run import MISSING, Caller, Ended, Evaluation, IssuedWarning, Warned
@@ -105,10 +106,14 @@ def _removals(run: Evaluation) -> Iterator[str]:
             held = dict(scope.variables)
             if isinstance(receiver := held.get("self", MISSING), InstanceValue):
                 held |= receiver.attributes
-            for name, value in held.items():
-                if not conventions.REMOVAL_VARIABLE.matches(name):
-                    continue
-                if isinstance(value, tuple) and all(type(each) is int for each in value):
-                    yield ".".join(map(str, value[:4]))
-                elif type(value) in (str, int) and re.fullmatch(r"v?\d[\d.-]{0,12}", str(value)):
-                    yield str(value).lstrip("v")
+            yield from filter(None, starmap(removal_in_variable, held.items()))
+
+
+def removal_in_variable(name: str, value: Value) -> str | None:
+    """The version or the day, if the variable is named for a removal and holds one."""
+    if not conventions.REMOVAL_VARIABLE.matches(name):
+        return None
+    if isinstance(value, tuple) and all(type(each) is int for each in value):
+        return ".".join(map(str, value[:4]))
+    is_version = type(value) in (str, int) and re.fullmatch(r"v?\d[\d.-]{0,12}", str(value))
+    return str(value).lstrip("v") if is_version else None

@@ -36,6 +36,12 @@ REMOVAL_VARIABLE = Convention(
 CATCHES_WARNINGS = Convention(
     r"(?i).*(?:catch|suppress|ignore|filter|silence|rewrite)\w*(?:warn|deprecat).*", "Matplotlib, pandas, SymPy"
 )
+# A variable that remembers what has been warned of. The first use warns, so its first value counts.
+WARNED_FLAG = Convention(r"(?i).*warned.*", "SciPy, Matplotlib")
+# A decorator that deprecates the whole of what it decorates, even if its own code cannot be followed.
+DEPRECATING_DECORATOR = Convention(r"_?deprecated?(?:_(?:func|function|method|class))?", "deprecation, pyDeprecate")
+# A name that is never bound again, so that an argument which names it has its value.
+CONSTANT_NAME = Convention(r"[A-Z][A-Z\d_]*", "any that follows PEP 8")
 # A variable that is named like a class holds one, and so is not None.
 CLASS_NAME = Convention(r"[A-Z]\w*[a-z]\w*", "any that follows PEP 8")
 # A class of another package that may have a literal as an instance, such as `numbers.Real` or `six.string_types`.

@@ -29,7 +29,7 @@ _CODE: dict[Language, tuple[str, ...]] = {
 }
 # An import that is not indented runs whenever its module is loaded.
 _PLAIN_IMPORT = re.compile(r"^(?:from +([\w.]+) +import *(\([^)]*\)|.*)|import +([\w.]+))", re.MULTILINE)
-_SETS_ATTRIBUTE = re.compile(rb"(?<!self)\.\w+ *=[^=]|setattr\(.*")
+_OUTLINE = re.compile(rb"(?:self)?\.\w+ *=[^=]|setattr\(.*|def \w+|class \w+\([^)]*\)")
 _AUGMENTS = re.compile(rb"declare (?:module|global)")
 _IMPORTED_NAME = re.compile(r"(?:^|[(,])\s*(\w+)")
 
@@ -126,10 +126,8 @@ class InstalledPackages:
         if self._language == "python":
             folders = self._python_dependents(package)
             files = (_code_under(folder, (".py",)) or {} for folder in folders)
-            # Only the lines that set an attribute are of use, and they take far less memory.
-            return [
-                b"\n".join(re.findall(rb"\.\w+ *=[^=]|setattr\(.*", text)) for code in files for text in code.values()
-            ]
+            # Only what declares or sets an attribute is of use, and that takes far less memory.
+            return [b"\n".join({each for text in code.values() for each in _OUTLINE.findall(text)}) for code in files]
         declarations = (_code_under(folder, _DECLARATIONS) or {} for folder in self._declared_packages())
         return [text for code in declarations for text in code.values() if _AUGMENTS.search(text)]
 

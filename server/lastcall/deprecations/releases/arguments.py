@@ -58,7 +58,8 @@ def _are_changes_seen(then: list[Callee], now: list[Callee], new: Reading) -> bo
 
 def _is_proven_refused(now: list[Callee], new: Reading) -> bool:
     """Whether one release alone shows it. In TypeScript that would be a type error, which the compiler reports."""
-    if not new.is_python:
+    # What implements an abstract method may take more.
+    if not new.is_python or any(each.declared.declaration.is_abstract for each in now):
         return False
     if not all(_is_unwrapped(each, new.release.python.program) for each in now):
         give_ups.note(DECORATED_CALL)

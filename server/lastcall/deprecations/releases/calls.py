@@ -93,7 +93,12 @@ def _python_callees(types: Types, value: Value, name: str, *, is_unsure: bool) -
             declaration, scope = declared
             is_plain_method = scope.owner and not declaration.is_static and "classmethod" not in declaration.decorators
 
-            yield Callee(declared, parameters_of(declared), _wrappers(declared), is_unsure and bool(is_plain_method))
+            first = (
+                declared.signature.parameters[0].name if declared.signature and declared.signature.parameters else ""
+            )
+            # Without `self`, it describes an interface, or gets its object in a way of its own.
+            wrappers = _wrappers(declared) | ({STUB} if is_plain_method and "self" not in first else set())
+            yield Callee(declared, parameters_of(declared), wrappers, is_unsure and bool(is_plain_method))
     elif isinstance(value, Object) and value.is_class:
         yield from _constructors(types, value)
 

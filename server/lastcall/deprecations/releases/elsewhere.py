@@ -17,6 +17,8 @@ from lastcall.syntax.summary import Declaration, Summary
 
 _PYTHON_CLASS = re.compile(rb"class (\w+)(?:\[.*\])?\(([^)]*)")
 _SCRIPT_CLASS = re.compile(rb"(?:class|interface) ([\w$]+)[^{;\n]*? (?:extends|implements) ([^{]*)")
+_SETS_MODULE_NAMES = re.compile(rb"setattr\(sys\.modules\[(?!__name__)|__globals__\[")
+_SETS_ANY_MEMBER = re.compile(rb"setattr\((?!self|cls)\w+, *[^\"' ]")
 _WORD = re.compile(rb"[\w$]+")
 
 
@@ -32,11 +34,11 @@ class Elsewhere:
     def __init__(self, lookup: Lookup) -> None:
         self._types = lookup.types
         self._modules = lookup.modules
-        self._subclasses: dict[str, dict[bytes, list[tuple[Path, bytes, list[bytes]]]]] = {}
+        self._subclasses: dict[str, dict[bytes, list[tuple[bytes, list[bytes]]]]] = {}
 
     def is_in_tables(self, absent: Absent) -> bool:
         """Whether a Python owner quotes the name where it may serve it from: a variable, a decorator, `__getattr__`."""
-        quoted = re.compile(rb"[\"']%b[\"']" % re.escape(absent.name.encode()))
+        quoted = _quoted(absent.name)
         for owner in self._with_ancestors(absent.owners):
             module = home_of(owner)
             summary = (module.source or module).summary if module and module.is_python else Summary()
@@ -52,12 +54,18 @@ class Elsewhere:
 
     def is_patched_in(self, absent: Absent) -> bool:
         """Whether the owner's package sets the name on it by the owner's name, as in `Cart.size = size`."""
+        quoted = _quoted(absent.name)
         for owner in self._with_ancestors(absent.owners):
             module = home_of(owner)
             if module and module.is_python:
                 own_name = owner.name if isinstance(owner, Object) else module.name.rpartition(".")[2]
                 pattern = _assignment(rb"\b(?:%b|cls|\w*class\w*)" % re.escape(own_name.encode()), absent.name)
-                if _holds((self._modules.packages.code(module) or {}).values(), absent.name, pattern):
+                texts = (self._modules.packages.code(module) or {}).values()
+                if _holds(texts, absent.name, pattern):
+                    return True
+                # As a decorator does that copies names into the module of what it decorates.
+                quoting = (text for text in texts if quoted.search(text)) if isinstance(owner, Scope) else ()
+                if any(map(_SETS_MODULE_NAMES.search, quoting)):
                     return True
         return False
 
@@ -68,7 +76,7 @@ class Elsewhere:
         """
         name, packages = absent.name, self._modules.packages
         word = re.escape(name.encode())
-        homes = {module.package: module for module in map(home_of, self._with_ancestors(absent.owners)) if module}
+        homes = {module.package: module for module in map(home_of, [*self._with_ancestors(absent.owners)][::-1]) if module}
         is_member = not all(isinstance(each, Scope) for each in absent.owners)
         for module in homes.values():
             code = packages.code(module)
@@ -79,6 +87,8 @@ class Elsewhere:
                 added = _assignment(rb"(?<!self)", name)
                 own = re.compile(in_project + _assignment(b"", name).pattern)
                 texts: Iterable[bytes] = code.values()
+                if is_member and _SETS_ANY_MEMBER.search(code.get((module.source or module).path, b"")):
+                    return True
             else:
                 added = re.compile(rb"(?<![\w$])%b(?![\w$])" % word)
                 own = re.compile(rb"\.%b *=[^=]|(?:[{;]|\n)\s*(?:\w+ )*%b\?? *[:(<]" % (word, word))
@@ -90,23 +100,33 @@ class Elsewhere:
         return False
 
     def subclass_declares(self, owners: Iterable[Value], name: str) -> bool:
-        """Whether a value that is typed as one of the owners may be of a class of their package which has the name."""
-        for owner in owners:
-            module = home_of(owner)
-            code = self._modules.packages.code(module) if module and isinstance(owner, Object) else {}
-            if code is None:
-                return True
-            if code and module and isinstance(owner, Object):
-                relatives = self._relatives(owner.name.encode(), module, code)
-                for path, text in code.items():
-                    if name.encode() in text and any(each in text for each in relatives):
-                        declared = _classes(self._modules.packages.summary(path))
-                        if any(_has(each, name) for key, each in declared if key.encode() in relatives):
-                            return True
-        return False
+        """Whether a value that is typed as one of the owners may be of a subclass which declares the name."""
+        return any(self._subclass_declares(each, name) for each in owners if isinstance(each, Object))
 
-    def _relatives(self, class_name: bytes, module: Module, code: Mapping[Path, bytes]) -> set[bytes]:
-        """The names of the class's descendants, and of their other bases."""
+    def _subclass_declares(self, owner: Object, name: str) -> bool:
+        packages, module, word = self._modules.packages, owner.declarations[0].scope.module, name.encode()
+        if (code := packages.code(module)) is None:
+            return True
+        descendants, mixins = self._relatives(owner.name.encode(), module, code)
+        relatives = (descendants | mixins) - {owner.name.encode()}
+        for path, text in code.items():
+            if word in text and any(each in text for each in relatives):
+                declared = _classes(packages.summary(path))
+                if any(_has(each, name) for key, each in declared if key.encode() in relatives):
+                    return True
+        if not module.is_python:
+            return False
+        defines = re.compile(rb"(?:def |self\.)%b\b" % re.escape(word))
+        for outline in packages.extensions(module):
+            bases = (base for found in _PYTHON_CLASS.finditer(outline) for base in _WORD.findall(found[2]))
+            if defines.search(outline) and not descendants.isdisjoint(bases):
+                return True
+        return packages.project_holds(name, re.compile(rb"def %b\b" % re.escape(word)))
+
+    def _relatives(
+        self, class_name: bytes, module: Module, code: Mapping[Path, bytes]
+    ) -> tuple[set[bytes], set[bytes]]:
+        """The names of the class and its descendants in its package, and those of their bases."""
         if module.package not in self._subclasses:
             index = self._subclasses[module.package] = defaultdict(list)
             pattern = _PYTHON_CLASS if module.is_python else _SCRIPT_CLASS
@@ -114,14 +134,14 @@ class Elsewhere:
                 for found in pattern.finditer(text) if module.is_python or ".d." in path.name else ():
                     bases = _WORD.findall(found[2])
                     for base in bases:
-                        index[base].append((path, found[1], bases))
+                        index[base].append((found[1], bases))
         descendants, mixins = [class_name], set()
         for each in descendants:
-            for _, child, bases in self._subclasses[module.package].get(each, ()):
+            for child, bases in self._subclasses[module.package].get(each, ()):
                 mixins.update(bases)
                 if child not in descendants:
                     descendants.append(child)
-        return {*descendants, *mixins} - {class_name}
+        return set(descendants), mixins
 
     def _with_ancestors(self, owners: Iterable[Value]) -> Iterator[Value]:
         for owner in owners:
@@ -131,6 +151,11 @@ class Elsewhere:
 def _tables(declarations: Mapping[str, tuple[Declaration, ...]]) -> Iterator[bytes]:
     for name, declared in declarations.items():
         yield from (code_in(each.code).source for each in declared if each.kind == "variable" or name == "__getattr__")
+
+
+def _quoted(name: str) -> re.Pattern[bytes]:
+    word = re.escape(name.encode())
+    return re.compile(rb"%b[\"'](?<=[\"']%b.)" % (word, word))
 
 
 def _assignment(receiver: bytes, name: str) -> re.Pattern[bytes]:

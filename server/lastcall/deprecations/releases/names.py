@@ -81,9 +81,8 @@ def _is_proven_absent(reading: Reading, absent: Absent, gaps: frozenset[str]) ->
         return not (is_typed and reading.module(absent.name))
     elsewhere = reading.release.elsewhere
     is_checked = reading.importer.suffix in _CHECKED_BY_COMPILER
-    if elsewhere.may_be_added(absent, is_checked=is_checked) or (
-        reading.may_be_subclass and elsewhere.subclass_declares(absent.owners, absent.name)
-    ):
+    is_added = elsewhere.may_be_added(absent, is_checked=is_checked) or elsewhere.is_patched_in(absent)
+    if is_added or (reading.may_be_subclass and elsewhere.subclass_declares(absent.owners, absent.name)):
         give_ups.note("other code may add a member")
         return False
     return True

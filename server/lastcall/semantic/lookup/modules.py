@@ -74,7 +74,7 @@ class Packages(Protocol):
         """The files of the module's package, without its tests. None if they are too many to read."""
 
     def extensions(self, module: Module) -> Iterable[bytes]:
-        """The code of other packages that may add members to the module's classes."""
+        """The code of other packages that may add members to the module's classes. In Python, an outline of each."""
 
     def project_holds(self, word: str, pattern: re.Pattern[bytes]) -> bool:
         """Whether one of the project's files holds both."""

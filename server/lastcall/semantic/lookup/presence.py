@@ -101,7 +101,12 @@ def presence(lookup: Lookup, importer: Path, route: str) -> Presence:
         return Unknown(frozenset({UNFOLLOWED}))
     if symbols := _declared(lookup.follow_steps(importer, specifier, steps).symbols):
         return Found(symbols)
-    return member_presence(lookup, lookup.follow_steps(importer, specifier, steps[:-1]).values, name)
+    owners = lookup.follow_steps(importer, specifier, steps[:-1]).values
+    # A descriptor that a class holds gives something else than itself.
+    instances = tuple(each for each in owners if isinstance(each, Object) and not each.is_class)
+    if steps[-2:-1] != ["{}"] and lookup.types.members(instances, "__get__"):
+        return Unknown(frozenset({UNFOLLOWED}))
+    return member_presence(lookup, owners, name)
 
 
 def member_presence(lookup: Lookup, owners: Values, name: str) -> Presence:

@@ -52,7 +52,7 @@ _COMPUTED_MEMBERS = re.compile(
 _COMPUTED_GLOBALS = re.compile(
     rb"globals\(\)(?<!in globals\(\))(?<!list\(globals\(\))"
     rb"(?!, *locals|\.(?:keys|items|values|get|copy)\(|\[[^]\n]*\](?! *=[^=]))"
-    rb"|modules\[__name__\]|global_enum"
+    rb"|modules\[__name__\]|del sys\.modules|global_enum"
 )
 # A statement at the top of a module that may bind names which it does not spell.
 _COMPUTED_HERE = re.compile(rb"\b(?:locals|vars)\(\)|\bexec\(|^(?![\w.]*(?:[lL]og|warn))[\w.]+\([^)]*\b__name__")

@@ -1,6 +1,5 @@
 """A file's uses of other code, each resolved once to the routes that a library's summaries can follow."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from lastcall.deprecations.matching import aliases_of, origin_of
+from lastcall.deprecations.matching import origin_of
 from lastcall.deprecations.notice import Notice, Use
 from lastcall.deprecations.notices.arguments import use_at
 from lastcall.deprecations.notices.known import LibraryUse
@@ -22,12 +21,6 @@ from lastcall.syntax.terms import Import
 from lastcall.syntax.typescript.written_types import is_omitted_key
 from lastcall.text import Span
 
-# Where a member may be taken or defined. Finding these in the bytes is far quicker than a walk of the tree.
-_MEMBERS = {
-    "python": re.compile(rb"(?:\.\s*|\bdef\s+)([A-Za-z_]\w*)"),
-    "typescript": re.compile(rb"\.\s*([A-Za-z_$][\w$]*)|(?<![\w$])([A-Za-z_$][\w$]*)(?=\s*(?:[:,}(/>]|=[^=>]))"),
-}
-
 
 class ResolvedUse(NamedTuple):
     """A name in the file, with one `Use` for each thing that it may be. There are several after star imports."""
@@ -39,34 +32,14 @@ class ResolvedUse(NamedTuple):
 class FileUses:
     def __init__(self, source: Source) -> None:
         self.source = source
-        self._resolver = LibraryResolver(source)
+        self.resolver = self._resolver = LibraryResolver(source)
         self._routes: dict[tuple[Node, str], list[str]] = {}
 
     @cached_property
     def imports(self) -> list[ResolvedUse]:
         """The module of each import statement, other than a relative one."""
-        source = self.source
-        starts = sorted({specifier.partition(".")[0] for specifier in source.specifiers} - {""})
-        statements = dict.fromkeys(statement for start in starts for statement in source.imports_with(start))
-        return [self._import(statement, statement.module) for statement in statements if statement.module]
-
-    def all(self) -> Iterator[ResolvedUse]:
-        """Every imported name and member that has a route, in no order."""
-        source = self.source
-        statements = (each.reference.statement for each in self.imports)
-        references = []
-        for item in (item for statement in statements if statement for item in statement.items):
-            imported = source.item_reference(item)
-            if item.name is not None:
-                references.append(imported)
-            references += aliases_of(source, imported)
-        for found in _MEMBERS[source.language].finditer(source.text.data):
-            span = Span(*found.span(found.lastindex or 0))
-            node = source.node_at(span)
-            if span_of(node) == span and (reference := source.reference(node)):
-                references.append(reference)
-        for reference in {each.node: each for each in references}.values():
-            yield from self.at(reference)
+        statements = (each for each in self.source.all_imports() if each.module and not each.module.startswith("."))
+        return [self._import(statement, statement.module or "") for statement in statements]
 
     def at(self, reference: Reference) -> Iterator[ResolvedUse]:
         """None if it has no route. A shorthand property gives two: it both reads a variable and sets an option."""
@@ -76,7 +49,7 @@ class FileUses:
         defined = source.definition(reference)
         for each in [reference, defined] if defined and reference.role != "definition" else [reference]:
             if routes := self.routes(each):
-                uses = (use_at(source, self._resolver, each, route) for route in routes)
+                uses = (use_at(source, self.resolver, each, route) for route in routes)
                 if alternatives := tuple(filter(None, uses)):
                     yield ResolvedUse(each, alternatives)
 
@@ -84,7 +57,7 @@ class FileUses:
         key = (reference.node, reference.role)
         if key not in self._routes:
             give_way()
-            routes = list(self._resolver.routes(reference))
+            routes = list(self.resolver.routes(reference))
             if routes and reference.role == "name" and self._only_holds_value(reference):
                 # The file's own functions and classes are variables too.
                 routes = [route for route in routes if route == f"{OWN_FILE}.{reference.name}"]
@@ -109,13 +82,13 @@ class FileUses:
         extent = Span(reference.node.start_byte, (call.node if call else reference.node).end_byte)
         # What the file's own class deprecates is that very member, and not something that it holds.
         is_declared_here = symbol.startswith(OWN_FILE) and "{}" in symbol
-        is_own_key = not is_declared_here and self._resolver.value(self.source, reference.term).via_own_name
+        is_own_key = not is_declared_here and self.resolver.value(self.source, reference.term).via_own_name
         return LibraryUse(span_of(reference.node), extent, reference.role, symbol, cause, is_own_key)
 
     def _import(self, statement: ImportStatement, module: str) -> ResolvedUse:
         node = self.source.node_at(statement.module_span)
         reference = Reference("module", node, module, node, Import(module), statement=statement)
-        use = use_at(self.source, self._resolver, reference, f"{module}#")
+        use = use_at(self.source, self.resolver, reference, f"{module}#")
         return ResolvedUse(reference, (use,) if use else ())
 
     def _only_holds_value(self, name: Reference) -> bool:

@@ -76,7 +76,9 @@ class Elsewhere:
         """
         name, packages = absent.name, self._modules.packages
         word = re.escape(name.encode())
-        homes = {module.package: module for module in map(home_of, [*self._with_ancestors(absent.owners)][::-1]) if module}
+        homes = {
+            module.package: module for module in map(home_of, [*self._with_ancestors(absent.owners)][::-1]) if module
+        }
         is_member = not all(isinstance(each, Scope) for each in absent.owners)
         for module in homes.values():
             code = packages.code(module)

@@ -4,12 +4,12 @@ Each is fixed as it was released, and then again as a project that has dropped a
 which makes more fixes safe. Usage: old_projects.py [PROJECT...]. Needs micromamba, and tests/ on the path.
 """
 
-import json
 import shutil
 import subprocess
 import sys
 import tempfile
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 from packs import installs
@@ -17,18 +17,12 @@ from packs import installs
 PROJECTS = tomllib.loads(Path(__file__).with_name("old_projects.toml").read_text())
 
 
-def lastcall(folder, install, *arguments):
-    command = [sys.executable, "-m", "lastcall", *arguments, "--exit-zero", "--environment", install.site]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
-
-
-def findings(folder, install):
-    found = json.loads(lastcall(folder, install, "check", "--format", "json", "--select", "python,django"))
-    return len(found["findings"])
+def lines_in(folder):
+    return Counter((path, line) for path in folder.rglob("*.py") for line in path.read_bytes().splitlines())
 
 
 def measure(folder, name, spec):
-    """The tests that pass, the findings gone after each of the two runs, and the tests whose outcome changed."""
+    """The tests that pass, the lines changed after each of the two runs, and the tests whose outcome changed."""
     shutil.copytree(installs.source(name), folder)
     (folder / ".git").mkdir()
     floors = {pack: spec[pack] for pack in ("python", "django") if pack in spec}
@@ -38,11 +32,12 @@ def measure(folder, name, spec):
     def passed():
         return set(install.probe("suite.py", [str(folder), spec["test"]])["passed"])
 
-    before, found = passed(), findings(folder, install)
+    before, lines = passed(), lines_in(folder)
+    command = [sys.executable, "-m", "lastcall", "fix", "--exit-zero", "--environment", install.site]
     fixed, differences = [0], set()
     for options in ([], [f"--host={pack}={version}" for pack, version in floors.items()]):
-        lastcall(folder, install, "fix", *options)
-        fixed.append(found - findings(folder, install))
+        subprocess.run([*command, *options], cwd=folder, stdout=subprocess.DEVNULL, check=True)
+        fixed.append((lines - lines_in(folder)).total())
         if fixed[-1] != fixed[-2]:
             differences |= before ^ passed()
     return len(before), fixed[1], fixed[2], sorted(differences)
@@ -50,7 +45,7 @@ def measure(folder, name, spec):
 
 def main():
     print(
-        "| Project | Tests that pass | Fixed as released | With the floor raised | Differences |\n|---|---|---|---|---|"
+        "| Project | Tests that pass | Lines changed as released | With the floor raised | Differences |\n|---|---|---|---|---|"
     )
     rows = []
     for name, spec in PROJECTS.items():
@@ -64,7 +59,7 @@ def main():
         rows.append((tests, plain, raised, bool(tests and raised and not differences)))
     tests, plain, raised, same = map(sum, zip(*rows, strict=True))
     print(
-        f"\n{plain:,} and {raised:,} findings fixed; {same} of {len(rows)} projects changed, with {tests:,} tests as before"
+        f"\n{plain:,} and {raised:,} lines changed; {same} of {len(rows)} projects changed, with {tests:,} tests as before"
     )
     return int(same < len(rows))
 

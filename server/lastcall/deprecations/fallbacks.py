@@ -148,9 +148,9 @@ def _is_about(source: Source, code: Node, names: Sequence[str]) -> bool:
     if code.end_byte - code.start_byte > _MAX_TEST_BYTES or not any(map(source.has_word, names)):
         return False
     # The test may be held in a variable.
-    for node in descendants(code):
-        variable = source.variable(node) if node.type == "identifier" and source.reads_variable(node) else None
-        for binding in variable.bindings if variable else []:
+    reads = (node for node in descendants(code) if node.type == "identifier" and source.reads_variable(node))
+    for variable in filter(None, map(source.variable, reads)):
+        for binding in variable.bindings:
             if isinstance(binding.term, Node) and _only_looks(source, binding.term, names):
                 return True
             if binding.item and binding.item.name in names:

@@ -35,8 +35,8 @@ def _older_sides(context: Context, condition: Node) -> set[bool]:
     names = context.once(_version_names, source)
     if condition.end_byte - condition.start_byte > _MAX_TEST_BYTES:
         return set()
-    is_suspect = any(word in names or _is_flag(source, word) for word in _WORD.findall(source.string(condition)))
-    return _outcomes(context, source, condition, _MAX_STEPS) if is_suspect else set()
+    names_version = any(word in names or _is_flag(source, word) for word in _WORD.findall(source.string(condition)))
+    return _outcomes(context, source, condition, _MAX_STEPS) if names_version else set()
 
 
 def _version_names(context: Context, source: Source) -> set[str]:
@@ -135,7 +135,9 @@ def _values(context: Context, source: Source, name: Node) -> Iterator[tuple[Sour
     """What a variable is set to, in this file or, for a constant, in the one that it is imported from."""
     head = parts(name)[0] if name.type in _MEMBERS else name
     variable = source.variable(head) if head.type == "identifier" else None
-    for binding in variable.bindings if variable else ():
+    if variable is None:
+        return
+    for binding in variable.bindings:
         item = binding.item
         if item is None:
             if head == name and isinstance(binding.term, Node) and not within(name, binding.term):

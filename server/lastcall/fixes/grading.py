@@ -58,7 +58,9 @@ def _loses_comment(file: FileDraft, edits: list[Edit]) -> bool:
     document = file.document
     written = "".join(edit.text for edit in edits)
     for edit in edits:
-        for comment in document.comments(edit.span) if edit.start < edit.end else ():
+        if edit.start == edit.end:
+            continue
+        for comment in document.comments(edit.span):
             covered = document.text[max(comment.start, edit.start), min(comment.end, edit.end)].strip()
             if covered not in written:
                 return True

@@ -10,7 +10,7 @@ from lastcall.deprecations.context import Context
 from lastcall.fixes.chains.blockers import BY_HAND, BlockedError, SynchronousError
 from lastcall.fixes.chains.contracts import Contracts
 from lastcall.fixes.chains.handles import AWAIT, CALL, DEFAULT, MAX_STEPS, NEW, Handle, Steps
-from lastcall.fixes.chains.importers import Importers
+from lastcall.fixes.chains.importers import ImporterSearch
 from lastcall.syntax import document
 from lastcall.syntax.source import Source
 from lastcall.syntax.terms import Call, Exported, Passed, Returned
@@ -45,13 +45,13 @@ class Callers:
     is_hosted: bool = False
 
 
-def callers_of(context: Context, importers: Importers, source: Source, function: Node) -> Callers:
+def callers_of(context: Context, importers: ImporterSearch, source: Source, function: Node) -> Callers:
     start = Handle(source, function)
-    return _Search(context, importers, function).run(start, uses.uses(source, function))
+    return _CallerSearch(context, importers, function).run(start, uses.uses(source, function))
 
 
-class _Search:
-    def __init__(self, context: Context, importers: Importers, function: Node, is_stored: bool = False) -> None:
+class _CallerSearch:
+    def __init__(self, context: Context, importers: ImporterSearch, function: Node, is_stored: bool = False) -> None:
         self._is_stored = is_stored
         self._resolver = context.resolver
         self._context = context
@@ -83,8 +83,10 @@ class _Search:
 
     def _add_by_name(self) -> bool:
         """A member may also be called where no value leads: through a declared type, or a `this` of unknown origin."""
-        for source in dict.fromkeys(handle.source for handle in self._seen) if self._key else ():
-            for reference in source.references(self._key or ""):
+        if self._key is None:
+            return False
+        for source in dict.fromkeys(handle.source for handle in self._seen):
+            for reference in source.references(self._key):
                 handle = Handle(source, reference.expression)
                 if reference.role != "member" or reference.receiver is None or handle in self._seen:
                     continue
@@ -129,8 +131,10 @@ class _Search:
                     self._lose(handle, "is replaced by another function")
             case uses.Extended(subclass):
                 self._inherit(handle, subclass)
-            case uses.TypeOf(result) if steps or result:
-                self._found.result_types += [(source, result)] if result and not steps else []
+            case uses.TypeOf() if steps:
+                pass
+            case uses.TypeOf(result) if result:
+                self._found.result_types.append((source, result))
             case uses.TypeOf():
                 self._lose(handle, "lends its type to other code")
             case Returned(function) if not document.has_token(function, "*"):
@@ -238,7 +242,7 @@ class _Search:
     def _keep(self, handle: Handle, kept: uses.Kept) -> None:
         source, container = handle.source, kept.container
         self._key = self._key or (kept.key if kept.member and not handle.steps else None)
-        for other in uses.namesakes(source, kept) if not handle.steps else ():
+        if not handle.steps and (other := next(iter(uses.namesakes(source, kept)), None)):
             raise BlockedError(_REDECLARED, source, other, "declared again", BY_HAND)
         holder = self._contracts.typed(handle, document.field(kept.member, "type")).at(container, f".{kept.key}")
         if container.type not in CLASSES:
@@ -254,8 +258,9 @@ class _Search:
         self._add(holder.at(holder.node, NEW) if is_instance else holder)
         for node in uses.selves(holder.source, holder.node, static):
             self._add(holder.at(node))
-        for node in uses.selves(holder.source, holder.node, static=True) if is_instance else ():
-            self._add(holder.at(node, NEW))
+        if is_instance:
+            for node in uses.selves(holder.source, holder.node, static=True):
+                self._add(holder.at(node, NEW))
 
     def _keep_private(self, holder: Handle, kept: uses.Kept) -> None:
         """Only the class can name a private member, so it does not matter where its instances go."""
@@ -288,7 +293,7 @@ class _Search:
     def _store(self, handle: Handle, use: uses.Use) -> None:
         """The function may travel as a value only to where the host awaits it."""
         try:
-            found = _Search(self._context, self._importers, self._function, is_stored=True).run(handle, [use])
+            found = _CallerSearch(self._context, self._importers, self._function, is_stored=True).run(handle, [use])
         except SynchronousError:
             raise
         except BlockedError:
@@ -307,8 +312,9 @@ class _Search:
             self._lose(handle)
             return
         self._contracts.refuse_synchronous(handle if is_commonjs else handle.after(handle.node))
-        for node in uses.exports_objects(module) if is_commonjs else ():
-            self._add(handle.at(node))
+        if is_commonjs:
+            for node in uses.exports_objects(module):
+                self._add(handle.at(node))
         try:
             importers = self._importers.of(module, handle.node, steps[0][1:] if steps and steps[0] != DEFAULT else None)
         except BlockedError:

@@ -11,7 +11,7 @@ from lastcall.deprecations.write_order import Function
 from lastcall.fixes.chains.blockers import BY_HAND, READ_FIRST, BlockedError, SynchronousError
 from lastcall.fixes.chains.callbacks import must_stay_synchronous
 from lastcall.fixes.chains.callers import callers_of
-from lastcall.fixes.chains.importers import Importers
+from lastcall.fixes.chains.importers import ImporterSearch
 from lastcall.fixes.chains.promises import Promising, expects_promise, promising, side_effect, takes_for_promise
 from lastcall.interruptions import checkpoint
 from lastcall.model import Place, Withheld
@@ -26,12 +26,12 @@ from lastcall.text import Edit, Span, insertion
 MAX_FUNCTIONS = 200
 
 
-class Link(NamedTuple):
+class ChainLink(NamedTuple):
     """A function that gains an `await`, because it calls the one `below`."""
 
     source: Source
     function: Node
-    below: "Link | None"
+    below: "ChainLink | None"
 
     @property
     def name(self) -> str:
@@ -40,7 +40,7 @@ class Link(NamedTuple):
         return f"`{self.source.string(name)[:60]}`" if name else f"the function on line {line}"
 
     @property
-    def trail(self) -> list["Link"]:
+    def trail(self) -> list["ChainLink"]:
         return [*(self.below.trail if self.below else []), self]
 
     @property
@@ -72,8 +72,8 @@ class _Chain:
         self._match = match
         self._context = match.context
         self._draft = Draft("")
-        self._links: dict[Node, Link] = {}
-        self._pending: deque[Link] = deque()
+        self._links: dict[Node, ChainLink] = {}
+        self._pending: deque[ChainLink] = deque()
         self._awaited: dict[tuple[Source, Node | None], dict[Node, Awaited]] = defaultdict(dict)
         # Calls that are known to give no promise before the fix.
         self._plain_calls = {match.call.node} if match.call else set()
@@ -98,7 +98,7 @@ class _Chain:
             self._draft.review("Other work can now run while the functions that become async are waiting.")
         return self._draft
 
-    def _reach(self, source: Source, node: Node, below: Link | None) -> None:
+    def _reach(self, source: Source, node: Node, below: ChainLink | None) -> None:
         """`node` gains an `await`."""
         function, kind = source.function_of(node), awaits.forbidding_await(source, node)
         if kind is None and function is None:
@@ -111,14 +111,14 @@ class _Chain:
         if function is None:
             self._draft.review("A module gains a top-level `await`, which not every loader accepts.")
             return
-        link = Link(source, function, below)
+        link = ChainLink(source, function, below)
         if consequence := must_stay_synchronous(self._context.about(source), function):
             raise _refusal(link, SynchronousError(consequence, source, function))
         if not source.is_async(function) and function not in self._links:
             self._links[function] = link
             self._pending.append(link)
 
-    def _make_async(self, link: Link) -> None:
+    def _make_async(self, link: ChainLink) -> None:
         source, function, context = link.source, link.function, self._context
         why = functions.obstacle(source, function)
         if why or len(self._links) > MAX_FUNCTIONS:
@@ -131,7 +131,7 @@ class _Chain:
         if promises == "always":
             self._draft.review(f"{_capitalised(link.name)} returns a promise already, so its callers are left alone.")
             return
-        callers = callers_of(context, Importers(context.index, context.project), source, function)
+        callers = callers_of(context, ImporterSearch(context.index, context.project), source, function)
         for where, result in callers.result_types:
             self._draft.edit(where, insertion(result.start_byte, "Awaited<"), insertion(result.end_byte, ">"))
         if promises == "perhaps" and any(takes_for_promise(*caller) for caller in callers.calls):
@@ -146,7 +146,7 @@ class _Chain:
             if effects.gatherer(where, call.node) != "all":
                 self._await(where, Awaited(call, gathered=True), link)
 
-    def _await(self, source: Source, awaited: Awaited, below: Link) -> None:
+    def _await(self, source: Source, awaited: Awaited, below: ChainLink) -> None:
         if source.is_broken(span_of(awaited.call.node)):
             raise BlockedError("is called in code that does not parse", source, awaited.call.node, "called", "")
         self._reach(source, awaited.call.node, below)
@@ -159,7 +159,7 @@ class _Chain:
     def _note_owner(self, source: Source, function: Node | None, edits: list[Edit]) -> None:
         self._draft.order.owners |= {(source.path, edit): _key(source, function) for edit in edits}
 
-    def _check_map(self, source: Source, call: Call, link: Link, promises: Promising) -> None:
+    def _check_map(self, source: Source, call: Call, link: ChainLink, promises: Promising) -> None:
         """`Promise.all` needs a plain array, and starts every run of the callback before the first has ended."""
         receiver, _ = effects.method_of(source, call)
         resolver = self._context.resolver
@@ -182,7 +182,7 @@ def _key(source: Source, function: Node | None) -> Function:
     return source.path, function.start_byte if function else -1
 
 
-def _refusal(link: Link, blocker: BlockedError) -> _RefusedError:
+def _refusal(link: ChainLink, blocker: BlockedError) -> _RefusedError:
     places = [each.place for each in link.trail]
     if blocker.node != link.function:
         places.append(_located(blocker.source, blocker.node, blocker.label))

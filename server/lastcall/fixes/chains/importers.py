@@ -14,7 +14,7 @@ from lastcall.syntax.typescript.loading import Taken
 _UNRESOLVED = "may be called through an import that cannot be resolved"
 
 
-class Importers:
+class ImporterSearch:
     def __init__(self, index: PackIndex, project: Project) -> None:
         self._index = index
         self._project = project

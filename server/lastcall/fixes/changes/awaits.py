@@ -39,11 +39,8 @@ def await_call(match: Match, new: str, draft: Draft) -> Withheld | None:
         draft.review(awaits.SPLIT_CHAIN)
     if source.language == "typescript" and (hazard := awaits.hazard(source, call)):
         draft.review(hazard)
-    for node in tests_of_old_name(match):
-        if match.reference.role == "name":
-            draft.review(f"The call is guarded by a test for `{match.name}`.")
-        reference = source.reference(node)
-        for test in matches_at(match.context, reference) if reference else []:
+    for reference in filter(None, map(source.reference, tests_of_old_name(match))):
+        for test in matches_at(match.context, reference):
             if test.rule.id == match.rule.id and (refusal := respell(test, test.reference, new, draft)):
                 return refusal
     return respell(match, match.reference, new, draft)

@@ -8,7 +8,6 @@ from tree_sitter import Node
 
 from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.drafts import Draft, NewImport
-from lastcall.deprecations.fallbacks import tests_of_old_name
 from lastcall.model import Withheld
 from lastcall.packs.routes import last_name
 from lastcall.semantic.values import Definition
@@ -32,8 +31,6 @@ def rename(match: Match, new: str) -> Draft | Withheld:
         refusal = move_import(match, match.item, new, draft)
     else:
         refusal = respell(match, reference, new, draft)
-    if reference.role == "name" and tests_of_old_name(match):
-        draft.review(f"A condition around this use tests for `{match.name}`.")
     return refusal or draft
 
 

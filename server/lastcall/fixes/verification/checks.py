@@ -20,7 +20,7 @@ from lastcall.fixes.verification import (
     receivers,
     syntax,
 )
-from lastcall.fixes.verification.comparison import Comparison
+from lastcall.fixes.verification.comparison import BeforeAndAfter
 from lastcall.fixes.verification.guards import Guards
 from lastcall.interruptions import checkpoint
 from lastcall.model import Fix, LastcallError, Withheld
@@ -62,7 +62,7 @@ def outcome_of(context: Context, draft: Draft, fix: Fix) -> Sequence[Document] |
             after = before.edited(change.edits)
             fault = syntax.new_error(before, after)
             if fault is None and isinstance(before, Source) and isinstance(after, Source):
-                comparison = Comparison(before, after, change.edits, file)
+                comparison = BeforeAndAfter(before, after, change.edits, file)
                 fault = syntax.fault(comparison) or expressions.fault(comparison) or names.fault(comparison)
                 fault = fault or dependents.fault(context, comparison)
         except ValueError:

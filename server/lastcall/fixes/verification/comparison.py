@@ -15,7 +15,7 @@ from lastcall.text import Edit, Span
 _MAX_MENTIONS = 50
 
 
-class Comparison:
+class BeforeAndAfter:
     def __init__(self, before: Source, after: Source, edits: Sequence[Edit], file: FileDraft) -> None:
         self.before = before
         self.after = after

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.drafts import Draft, FileDraft
-from lastcall.fixes.verification.comparison import Comparison
+from lastcall.fixes.verification.comparison import BeforeAndAfter
 from lastcall.fixes.verification.members import CLASSES, definitions_of, edit_over, new_name, removes_name, where
 from lastcall.fixes.verification.mends import keep_name
 from lastcall.interruptions import checkpoint
@@ -85,7 +85,7 @@ def _runs_own_code(context: Context, file: FileDraft, item: ImportItem) -> bool:
     return not is_library and isinstance(context.project.module(source, module), Source)
 
 
-def fault(context: Context, comparison: Comparison) -> str | None:
+def fault(context: Context, comparison: BeforeAndAfter) -> str | None:
     """Looks at the imports that a fix edits as text, which `keep_taken_names` cannot mend."""
     before, after = comparison.before, comparison.after
     vetted = {item for item, _ in comparison.file.dropped_uses}
@@ -105,7 +105,7 @@ def fault(context: Context, comparison: Comparison) -> str | None:
     return _star_clash(context, comparison) if after.language == "python" else None
 
 
-def _star_clash(context: Context, comparison: Comparison) -> str | None:
+def _star_clash(context: Context, comparison: BeforeAndAfter) -> str | None:
     """A star import copies names between two files, so a new name in one may replace the other's."""
     source = comparison.before
     for new in comparison.file.imports:
@@ -139,7 +139,7 @@ def _marks(source: Source) -> list[str]:
     return [stem, "from .", "from .."] if source.path.stem == "__init__" else [stem]
 
 
-def _has_twin(source: Source, item: ImportItem, comparison: Comparison) -> bool:
+def _has_twin(source: Source, item: ImportItem, comparison: BeforeAndAfter) -> bool:
     """Whether another `import a.b` still binds `a` afterwards."""
     variable = source.variable(item.local_node) if item.local_node else None
     others = (each for each in variable.bindings if each.item and each.item.name is None) if variable else ()

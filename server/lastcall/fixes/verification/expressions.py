@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from lastcall.deprecations.drafts import Draft
-from lastcall.fixes.verification.comparison import Comparison
+from lastcall.fixes.verification.comparison import BeforeAndAfter
 from lastcall.fixes.verification.mends import keep_names
 from lastcall.syntax.document import span_of
 from lastcall.syntax.source import Source
@@ -31,7 +31,7 @@ def fit(draft: Draft) -> None:
             file.replace_edits(list(dict.fromkeys(fitted)))
 
 
-def fault(comparison: Comparison) -> str | None:
+def fault(comparison: BeforeAndAfter) -> str | None:
     after = comparison.after
     for (edit, span), (_, written) in zip(comparison.edits, comparison.words, strict=True):
         for node in written:

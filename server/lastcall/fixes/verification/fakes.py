@@ -142,7 +142,7 @@ def _python_fakes(context: Context, name: str) -> Iterator[_Fake]:
         for patch in patches_in(source):
             owner = (patch.owner or "").rpartition(".")[2]
             if patch.name == name and owner not in sys.stdlib_module_names:
-                yield _Fake(source, source.node_at(patch.span), owner)
+                yield _Fake(source, patch.node, owner)
 
 
 def _last_name(source: Source, expression: Node) -> str:

@@ -23,7 +23,7 @@ class Guards:
     def __init__(self, matches: Iterable[Match]) -> None:
         self._matches: dict[str, dict[Node, Match]] = defaultdict(dict)
         for match in matches:
-            if match.code and match.code.role == "member" and not match.argument:
+            if match.code and match.code.role in ("member", "name") and not match.argument:
                 self._matches[match.rule.code][match.code.node] = match
         self._links: dict[str, dict[Node, set[Node]]] = {}
 

@@ -6,7 +6,7 @@ from itertools import islice
 from tree_sitter import Node
 
 from lastcall.deprecations.drafts import Draft
-from lastcall.fixes.verification.comparison import Comparison
+from lastcall.fixes.verification.comparison import BeforeAndAfter
 from lastcall.model import Withheld
 from lastcall.syntax import snippets
 from lastcall.syntax.document import span_of
@@ -19,15 +19,16 @@ def ambiguous_use(draft: Draft) -> Withheld | None:
     """A use that stands for an import on some runs only cannot be rewritten for all of them."""
     for file in draft.files.values():
         source = file.document
-        for item, use in file.dropped_uses if isinstance(source, Source) else ():
-            assert isinstance(source, Source)
+        if not isinstance(source, Source):
+            continue
+        for item, use in file.dropped_uses:
             variable = source.variable(use) if use and item.statement.module else None
             if use and variable and len({_meaning(each) for each in source.reaching(variable, use)}) > 1:
                 return Withheld(f"`{item.local}` is bound in more than one place, so it may be something else here.")
     return None
 
 
-def fault(comparison: Comparison) -> str | None:
+def fault(comparison: BeforeAndAfter) -> str | None:
     before, after = comparison.before, comparison.after
     removed = Counter(before.string(n) for old, _ in comparison.words for n in old if before.binding(n))
     declared = [binding for _, new in comparison.words for node in new if (binding := after.binding(node))]
@@ -75,7 +76,7 @@ def _clashes(source: Source, binding: Binding) -> bool:
     return any(source.language != "python" or _meaning(other) != _meaning(binding) for other in others)
 
 
-def _changed_read(comparison: Comparison, name: str) -> str | None:
+def _changed_read(comparison: BeforeAndAfter, name: str) -> str | None:
     """Looks at the reads of a name that the fix leaves as they are, though it adds or removes a declaration."""
     before, after = comparison.before, comparison.after
     # A name that a star import brought in may rightly get an import of its own.
@@ -112,13 +113,13 @@ def _loses_submodule(source: Source, read: Node, old: Variable, new: Variable) -
     return any(not any(other.startswith(module) for other in loaded) for module in is_read)
 
 
-def _lost_export(comparison: Comparison, name: str) -> str | None:
+def _lost_export(comparison: BeforeAndAfter, name: str) -> str | None:
     before, after = comparison.before, comparison.after
     is_lost = before.language == "typescript" and before.export(name) is not None and after.export(name) is None
     return f"The file would no longer export `{name}`." if is_lost else None
 
 
-def _wrong_read(comparison: Comparison, node: Node, span: Span, old: list[Node], new: list[Node]) -> str | None:
+def _wrong_read(comparison: BeforeAndAfter, node: Node, span: Span, old: list[Node], new: list[Node]) -> str | None:
     """Looks at a name in the text that an edit writes. `old` and `new` are all its mentions there."""
     before, after = comparison.before, comparison.after
     name, variable = after.string(node), after.variable(node)
@@ -151,7 +152,7 @@ def _wrong_read(comparison: Comparison, node: Node, span: Span, old: list[Node],
     return None
 
 
-def _is_copied(comparison: Comparison, name: str) -> bool:
+def _is_copied(comparison: BeforeAndAfter, name: str) -> bool:
     """Whether the statements that the fix edits have the name already, so that the new code may mean that one."""
     before = comparison.before
     nodes = (before.node_at(edit.span) for edit, _ in comparison.edits if edit.text)

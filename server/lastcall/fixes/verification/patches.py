@@ -8,7 +8,7 @@ from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.drafts import Draft
 from lastcall.fixes.changes.renames import head_of, import_at_head
 from lastcall.fixes.verification.dependents import is_needed, may_lead_to
-from lastcall.fixes.verification.members import is_member_of_class
+from lastcall.fixes.verification.members import is_member_of_class, where
 from lastcall.fixes.verification.mends import keep_name, plain_rename
 from lastcall.interruptions import checkpoint
 from lastcall.packs.routes import last_name
@@ -25,7 +25,7 @@ def follow_patches(match: Match, draft: Draft) -> None:
         _follow_patched_symbol(match, draft)
         _follow_patched_imports(match, draft)
     for patch in _watching(match, draft)[:1]:
-        draft.review(f"{_where(patch)} patches `{patch.name}`, and may check how it is called.")
+        draft.review(f"{where(patch.source, patch.node)} patches `{patch.name}`, and may check how it is called.")
 
 
 def _watching(match: Match, draft: Draft) -> list[Patch]:
@@ -101,15 +101,12 @@ def _move(draft: Draft, patches: list[Patch], name: str) -> None:
         edit = Edit(*patch.span, name)
         if not any(edit.conflicts(other) for other in draft.of(patch.source).edits):
             draft.edit(patch.source, edit)
-    draft.review(f"{_where(patches[0])} patches `{patches[0].name}`. The fix makes it patch `{name}`.")
+    first = patches[0]
+    draft.review(f"{where(first.source, first.node)} patches `{first.name}`. The fix makes it patch `{name}`.")
 
 
 def _detached(patch: Patch) -> str:
-    return f"{_where(patch)} patches `{patch.name}`, which would no longer reach this code."
-
-
-def _where(patch: Patch) -> str:
-    return f"Line {patch.source.text.line_of(patch.span.start) + 1} of {patch.source.path.name}"
+    return f"{where(patch.source, patch.node)} patches `{patch.name}`, which would no longer reach this code."
 
 
 def _patches_of_variable(context: Context, name: str) -> list[Patch]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lastcall.deprecations.context import Match
 from lastcall.deprecations.drafts import Draft
-from lastcall.fixes.verification.comparison import Comparison
+from lastcall.fixes.verification.comparison import BeforeAndAfter
 from lastcall.syntax.document import Document, span_of
 from lastcall.syntax.source import Source
 from lastcall.text import Span
@@ -19,7 +19,7 @@ def new_error(before: Document, after: Document) -> str | None:
     return "The result of the fix would not parse." if after.error_count > before.error_count else None
 
 
-def fault(comparison: Comparison) -> str | None:
+def fault(comparison: BeforeAndAfter) -> str | None:
     before, after = comparison.before, comparison.after
     if before.language == "python":
         return _compiler_error(comparison)
@@ -36,7 +36,9 @@ def eager_imports(match: Match, draft: Draft) -> Iterator[str]:
     """A reason for each package that the fix imports at the top, and that the file has only loaded on demand."""
     source = match.source
     file = draft.files.get(source.path)
-    for new in file.imports if file and "#" in match.symbol else ():
+    if file is None or "#" not in match.symbol:
+        return
+    for new in file.imports:
         package = _package(new.module or "", source)
         if new.beside or new.item.type_only or package != _package(match.symbol.partition("#")[0], source):
             continue
@@ -55,7 +57,7 @@ def _is_module(source: Source) -> bool:
     return any(s.type in ("import_statement", "export_statement") and s.parent == source.root for s in statements)
 
 
-def _compiler_error(comparison: Comparison) -> str | None:
+def _compiler_error(comparison: BeforeAndAfter) -> str | None:
     """Python's compiler refuses much that the grammar takes, such as a keyword given twice or an empty block.
 
     It sees only the statements that changed. Code that it refused before, being newer than it, is not judged.

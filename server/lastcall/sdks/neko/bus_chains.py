@@ -59,7 +59,8 @@ def steps_before(source: Source, receiver: Node) -> Iterator[Step]:
             elif earlier := field(call.callee, "object"):
                 step = Step(last_name(source, call.callee), call)
                 yield step
-                stack += [earlier] if _gives_list(step.name) else []
+                if _gives_list(step.name):
+                    stack.append(earlier)
 
 
 def sequel(source: Source, start: Node) -> Sequel:
@@ -74,7 +75,8 @@ def sequel(source: Source, start: Node) -> Sequel:
                 is_read = parent.type == "argument_list" and source.string(field(parent.parent, "function")) in _READERS
                 escapes = escapes or not (is_read or parent.type in _READING_SYNTAX)
                 later = _callers(source, node) if parent.type == "return_statement" else []
-                later += [parent] if parent.type == "binary_operator" else []
+                if parent.type == "binary_operator":
+                    later.append(parent)
             else:
                 steps.append(Step(last_name(source, parent), call))
                 later = [call.node] if _gives_list(steps[-1].name) else []

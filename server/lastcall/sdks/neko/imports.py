@@ -74,8 +74,8 @@ def _spelled_out(match: Match, star: ImportStatement) -> Draft | Withheld:
     """A name that only moved is imported from its new module. The others are named, for a fix of their own."""
     source, old = match.source, star.module or ""
     wanted: dict[str, dict[NewItem, None]] = {}
-    for rule in match.context.pack.rules:
-        for symbol in listed(rule.symbol) if rule.id == match.rule.id else ():
+    for rule in (each for each in match.context.pack.rules if each.id == match.rule.id):
+        for symbol in listed(rule.symbol):
             name = routes.last_name(symbol)
             is_used = any(use.role == "name" and not source.variable(use.node) for use in source.references(name))
             if is_used and _exports(match, star, symbol):

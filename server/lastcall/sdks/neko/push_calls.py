@@ -31,7 +31,7 @@ class _Push:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _Field(Match):
+class _FieldMatch(Match):
     """The fields of one call share its rewrite, which is worked out once."""
 
     push: _Push
@@ -44,7 +44,7 @@ def v1_fields(match: Match) -> Iterator[Match]:
         return
     rules = _field_rules(match.context.pack)
     copied = {each.name: getattr(match, each.name) for each in fields(match)}
-    shared = _Field(**copied, push=_Push(match)).but(fallback=_is_fallback(match))
+    shared = _FieldMatch(**copied, push=_Push(match)).but(fallback=_is_fallback(match))
     for name, (place, value) in found.items():
         written = literal(match.source, value)
         is_idle = written is None or (name in _FLAGS and not written)
@@ -52,11 +52,11 @@ def v1_fields(match: Match) -> Iterator[Match]:
 
 
 def to_v2(match: Match) -> Draft | Withheld:
-    rewrite = match.push.rewrite if isinstance(match, _Field) else rewrite_of(match)
+    rewrite = match.push.rewrite if isinstance(match, _FieldMatch) else rewrite_of(match)
     if isinstance(rewrite, Withheld):
         return rewrite
     draft = Draft("Rewrite the call for push_message v2").edit(match.source, rewrite.edit)
-    draft.absorb(rewrite.doubts)
+    draft.absorb(rewrite.draft)
     return draft
 
 

@@ -39,7 +39,7 @@ _MUSIC: dict[str, _Routing] = {_PLAY: (["chat"], "blind"), _ALLOW: ([], "blind")
 
 class Rewrite(NamedTuple):
     edit: Edit
-    doubts: Draft
+    draft: Draft
 
 
 class _Part(NamedTuple):
@@ -63,7 +63,7 @@ class _Translation:
         assert match.call
         self.match, self.call, self.source = match, match.call, match.source
         self.write = Writer(self.source, self.call.node)
-        self.doubts = Draft("")
+        self.draft = Draft("")
         self.arguments = self._named()
         self.given = {name: a.value for name, a in self.arguments.items() if unwrapped(a.value).type != "none"}
         # What is written in the place of an argument, with the expressions that it evaluates.
@@ -78,16 +78,16 @@ class _Translation:
         self._describe()
         self._judge_label(behavior)
         if self._is_set("unsafe"):
-            self.doubts.review("Without `unsafe`, a flag on the wire changes.")
+            self.draft.review("Without `unsafe`, a flag on the wire changes.")
         if self._is_set("fast_mode"):
-            self.doubts.review("Without `fast_mode`, messages are no longer batched. Measure a heavy sender again.")
+            self.draft.review("Without `fast_mode`, messages are no longer batched. Measure a heavy sender again.")
         for name, argument in self.arguments.items():
             if argument.keyword is None:
                 self.new.setdefault(name, [(f"{name}={self.write.operand(argument.value)}", [argument.value])])
-                self.doubts.review("The arguments were named by their order on the host's context.")
+                self.draft.review("The arguments were named by their order on the host's context.")
         self._judge_order()
         changes = {self.arguments[name].node: [text for text, _ in new] for name, new in self.new.items()}
-        return Rewrite(self.write.arguments(changes), self.doubts)
+        return Rewrite(self.write.arguments(changes), self.draft)
 
     def _named(self) -> dict[str, Argument]:
         if self.call.has_unpacked:
@@ -104,7 +104,7 @@ class _Translation:
             holder = self.call.node.parent
             if holder is None or holder.type not in ("argument_list", "keyword_argument", "call"):
                 raise LastcallError("The call is completed elsewhere, perhaps with more v1 fields.")
-            self.doubts.review("Whoever completes the call must not add v1 fields.")
+            self.draft.review("Whoever completes the call must not add v1 fields.")
         elif self.match.via_own_name or self.match.reference.name not in ("push_message", "push_message_async"):
             calls = (source.call(found.expression) for found in source.references("push_message"))
             for call in (call for call in calls if call and is_partial(source, call)):
@@ -139,14 +139,14 @@ class _Translation:
             if isinstance(delivery, bool):
                 return _DEFAULT if delivery else _SILENT
             if not isinstance(delivery, str) or delivery not in _DELIVERIES:
-                self.doubts.review('The host takes this `delivery` for "proactive". It may be a typo.')
+                self.draft.review('The host takes this `delivery` for "proactive". It may be a typo.')
             return _DELIVERIES.get(str(delivery), _DEFAULT)
         reply = self.given.get("reply")
         if reply is None or constant(self.source, reply) is not NOT_LITERAL:
             return _DEFAULT if reply is None or self._known("reply", "") else _SILENT
         if kinds(self.source, reply) != {"bool"} and declared(self.source, reply) != "bool":
             raise LastcallError("`reply` may be None, which routes the message like True and not like False.")
-        self.doubts.review("The routing now tests the value of `reply` twice.")
+        self.draft.review("The routing now tests the value of `reply` twice.")
         test, text = self.write.operand(reply), self.write.literal
         return [(f"{text(on)} if {test} else {text(off)}", [reply]) for on, off in zip(_DEFAULT, _SILENT, strict=True)]
 
@@ -156,18 +156,18 @@ class _Translation:
         label = self.music if self.music and "parts" not in self.given else derived
         if self.kind and self.kind != label:
             now = f'"{label}"' if label else "by the routing"
-            self.doubts.review(f"Delivery stays the same, but bus queries will see the message labelled {now}.")
+            self.draft.review(f"Delivery stays the same, but bus queries will see the message labelled {now}.")
 
     # Parts
 
     def _add_parts(self) -> None:
         has_media = "binary_data" in self.given or "binary_url" in self.given
         if "mime" in self.given and (not has_media or "parts" in self.given):
-            self.doubts.review("`mime` had no effect here, and is dropped.")
+            self.draft.review("`mime` had no effect here, and is dropped.")
         if "parts" in self.given:
             if ignored := [name for name in _CONTENT if name in self.given]:
                 unless = "" if self._is_there("parts") else " unless that is None"
-                self.doubts.review(f"`{ignored[0]}` is dropped: the host ignores it beside `parts`{unless}.")
+                self.draft.review(f"`{ignored[0]}` is dropped: the host ignores it beside `parts`{unless}.")
             return
         found = [*self._text(), *self._media(), *self._action()]
         if not found:
@@ -176,7 +176,7 @@ class _Translation:
         place = self.arguments.get("parts", self.arguments[anchor]).node
         guard = found[0].guard if len(found) == 1 else ""
         if not guard and any(part.guard for part in found):
-            self.doubts.review("A value that is None left its part out, and no longer does.")
+            self.draft.review("A value that is None left its part out, and no longer does.")
         lead = f"[] if {guard} is None else " if guard else ""
         text = lead + self.write.dictionaries([part.items for part in found], place, f"parts={lead}")
         self._put("parts", text, [value for part in found for value in part.values], anchor)
@@ -198,7 +198,7 @@ class _Translation:
         name = "binary_data" if data else "binary_url"
         guard = self._guard(name)
         if guard:
-            self.doubts.review(f"`{name}` may be None, so its part is written with a test.")
+            self.draft.review(f"`{name}` may be None, so its part is written with a test.")
         if data is None:
             payload = write.pair("url", self._as_text(value, guard))
         else:
@@ -213,9 +213,9 @@ class _Translation:
         if beside_url and "none" in possible:
             raise LastcallError("`binary_data` may be None, and then `binary_url` is sent instead.")
         if possible - {"bytes", "none"}:
-            self.doubts.review("`binary_data` could not be shown to be bytes, as the `data` of a part must be.")
+            self.draft.review("`binary_data` could not be shown to be bytes, as the `data` of a part must be.")
         if beside_url:
-            self.doubts.review("`binary_url` is dropped: the host ignores it beside `binary_data`.")
+            self.draft.review("`binary_url` is dropped: the host ignores it beside `binary_data`.")
 
     def _action(self) -> Iterator[_Part]:
         if self.music is None:
@@ -231,10 +231,11 @@ class _Translation:
         copied = {key: values[key] for key in keys if key in values}
         if self.music == _PLAY:
             items += [write.pair(key, write.value(value)) for key, value in copied.items()]
-            items += [] if "media_type" in copied else [write.item("media_type", "audio")]
+            if "media_type" not in copied:
+                items.append(write.item("media_type", "audio"))
         else:
             items += [write.pair("domains", self._as_list(copied.get("domains"))), *self._urls(copied.get("http_urls"))]
-        self.doubts.repeated += copied.values()
+        self.draft.repeated += copied.values()
         yield _Part(items, [])
 
     def _urls(self, urls: Node | None) -> Iterator[str]:
@@ -263,7 +264,7 @@ class _Translation:
         if "none" not in kinds(self.source, value):
             return ""
         if value.type != "identifier":
-            self.doubts.review(f"If `{name}` is None, the old call left its part out and the new one does not.")
+            self.draft.review(f"If `{name}` is None, the old call left its part out and the new one does not.")
         return self.source.string(value) if value.type == "identifier" else ""
 
     # Metadata
@@ -274,15 +275,15 @@ class _Translation:
             return
         entries = self.source.entries(metadata) if metadata else []
         if any(entry.keyword == "description" for entry in entries or ()):
-            self.doubts.review("`description` is dropped: the one in `metadata` wins.")
+            self.draft.review("`description` is dropped: the one in `metadata` wins.")
             return
         if "none" in kinds(self.source, description):
-            self.doubts.review("If `description` is None, the old call left the key out and the new one does not.")
+            self.draft.review("If `description` is None, the old call left the key out and the new one does not.")
         pair = write.pair("description", write.value(description))
         if metadata is None or entries == []:
             self._put("metadata", f"{{{pair}}}", [description], "description")
         elif entries is None:
-            self.doubts.review("`metadata` is not written out here. It must be a dictionary or None.")
+            self.draft.review("`metadata` is not written out here. It must be a dictionary or None.")
             # The host takes anything but a dictionary for an empty one.
             is_ignored = literal(self.source, metadata) is not NOT_LITERAL
             rest = "" if is_ignored else f", **({write.operand(metadata)} or {{}})"
@@ -294,7 +295,7 @@ class _Translation:
         text, first = self.source.text, entries[0].node.start_byte
         has_unknown_keys = any(entry.unpacked for entry in entries)
         if has_unknown_keys:
-            self.doubts.review("`metadata` has keys that are not written out here.")
+            self.draft.review("`metadata` has keys that are not written out here.")
         # First, where the other keys must be able to win, or to keep the order of evaluation.
         if has_unknown_keys or description.start_byte < first:
             space = text.newline + text.indent_at(first) if text.starts_line(first) else " "
@@ -316,7 +317,7 @@ class _Translation:
         if value is NOT_LITERAL:
             raise LastcallError(f"The value of `{name}` is not written out here. {why}")
         if node and literal(self.source, node) is NOT_LITERAL:
-            self.doubts.review(f"The call no longer follows the constant `{self.source.string(node)}`.")
+            self.draft.review(f"The call no longer follows the constant `{self.source.string(node)}`.")
         return value
 
     def _is_there(self, name: str) -> bool:
@@ -327,7 +328,7 @@ class _Translation:
             "None" not in declared(self.source, value)
         )
         if is_declared:
-            self.doubts.review(f"Only its annotation says that `{name}` is not None.")
+            self.draft.review(f"Only its annotation says that `{name}` is not None.")
         return is_declared
 
     def _is_set(self, flag: str) -> bool:
@@ -338,8 +339,9 @@ class _Translation:
         after: list[Node] = []
         for name, argument in self.arguments.items():
             after += [v for _, values in self.new[name] for v in values] if name in self.new else [argument.value]
-        self.doubts.dropped += [value for value in before if value not in after]
-        self.doubts.repeated += [value for value in before if after.count(value) > 1]
+        self.draft.dropped += [value for value in before if value not in after]
+        self.draft.repeated += [value for value in before if after.count(value) > 1]
         live = [node for node in after if node.type != "identifier" and literal(self.source, node) is NOT_LITERAL]
         for first, second in combinations(live, 2):
-            self.doubts.reordered += [first, second] if first.start_byte > second.start_byte else []
+            if first.start_byte > second.start_byte:
+                self.draft.reordered += [first, second]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 from tree_sitter import Node
 
@@ -23,22 +22,22 @@ _HARMLESS = ("comparison_operator", "expression_statement", "interpolation", "ma
 _HARMLESS_CALLS = frozenset({"isinstance", "print", "repr", "str", "type"})
 _MAX_RESULTS = 2000
 
-_found: WeakKeyDictionary[Context, list[str]] = WeakKeyDictionary()
-
 
 def traps(context: Context) -> list[str]:
     """The first trap in the way of this file's results. Its three names move together or not at all."""
-    if context not in _found:
-        search = _Search(context)
-        trap = next(search.traps(), None)
-        _found[context] = [search.worded(*trap)] if trap else []
-    return _found[context]
+    return context.once(_first_trap, None)
+
+
+def _first_trap(context: Context, _: None) -> list[str]:
+    search = _TrapSearch(context)
+    trap = next(search.traps(), None)
+    return [search.worded(*trap)] if trap else []
 
 
 _Trap = tuple[Source, Node, str]
 
 
-class _Search:
+class _TrapSearch:
     def __init__(self, context: Context) -> None:
         self.context = context
         # Expressions that may hold a result, each with whether that may be an `Err`.
@@ -70,12 +69,13 @@ class _Search:
         for reference in source.references(name):
             if any(self.context.evidence(reference.term, f"{module}#{name}") for module in _MODULES):
                 yield from source.uses_of(reference.item.local_node) if reference.item else [reference.expression]
-                yield from [reference.node] if reference.item and self._is_imported(reference.item.local) else []
+                if reference.item and self._is_imported(reference.item.local):
+                    yield reference.node
 
     def _is_imported(self, name: str) -> bool:
         """Whether another file takes the name from this one."""
-        for source in self.sources:
-            for found in source.references(name) if source is not self.context.source else ():
+        for source in (each for each in self.sources if each is not self.context.source):
+            for found in source.references(name):
                 if found.role != "name" and self.context.resolver.value(source, found.term).via_own_name:
                     return True
         return False
@@ -120,8 +120,9 @@ class _Search:
             yield from self._at_member(source, parent, may_fail)
         elif parent.type == "return_statement" and function:
             for user, call in self._callers(source, function):
-                self.pending += [(user, call, may_fail)] if call else []
-                if may_fail and call is None:
+                if call:
+                    self.pending.append((user, call, may_fail))
+                elif may_fail:
                     yield source, node, "a result is returned from a function that is handed on, out of sight"
         elif may_fail and (parent.type in _TESTS or given_to == "bool"):
             yield source, node, "a result is tested for truth: the old `Err` was falsy, and the new one is truthy"
@@ -145,8 +146,8 @@ class _Search:
     def _callers(self, source: Source, function: Node) -> Iterator[tuple[Source, Node | None]]:
         """Every call in the plugin that may be of this function, and None where it is used without a call."""
         name = source.string(field(function, "name"))
-        for user in dict.fromkeys([source, *self.sources]):
-            for found in user.references(name) if user.has_word(name) else ():
+        for user in dict.fromkeys(each for each in (source, *self.sources) if each.has_word(name)):
+            for found in user.references(name):
                 value = self.context.resolver.value(user, found.term)
                 is_it = any(each.node == function for each in value.definitions)
                 if not (is_it or (found.role == "member" and value.likely)):

@@ -27,11 +27,17 @@ class Patch(NamedTuple):
     name: str
     span: Span
 
+    @property
+    def node(self) -> Node:
+        return self.source.node_at(self.span)
+
 
 def patches_of(source: Source, name: str) -> Iterator[Patch]:
     """Those by a call, and those that assign to the member."""
     yield from (patch for patch in patches_in(source) if patch.name == name)
-    for reference in source.references(name) if source.has_text(f".{name} =") else ():
+    if not source.has_text(f".{name} ="):
+        return
+    for reference in source.references(name):
         is_assigned = reference.role == "member" and source.is_assigned(reference.expression)
         if is_assigned and reference.receiver and (owner := dotted_path(source, reference.receiver)):
             yield Patch(source, owner, name, span_of(reference.node))

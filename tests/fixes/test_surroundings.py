@@ -221,3 +221,10 @@ def test_a_rule_that_does_not_run_on_save_holds_back_the_fix_of_its_sibling(neko
     neko.write("lastcall.toml", f'on_save = {{ "neko/push-content" = {setting} }}')
     path = neko.write("acme.py", PUSH)
     assert bool(fix_all(Workspace(Options()).fork(), [path], fixes_on_save).changes) == is_fixed
+
+
+def test_two_fixes_that_both_change_one_import_go_in_one_after_the_other(acme):
+    rule = 'rule = [{ id = "slug", symbol = "legacy#slug", rename = "acme.helpers#slug", fix = "safe", message = "Gone." }]'
+    acme.write(".lastcall/acme/more.toml", rule)
+    after = fix(acme, {"main.py": "import legacy as lib\nprint(lib.slug('A'))\n"})
+    assert "legacy" not in after["main.py"]

@@ -108,9 +108,12 @@ def applied(context: Context, draft: Draft) -> tuple[Fix, Sequence[Document]] | 
     """The fix, with the document that each of its changes gives."""
     try:
         fix = planned(draft, context)
+        documents = outcome_of(context, draft, fix)
     except LastcallError as error:
         return Withheld(str(error))
-    documents = outcome_of(context, draft, fix)
+    except ValueError:
+        # The lines of the imports are planned last, so only now can one draft be seen to be in the way of another.
+        return Withheld("The edits of the fix overlap.")
     return documents if isinstance(documents, Withheld) else (fix, documents)
 
 

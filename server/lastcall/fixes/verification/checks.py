@@ -58,17 +58,12 @@ def outcome_of(context: Context, draft: Draft, fix: Fix) -> Sequence[Document] |
         checkpoint()
         file = draft.files[change.path]
         before = file.document
-        try:
-            after = before.edited(change.edits)
-            fault = syntax.new_error(before, after)
-            if fault is None and isinstance(before, Source) and isinstance(after, Source):
-                comparison = BeforeAndAfter(before, after, change.edits, file)
-                fault = syntax.fault(comparison) or expressions.fault(comparison) or names.fault(comparison)
-                fault = fault or dependents.fault(context, comparison)
-        except ValueError:
-            fault = "The edits of the fix overlap."
-        except LastcallError as error:
-            fault = str(error)
+        after = before.edited(change.edits)
+        fault = syntax.new_error(before, after)
+        if fault is None and isinstance(before, Source) and isinstance(after, Source):
+            comparison = BeforeAndAfter(before, after, change.edits, file)
+            fault = syntax.fault(comparison) or expressions.fault(comparison) or names.fault(comparison)
+            fault = fault or dependents.fault(context, comparison)
         if fault:
             return Withheld(fault)
         documents.append(after)

@@ -15,6 +15,8 @@ $(READY): pyproject.toml requirements.lock
 	touch $@
 
 demo: $(READY)
+	$(BIN)/lastcall check --exit-zero examples/upgrade --target-environment examples/upgrade/next
+	$(BIN)/lastcall fix --review --diff --exit-zero examples/upgrade --target-environment examples/upgrade/next
 	$(BIN)/lastcall check --exit-zero examples
 	$(BIN)/lastcall fix --review --diff --exit-zero examples
 

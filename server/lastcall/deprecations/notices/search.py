@@ -85,7 +85,7 @@ def _reached(uses: FileUses, specifiers: Set[str]) -> Iterator[ResolvedUse]:
     """Every imported name and member that has a route from these imports, and perhaps some others."""
     source = uses.source
     statements = [each for each in source.all_imports() if each.module in specifiers]
-    for reference in Spread(source, uses._resolver).references(statements):
+    for reference in Spread(source, uses.resolver).references(statements):
         if reference.role != "name" or origin_of(source, reference)[0]:
             yield from uses.at(reference)
 

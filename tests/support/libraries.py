@@ -4,7 +4,10 @@ import json
 import subprocess
 import sys
 
+from support.project import code
+
 SITE = f".venv/lib/python3.{sys.version_info.minor}/site-packages"
+OLD = "import functools, inspect, os, warnings\ndef old(text='Old.'): warnings.warn(text, DeprecationWarning, 3)\n"
 
 # Prints what the program printed, and the lines of the program that were running at each deprecation warning.
 RECORDER = """
@@ -37,3 +40,17 @@ def run_main(project):
     )
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
+
+
+def check_and_run(project, library, program):
+    """The findings. They must be on just the lines marked `# warns`, and those marked `# may warn` warn too."""
+    files = {"__init__.py": library} if isinstance(library, str) else library
+    install(project, {name: OLD + code(text) if name.endswith(".py") else text for name, text in files.items()})
+    findings = project.check("main.py", program)
+    lines = list(enumerate(project.read("main.py").splitlines(), 1))
+    assert run_main(project)[1] == [number for number, line in lines if line.endswith(("# warns", "# may warn"))]
+    found = {each["line"] for each in findings}
+    assert [line for number, line in lines if number in found] == [
+        line for _, line in lines if line.endswith("# warns")
+    ]
+    return findings

@@ -37,19 +37,24 @@ BAD = {
 }
 
 
+def deprecated(project):
+    """The findings from tags. The program also uses members that these libraries lack."""
+    return [found for found in project.check("main.ts", MAIN) if found["status"] != "removed"]
+
+
 @pytest.mark.parametrize("name", BAD)
 def test_the_rest_is_still_reported(project, name):
     bad = BAD[name] if isinstance(BAD[name], dict) else {"bad.d.ts": BAD[name]}
     install(project, {"index.d.ts": OLD} | bad)
-    assert [(found["rule"], found["line"]) for found in project.check("main.ts", MAIN)] == [("shop/old", 2)]
+    assert [(found["rule"], found["line"]) for found in deprecated(project)] == [("shop/old", 2)]
 
 
 def test_a_syntax_error_spares_the_other_declarations(project):
     install(project, f"export declare function f(a: <): void;\n{OLD}")
-    assert [found["rule"] for found in project.check("main.ts", MAIN)] == ["shop/old"]
+    assert [found["rule"] for found in deprecated(project)] == ["shop/old"]
 
 
 def test_a_folder_that_links_to_itself(project):
     install(project, {"index.d.ts": f"export * from './again/index';\n{OLD}"})
     (project.root / "node_modules/shop/again").symlink_to(".", target_is_directory=True)
-    assert [found["rule"] for found in project.check("main.ts", MAIN)] == ["shop/old"]
+    assert [found["rule"] for found in deprecated(project)] == ["shop/old"]

@@ -5,23 +5,7 @@
 
 import pytest
 
-from support.libraries import install, run_main
-from support.project import code
-
-OLD = "import functools, inspect, os, warnings\ndef old(text='Old.'): warnings.warn(text, DeprecationWarning, 3)\n"
-
-
-def check_and_run(project, library, program):
-    files = {"__init__.py": library} if isinstance(library, str) else library
-    install(project, {name: OLD + code(text) if name.endswith(".py") else text for name, text in files.items()})
-    findings = project.check("main.py", program)
-    lines = list(enumerate(project.read("main.py").splitlines(), 1))
-    assert run_main(project)[1] == [number for number, line in lines if line.endswith(("# warns", "# may warn"))]
-    found = {each["line"] for each in findings}
-    assert [line for number, line in lines if number in found] == [
-        line for _, line in lines if line.endswith("# warns")
-    ]
-    return findings
+from support.libraries import OLD, check_and_run, install
 
 
 def test_arguments_that_are_given_missing_positional_or_equal(project):

@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from lastcall import give_ups
 from lastcall.deprecations.notice import Shown, Use
-from lastcall.deprecations.warnings import classes
 from lastcall.deprecations.warnings.bindings import DeclaredName, ModuleGetattr
 from lastcall.deprecations.warnings.evaluator import value_of
 from lastcall.deprecations.warnings.program import Program
@@ -93,8 +93,7 @@ class UseValues:
                 return AttributeRef(holder, name, module, declaration.line, found.name, declaration.deprecated)
             return AttributeRef(holder, name, holder.module, 1, name)
         class_ = holder.of if isinstance(holder, InstanceValue) else holder
-        ancestry = value_of(self._program, lambda run: tuple(classes.ancestry(run, class_)))
-        ancestors = [each for each in ancestry if isinstance(each, Class)] if isinstance(ancestry, tuple) else []
+        ancestors = [each for each in self._program.ancestry(class_) if isinstance(each, Class)]
         for ancestor in ancestors:
             if declared := ancestor.declarations.get(name):
                 directive = next((each.deprecated for each in declared if each.deprecated is not None), None)
@@ -150,7 +149,7 @@ class UseValues:
         return self._reached[key]
 
     def _follow(self, start: Globals, importer: Path, specifier: str, steps: list[str]) -> list[Value]:
-        """By the names that are bound at run time, or else by the declared types."""
+        """What the steps lead to by the names that are bound at run time, or else by the declared types."""
         found = value_of(self._program, partial(_walk, start, steps))
         is_constant = (
             type(found) in (str, int) and not start.module.is_own and conventions.CONSTANT_NAME.matches(steps[-1][1:])
@@ -165,7 +164,10 @@ class UseValues:
             for each in options
             if not isinstance(each, Constant | typed.Opaque)
         }
-        values = [self._running(each) for each in distinct.values()] if len(distinct) <= _MAX_HOLDERS else []
+        if len(distinct) > _MAX_HOLDERS:
+            give_ups.note("a value may be of too many classes")
+            return []
+        values = [self._running(each) for each in distinct.values()]
         return [] if any(isinstance(each, Symbolic) for each in values) else values
 
     def _running(self, value: typed.Value) -> Value:
@@ -186,7 +188,7 @@ class UseValues:
 
 
 def _is_data(shown: Shown) -> bool:
-    """Whether a container holds a series or a table. No warning depends on its content, which is seldom the same."""
+    """Whether a container holds a series or a table. Its content is left unknown, so that calls share a verdict."""
     items = shown.items or [each for _, each in shown.entries or ()]
     if len(items) > 1 and all(each.kind == "list" for each in items):
         return True

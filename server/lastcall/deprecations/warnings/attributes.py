@@ -23,7 +23,7 @@ from lastcall.deprecations.warnings.values import (
 )
 
 _ACCESSORS = {"getter": "fget", "setter": "fset", "deleter": "fdel"}
-# Without these, an object is the same in all that matters here.
+# No warning depends on these, so setting them is skipped.
 _IGNORED = frozenset({"__doc__", "__signature__", "__annotations__"})
 
 
@@ -54,19 +54,19 @@ def set_attribute(run: Evaluation, owner: Value, name: str, value: Value) -> Non
         return
     member = classes.inherited(run, owner.of, name) if isinstance(owner, InstanceValue) else MISSING
     if isinstance(member, Wrapper) and "fset" in member.attributes:
-        _quietly(run, owner, member.attributes["fset"], Arguments((owner, value)))
+        _call_accessor(run, owner, member.attributes["fset"], Arguments((owner, value)))
     elif isinstance(member, InstanceValue) and isinstance(
         setter := classes.inherited(run, member.of, "__set__"), Closure
     ):
-        _quietly(run, owner, setter, Arguments((member, owner, value)))
+        _call_accessor(run, owner, setter, Arguments((member, owner, value)))
     elif isinstance(owner, InstanceValue) and not run.stack and not run.is_muted:
         run.call(classes.inherited(run, owner.of, "__setattr__"), Arguments((owner, name, value)))
     else:
         run.store(owner, name, value)
 
 
-def _quietly(run: Evaluation, owner: Value, accessor: Value, arguments: Arguments) -> Value:
-    """Call a getter or a setter. What the library does with its own properties is no concern of the user's."""
+def _call_accessor(run: Evaluation, owner: Value, accessor: Value, arguments: Arguments) -> Value:
+    """Call a getter or a setter. Its warnings count only if the user's own line reads or sets the property."""
     if not run.stack and not run.is_muted:
         return run.call(accessor, arguments)
     if not run.stack or not isinstance(owner, InstanceValue) or not owner.is_new:
@@ -144,11 +144,11 @@ def bound(run: Evaluation, member: Value, instance: Value, class_: Value) -> Val
         return Partial(member.inner, Arguments((class_,))) if member.kind == "classmethod" else member.inner
     if isinstance(member, Wrapper) and member.kind in ("property", "classproperty"):
         receiver = class_ if member.kind == "classproperty" else instance
-        return member if receiver is None else _quietly(run, receiver, member.inner, Arguments((receiver,)))
+        return member if receiver is None else _call_accessor(run, receiver, member.inner, Arguments((receiver,)))
     if isinstance(member, InstanceValue) and isinstance(
         getter := classes.inherited(run, member.of, "__get__"), Closure
     ):
-        return _quietly(run, instance, getter, Arguments((member, instance, class_)))
+        return _call_accessor(run, instance, getter, Arguments((member, instance, class_)))
     is_method = isinstance(member, Closure | Wrapper) or (isinstance(member, Symbolic) and instance is not None)
     return (
         Partial(member, Arguments((instance,))) if is_method and instance is not None and _is_code(member) else member

@@ -13,7 +13,7 @@ _MAX_HOPS = 16
 
 
 class DeclaredName(NamedTuple):
-    """`declaration` is None if it depends on a condition which of several runs."""
+    """A name that a statement binds. `declaration` is None if a condition decides which of several does."""
 
     namespace: Namespace
     name: str
@@ -21,7 +21,7 @@ class DeclaredName(NamedTuple):
 
 
 class ModuleGetattr(NamedTuple):
-    """A name that is imported from a module which does not bind it."""
+    """A name that its module does not bind, so that only the module's `__getattr__` can give it."""
 
     module: Globals
     name: str
@@ -138,7 +138,9 @@ class Bindings:
         return self._starred(namespace, name, hops) if isinstance(namespace, Globals) else None
 
     def _starred(self, module: Globals, name: str, hops: int) -> Binding:
-        for specifier in reversed(module.module.summary.stars) if not name.startswith("__") else ():
+        if name.startswith("__"):
+            return None
+        for specifier in reversed(module.module.summary.stars):
             source = self.module(module.module, specifier)
             if isinstance(source, str):
                 continue

@@ -4,10 +4,11 @@ import ast
 import math
 from functools import reduce
 
+from lastcall import give_ups
 from lastcall.deprecations.warnings import classes, operations, signatures, standard, warning
 from lastcall.deprecations.warnings.run import (
     MISSING,
-    AbandonedError,
+    EarlyReturnError,
     Evaluation,
     Jumped,
     OutOfStepsError,
@@ -65,7 +66,7 @@ def call(run: Evaluation, callee: Value, arguments: Arguments) -> Value:
         return Wrapper("deprecates", arguments)
     if name in standard.MODELS:
         return standard.MODELS[name](run, arguments)
-    return _unseen(run, arguments)
+    return _not_followed(run, arguments)
 
 
 def default(run: Evaluation, function: Closure, name: str, node: ast.expr) -> Value:
@@ -109,49 +110,59 @@ def _note_replaced_default(value: Value, default: ast.expr | None) -> None:
 
 
 def _function(run: Evaluation, function: Closure, arguments: Arguments) -> Value:
-    is_recursive = sum(frame.function is function for frame in run.stack) > 1
-    if function.frame.globals.is_stub or is_recursive or len(run.stack) >= MAX_CALL_DEPTH:
-        return _unseen(run, arguments)
     if conventions.ARGUMENT_SPEC.matches(function.name):
         return signatures.argument_spec(run, arguments.get(0))
-    is_in_branch = bool(run.stack) and not run.is_muted and run.conditional_depth > run.stack[-1].conditional_depth
-    if is_in_branch and (_is_long(function) or not run.names.mentions_deprecation(function)):
-        # A branch that may not run matters only if the others warn too, and those that do say so plainly.
-        return _unseen(run, arguments)
-    if run.stack and not run.is_muted and _is_long(function) and not _serves_the_use(run, function, arguments):
-        return _unseen(run, arguments)
-    variables = parameters(run, function, arguments)
-    if variables is None:
-        # A decorator that was passed over may supply the difference.
-        return _unseen(run, arguments)
-    frame = Frame(
-        function.frame.globals,
-        variables,
-        function.frame,
-        function,
-        given=arguments,
-        conditional_depth=run.conditional_depth,
-    )
     may_warn = not run.is_muted and run.names.may_warn(function)
-    if not run.stack:
-        return _body(run, frame, function, arguments) if may_warn or run.is_muted else _unseen(run, arguments)
-    if not may_warn and arguments.values and not any(map(_tells_anything, arguments.values)):
-        return _unseen(run, arguments)
-    allowance = run.steps_left - MAX_HELPER_STEPS if may_warn or run.is_muted else MAX_HELPER_STEPS
-    reserve = max(0, run.steps_left - max(allowance, MAX_HELPER_STEPS))
+    is_wanted = may_warn or run.is_muted
+    # Any other function is followed only for its result, which takes an argument that is known in some way.
+    is_useful = bool(run.stack) and (not arguments.values or any(map(_is_partly_known, arguments.values)))
+    if function.frame.globals.is_stub or not (is_wanted or is_useful):
+        return _not_followed(run, arguments)
+    reason = _reason_to_skip(run, function, arguments)
+    variables = None if reason else parameters(run, function, arguments)
+    if variables is None:
+        # A call that does not bind is no error here: a decorator that was passed over may supply the difference.
+        if may_warn:
+            give_ups.note(reason or "a library's inner call does not bind")
+        return _not_followed(run, arguments)
+    frame = Frame(function.frame.globals, variables, function.frame, function, given=arguments)
+    # The caller keeps some steps, so that it can go on without the result.
+    allowance = max(run.steps_left - MAX_HELPER_STEPS, MAX_HELPER_STEPS) if is_wanted else MAX_HELPER_STEPS
+    reserve = max(0, run.steps_left - allowance) if run.stack else 0
     run.steps_left -= reserve
     try:
         return _body(run, frame, function, arguments)
-    except OutOfStepsError:
+    except OutOfStepsError as error:
         if not reserve:
             raise
-        return _unseen(run, arguments)
+        if may_warn:
+            give_ups.note(str(error))
+        return _not_followed(run, arguments)
     finally:
         run.steps_left += reserve
 
 
-def _serves_the_use(run: Evaluation, function: Closure, arguments: Arguments) -> bool:
-    """Whether an inner call carries on the user's: by its name, or by taking a literal or an option of the user's."""
+def _reason_to_skip(run: Evaluation, function: Closure, arguments: Arguments) -> str | None:
+    """The limit that keeps an inner call from being followed, if one does."""
+    if len(run.stack) >= MAX_CALL_DEPTH or sum(frame.function is function for frame in run.stack) > 1:
+        return "a library's calls nest too deep"
+    if run.is_muted or not run.stack:
+        return None
+    # A warning in a branch counts only if every branch warns, and such code is short and names the deprecation.
+    is_in_branch = run.conditional_depth > run.stack[-1].conditional_depth
+    if is_in_branch and (_is_long(function) or not run.names.mentions_deprecation(function)):
+        return "a library's call depends on a value that is not shown"
+    if _is_long(function) and not _gets_users_arguments(run, function, arguments):
+        return "a library's helper is too long"
+    return None
+
+
+def _gets_users_arguments(run: Evaluation, function: Closure, arguments: Arguments) -> bool:
+    """Whether an inner call may warn of the user's arguments.
+
+    It may if it has the name of the function that the user calls, as `super().fit()` in `fit` has, if it is a helper
+    for warning, or if it is handed a literal or a keyword that the user wrote.
+    """
     entry = run.stack[0]
     called = signatures.unwrapped(entry.function)
     if not isinstance(called, Closure) or called.name.rpartition(".")[2] == function.name.rpartition(".")[2]:
@@ -163,40 +174,39 @@ def _serves_the_use(run: Evaluation, function: Closure, arguments: Arguments) ->
     return any(id(each) in shown or isinstance(each, dict) for each in arguments.values)
 
 
-def _tells_anything(value: Value) -> bool:
+def _is_partly_known(value: Value) -> bool:
     if isinstance(value, Symbolic):
         return value.is_given or value.kind is str or bool(value.name)
     return True
 
 
 def _body(run: Evaluation, frame: Frame, function: Closure, arguments: Arguments) -> Value:
-    depth, node = run.conditional_depth, function.node
+    node, frame.conditional_depth = function.node, run.conditional_depth
     frame.is_entry = not run.is_muted and (not run.stack or signatures.unwrapped(run.stack[0].function) is function)
-    last_line = (
-        run.names.last_warning_line(function)
-        if frame.is_entry or (not run.is_muted and _is_long(function))
-        else math.inf
-    )
+    needs_result = run.is_muted or not (frame.is_entry or _is_long(function))
+    last_line = math.inf if needs_result else run.names.last_warning_line(function)
     run.stack.append(frame)
     try:
         if isinstance(node, ast.Lambda):
             return run.evaluate(node.body, frame)
         for statement in node.body:
             if statement.lineno > last_line:
-                return _unseen(run, arguments)
+                return _not_followed(run, arguments)
             run.execute([statement], frame)
         frame.returns.append(None)
     except Jumped:
         pass
-    except AbandonedError:
-        return _unseen(run, arguments)
+    except EarlyReturnError:
+        if frame.is_entry:
+            give_ups.note("a library's function may return before it warns")
+        return _not_followed(run, arguments)
     except (Warned, Raised):
         if not frame.returns:
             raise
         run.unknown()
     finally:
         run.stack.pop()
-        run.conditional_depth = depth
+        run.conditional_depth = frame.conditional_depth
     return reduce(joined, frame.returns) if frame.returns else UNKNOWN
 
 
@@ -209,8 +219,8 @@ def _is_long(function: Closure) -> bool:
     return (node.end_lineno or 0) - (start or 0) > MAX_HELPER_LINES
 
 
-def _unseen(run: Evaluation, arguments: Arguments) -> Value:
-    """A function that is handed a sentence mostly returns that sentence, reworded."""
+def _not_followed(run: Evaluation, arguments: Arguments) -> Value:
+    """The unknown result of a call. If it was handed a sentence, that is the guess at its text, as for `fill`."""
     run.unknown()
     run.forget(arguments.values)
     texts = [str(each) for each in arguments.values if isinstance(each, str | Symbolic)]

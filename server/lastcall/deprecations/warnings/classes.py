@@ -1,4 +1,4 @@
-"""Bases, `isinstance` and `issubclass`. None is the answer that the code does not show."""
+"""Works out bases, `isinstance` and `issubclass`. An answer is None if the code does not show it."""
 
 import ast
 from collections.abc import Iterable
@@ -70,8 +70,8 @@ def inherited(run: Evaluation, class_: Value, name: str, after: Class | None = N
 
 
 def metaclass(run: Evaluation, class_: Value) -> Value:
-    for ancestor in ancestry(run, class_):
-        for keyword in ancestor.node.keywords if isinstance(ancestor, Class) else ():
+    for ancestor in (each for each in ancestry(run, class_) if isinstance(each, Class)):
+        for keyword in ancestor.node.keywords:
             if keyword.arg == "metaclass":
                 return run.evaluate(keyword.value, ancestor.frame)
     return type

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.deprecations.notice import Action
-from lastcall.deprecations.warnings import classes
 from lastcall.deprecations.warnings.attribute_refs import AttributeRef
 from lastcall.deprecations.warnings.evaluator import error_of, value_of
 from lastcall.deprecations.warnings.program import Program
@@ -38,9 +37,7 @@ def certain_error(program: Program, ref: AttributeRef, action: Action, arguments
         raised = error_of(program, lambda run: run.call(callee, arguments))
     if raised is None or raised.place is None:
         return None
-    class_ = raised.class_
-    ancestry = value_of(program, lambda run: tuple(classes.ancestry(run, class_)))
-    known = [each for each in ancestry if isinstance(each, Class | type)] if isinstance(ancestry, tuple) else []
+    known = (each for each in program.ancestry(raised.class_) if isinstance(each, Class | type))
     names = tuple(each.name if isinstance(each, Class) else each.__name__ for each in known)
     path = raised.place.globals.module.path
     return CertainError(names, readable(raised.text or ""), path, raised.place.line, on_read is not None)

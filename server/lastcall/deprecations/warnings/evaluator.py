@@ -5,7 +5,7 @@ from collections.abc import Callable
 from lastcall import give_ups
 from lastcall.deprecations.warnings import attributes, calls, expressions, statements
 from lastcall.deprecations.warnings.run import (
-    AbandonedError,
+    EarlyReturnError,
     Ended,
     Evaluation,
     IssuedWarning,
@@ -17,7 +17,7 @@ from lastcall.deprecations.warnings.run import (
 from lastcall.deprecations.warnings.values import UNKNOWN, UndecidedError, Value
 
 # Each of these means that the code could not be followed to its end. A `RecursionError` is a fault, and is not caught.
-GIVING_UP = (AbandonedError, Ended, OutOfStepsError, UndecidedError)
+GIVING_UP = (EarlyReturnError, Ended, OutOfStepsError, UndecidedError)
 
 
 class Evaluator(Evaluation):
@@ -75,7 +75,6 @@ def error_of(names: Namespaces, action: Callable[[Evaluation], object]) -> Raise
 
 
 def note_give_up(error: Exception) -> None:
-    if isinstance(error, OutOfStepsError):
-        give_ups.note("evaluating a library's code takes too many steps")
-    elif isinstance(error, UndecidedError):
-        give_ups.note("a library's code depends on a value that is not shown")
+    """Count an evaluation that could not go on. One whose path has ended is complete."""
+    if isinstance(error, OutOfStepsError | UndecidedError):
+        give_ups.note(str(error))

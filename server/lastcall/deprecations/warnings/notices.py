@@ -33,7 +33,7 @@ from lastcall.semantic.lookup.reach import Reach
 from lastcall.semantic.lookup.routes import Lookup, split_route
 from lastcall.semantic.lookup.values import Symbol
 
-# Typing in a call asks about new arguments without end.
+# Each key typed inside a call gives new arguments, so the cache of verdicts needs a bound.
 _MAX_VERDICTS = 10_000
 
 
@@ -53,8 +53,8 @@ class PythonNotices:
     def notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
         try:
             return self._notices(importer, use)
-        except UndecidedError:
-            give_ups.note("a library's code depends on a value that is not shown")
+        except UndecidedError as error:
+            give_ups.note(str(error))
             return ()
 
     def certain_error(self, importer: Path, use: Use) -> CertainError | None:

@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 
+from lastcall import give_ups
 from lastcall.deprecations.warnings import classes, signatures, standard, statements
 from lastcall.deprecations.warnings.bindings import Binding, Bindings, DeclaredName, ModuleGetattr
 from lastcall.deprecations.warnings.evaluator import GIVING_UP, Evaluator, note_give_up, value_of
@@ -74,6 +75,11 @@ class Program(Namespaces):
         is_elsewhere = isinstance(found, Globals) or (isinstance(found, DeclaredName) and not found.namespace.is_stub)
         return self.value(found) if is_elsewhere else MISSING
 
+    def ancestry(self, class_: Value) -> list[Value]:
+        """The class and its bases, as far as they can be read."""
+        found = value_of(self, lambda run: tuple(classes.ancestry(run, class_)))
+        return list(found) if isinstance(found, tuple) else []
+
     def may_warn(self, value: Value) -> bool:
         if isinstance(value, Partial):
             return self.may_warn(value.callee)
@@ -81,15 +87,9 @@ class Program(Namespaces):
             return self.may_warn(value.of)
         if isinstance(value, Class) and value in self.origins:
             return "__init__" in value.attributes or self.prefilter.may_warn(value.frame.globals, *self.origins[value])
-        if isinstance(value, Closure) and value in self.origins:
-            return (
-                self.last_warning_line(value) >= value.node.body[0].lineno
-                if isinstance(value.node, Definition)
-                else True
-            )
         if isinstance(value, Closure):
-            # It may wrap one that does.
-            return True
+            # An inner function or a lambda may wrap one that warns.
+            return isinstance(value.node, ast.Lambda) or self.last_warning_line(value) >= value.node.body[0].lineno
         return isinstance(value, Wrapper | Class) or (
             isinstance(value, Symbolic) and value.name.endswith(".deprecated")
         )
@@ -141,7 +141,10 @@ class Program(Namespaces):
 
     def _once(self, namespace: Namespace, key: int, evaluate: Callable[[], Value]) -> Value:
         if key not in namespace.evaluated:
-            if (namespace, key) in self._pending or len(self._pending) >= MAX_PENDING:
+            if len(self._pending) >= MAX_PENDING:
+                give_ups.note("too many of a library's names wait for each other")
+                return UNKNOWN
+            if (namespace, key) in self._pending:
                 return UNKNOWN
             self._pending.add((namespace, key))
             try:
@@ -153,6 +156,7 @@ class Program(Namespaces):
     def _evaluated(self, namespace: Namespace, name: str, declaration: Declaration) -> Value:
         node = parsed(code_in(declaration.code))
         if node is None:
+            give_ups.note("a library's statement is too long or does not parse")
             return UNKNOWN
         run, frame = Evaluator(self), self.frame_in(namespace, name, declaration.line)
         run.is_muted = True
@@ -189,7 +193,7 @@ class Program(Namespaces):
         return value
 
     def _as_member(self, run: Evaluation, class_: Class, name: str, value: Value, declaration: Declaration) -> Value:
-        """What a value becomes by standing in the body of a class."""
+        """The value as a member of the class: an enum's member, or a descriptor that has been told its name."""
         if declaration.kind == "variable" and any(dotted(base).endswith("Enum") for base in class_.node.bases):
             is_plain = [dotted(base).rpartition(".")[2] for base in class_.node.bases] == ["Enum"]
             attributes = {"name": name, "value": value}
@@ -203,9 +207,10 @@ class Program(Namespaces):
     def _change(self, run: Evaluation, name: str, declaration: Declaration, frame: Frame) -> None:
         """Carry out the module's later statements that change the value."""
         for code in self.bindings.code_of(frame.globals.module).changes.get(name, ()):
-            node = parsed(code) if code.line > declaration.line else None
-            if node is None:
-                run.forget([frame.variables[name]] if code.line > declaration.line else [])
+            if code.line <= declaration.line:
                 continue
-            run.conditional_depth = int(code.when != "always")
-            run.execute([node], frame)
+            if node := parsed(code):
+                run.conditional_depth = int(code.when != "always")
+                run.execute([node], frame)
+            else:
+                run.forget([frame.variables[name]])

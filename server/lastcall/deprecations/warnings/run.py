@@ -81,8 +81,8 @@ class OutOfStepsError(Exception):
     """The evaluation, or one call within it, has used up its steps."""
 
 
-class AbandonedError(Exception):
-    """The function may have returned already, so the rest of it can make nothing certain."""
+class EarlyReturnError(Exception):
+    """The function may have returned already, so a later warning in it is not certain."""
 
 
 class Namespaces(ABC):
@@ -119,7 +119,7 @@ class Namespaces(ABC):
 
     @abstractmethod
     def mentions_deprecation(self, function: Closure) -> bool:
-        """Whether the function's own text speaks of one, so that it may warn without the help of another."""
+        """Whether the function's own text speaks of a deprecation, so that it may warn without the help of another."""
 
     @abstractmethod
     def last_warning_line(self, function: Closure) -> float:
@@ -136,9 +136,10 @@ class Evaluation(ABC):
         self.names = names
         self.steps_left = MAX_STEPS
         self.stack: list[Frame] = []
+        # Only the value is wanted, so a warning does not end a path.
         self.is_muted = False
         self.explains_errors = False
-        # Above 0 where it is not certain that the code runs.
+        # How many unknown conditions the running code depends on.
         self.conditional_depth = 0
         # Counts the operations that may have raised, and the `raise` statements that may have run.
         self.risks = self.possible_raises = 0
@@ -171,7 +172,7 @@ class Evaluation(ABC):
         give_way()
         self.steps_left -= count
         if self.steps_left < 0:
-            raise OutOfStepsError
+            raise OutOfStepsError("a library's code takes too many steps")
 
     def unknown(self) -> Symbolic:
         """The result of an operation that cannot be followed, and so may raise."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial, reduce
 
 from lastcall.deprecations.warnings import classes, operations
-from lastcall.deprecations.warnings.run import MISSING, AbandonedError, Ended, Evaluation, Jumped, Raised, Variables
+from lastcall.deprecations.warnings.run import MISSING, EarlyReturnError, Ended, Evaluation, Jumped, Raised, Variables
 from lastcall.deprecations.warnings.syntax import Definition, assigned_names, dotted
 from lastcall.deprecations.warnings.values import (
     HOLE,
@@ -33,7 +33,7 @@ def execute(run: Evaluation, body: Sequence[ast.stmt], frame: Frame) -> None:
     for node in body:
         run.step()
         if frame.returns and (frame.is_entry or isinstance(reduce(joined, frame.returns), Symbolic)):
-            raise AbandonedError
+            raise EarlyReturnError
         frame.line = node.lineno
         _statement(run, node, frame)
 

@@ -10,7 +10,7 @@ from lastcall.syntax.python.summary_code import Code
 Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def parsed(code: Code) -> ast.stmt | None:
     """None if the statement is broken, or in newer syntax than this interpreter's."""
     is_indented = code.source[:1].isspace()

@@ -14,6 +14,7 @@ from lastcall.deprecations.warnings.run import Evaluation
 from lastcall.deprecations.warnings.syntax import Definition, dotted, parsed
 from lastcall.deprecations.warnings.values import Frame, Wrapper
 from lastcall.deprecations.warnings.warning import removal_in_variable
+from lastcall.semantic.lookup.signatures import mismatches, parameter_of, parameters_of
 from lastcall.semantic.lookup.values import Declared, Symbol
 from lastcall.syntax.deprecation_words import says_deprecated
 from lastcall.syntax.python import conventions
@@ -129,25 +130,14 @@ def _takes_value(setter: Declared, use: Use) -> bool | None:
 
 
 def _takes(overload: Declared, use: Use) -> bool | None:
-    if overload.signature is None:
-        return None
-    has_receiver = overload.scope.owner is not None and not overload.declaration.is_static
-    parameters = overload.signature.parameters[has_receiver:]
-    positional = [each for each in parameters if each.kind in ("either", "position")]
-    positional += [each for each in parameters if each.kind == "rest"] * len(use.arguments)
-    by_name = {each.name: each for each in parameters if each.kind in ("either", "keyword")}
+    """Whether the overload takes the call's arguments. None if that depends on a value that is not shown."""
+    parameters = parameters_of(overload)
+    if overload.signature and mismatches(parameters, len(use.arguments), [name for name, _ in use.keywords]):
+        return False
     others = next((each for each in parameters if each.kind == "keywords"), None)
-    if len(use.arguments) > len(positional):
-        return False
-    pairs = list(zip(positional, use.arguments, strict=False))
-    for name, shown in use.keywords:
-        parameter = by_name.get(name, others)
-        if parameter is None:
-            return False
-        pairs.append((parameter, shown))
-    if {each.name for each in parameters if not each.is_optional} - {each.name for each, _ in pairs}:
-        return False
-    answers = [_has_type(shown, parameter.type) for parameter, shown in pairs]
+    given: list[tuple[int | str, Shown]] = [*enumerate(use.arguments), *use.keywords]
+    taken = ((parameter_of(overload, which) or others, shown) for which, shown in given)
+    answers = [_has_type(shown, parameter.type if parameter else None) for parameter, shown in taken]
     return False if False in answers else None if None in answers else True
 
 

@@ -26,6 +26,9 @@ HOLE, GUESS = "\ue000", "\ue001"
 class UndecidedError(Exception):
     """Python's own operations raise this when their answer depends on an unknown value."""
 
+    def __str__(self) -> str:
+        return "a library's code depends on a value that is not shown"
+
 
 def _undecided(*_: object) -> NoReturn:
     raise UndecidedError
@@ -75,7 +78,7 @@ UNKNOWN = Symbolic()
 
 @dataclass(eq=False, repr=False)
 class HasAttributes:
-    """What has attributes of its own."""
+    """A value with attributes of its own."""
 
     attributes: dict[str, Value] = field(default_factory=dict, kw_only=True)
 
@@ -110,7 +113,7 @@ class Class(Namespace):
 
 
 class ClassOrSubclass(Class):
-    """The class of an instance that was not made in sight. It has the members of the known class, and no identity."""
+    """The class of an object that the evaluation did not make: the known class, or any subclass of it."""
 
     __eq__ = _undecided
     __hash__ = Class.__hash__
@@ -118,7 +121,7 @@ class ClassOrSubclass(Class):
 
 @dataclass(eq=False, repr=False)
 class InstanceValue(HasAttributes):
-    """With `is_new`, it was made in sight, so its attributes are all known."""
+    """An object. With `is_new`, the evaluation has run its constructor, and so knows its class and its attributes."""
 
     of: Value
     is_new: bool = False
@@ -187,7 +190,7 @@ class Arguments:
 
 
 def fingerprint(value: Value) -> Hashable:
-    """What two arguments share if no evaluation can tell them apart."""
+    """A key that is equal for two values if they evaluate alike."""
     if isinstance(value, Arguments):
         return fingerprint(value.positional), fingerprint(value.keywords), value.is_open
     if isinstance(value, Symbolic):
@@ -222,7 +225,7 @@ class Frame:
     line: int = 0
     # Whether the warnings of what it calls are caught.
     mutes: bool = False
-    # Whether it is of the function that the user calls, whose result nobody asks for.
+    # Whether the user's own line calls this function. Only its warnings matter then, and not its result.
     is_entry: bool = False
     # What the call was given, whatever has become of its parameters since.
     given: Arguments = field(default_factory=Arguments)

@@ -52,10 +52,10 @@ def verdicts(program: Program, ref: AttributeRef, action: Action, arguments: Arg
     if action == "assign":
         value = arguments.get(0, default=UNKNOWN)
         found = warning_of(program, lambda run: run.set_attribute(ref.holder, ref.name, value))
-        return [Verdict(found, is_whole=False)] if found and _is_users(found) else []
+        return [Verdict(found, is_whole=False)] if found and _is_about_the_use(found) else []
     # A module's `__getattr__` that may raise for the name may also not know it.
     if found := warning_of(program, ref.read, may_raise=not isinstance(ref.holder, Globals)):
-        return [Verdict(found)] if _is_users(found) else []
+        return [Verdict(found)] if _is_about_the_use(found) else []
     value = value_of(program, ref.read)
     if action in ("call", "decorate"):
         return list(_of_call(program, value, arguments))
@@ -63,10 +63,10 @@ def verdicts(program: Program, ref: AttributeRef, action: Action, arguments: Arg
         found = warning_of(program, partial(_subclass, value, arguments))
         # The class's body is the cause if an empty one does not warn.
         if found and not warning_of(program, partial(_subclass, value, Arguments(({},)))):
-            return [Verdict(found, is_whole=False)] if _is_users(found, by_argument=True) else []
+            return [Verdict(found, is_whole=False)] if _is_about_the_use(found, by_argument=True) else []
     elif action == "read" and isinstance(value, Closure | Partial | Wrapper) and program.may_warn(value):
         found = of_call(program, value, ANY_ARGUMENTS)
-    return [Verdict(found, is_whole=action == "read")] if found and _is_users(found) else []
+    return [Verdict(found, is_whole=action == "read")] if found and _is_about_the_use(found) else []
 
 
 def of_import(program: Program, module: Globals) -> IssuedWarning | None:
@@ -89,7 +89,7 @@ def _of_call(program: Program, callee: Value, arguments: Arguments) -> Iterator[
     if found and _is_helper(warns, arguments, found):
         return
     if found and warns(ANY_ARGUMENTS):
-        if _is_users(found):
+        if _is_about_the_use(found):
             yield Verdict(found)
         return
     for count in range(_MAX_ARGUMENT_NOTICES):
@@ -98,7 +98,7 @@ def _of_call(program: Program, callee: Value, arguments: Arguments) -> Iterator[
         cause = _cause(warns, arguments, found)
         if isinstance(cause, str):
             found = _past_forwarders(program, callee, cause, found)
-        if (cause is not None or not count) and _is_users(found, by_argument=cause is not None):
+        if (cause is not None or not count) and _is_about_the_use(found, by_argument=cause is not None):
             yield Verdict(found, False, cause)
         if not isinstance(cause, str):
             return
@@ -116,7 +116,7 @@ def _past_forwarders(program: Program, callee: Value, keyword: str, found: Issue
 
 
 def _is_helper(warns: partial[IssuedWarning | None], arguments: Arguments, found: IssuedWarning) -> bool:
-    """Whether the function is there to warn of whatever its caller names, and so is not deprecated itself."""
+    """Whether the function only relays its caller's text, as `warn_deprecated(text)` does, and is not deprecated."""
 
     def marked(value: Value) -> Value:
         return Symbolic(str, _ANY_TEXT + HOLE, True, True) if isinstance(value, str | Symbolic) else value
@@ -137,7 +137,7 @@ def _cause(warns: partial[IssuedWarning | None], arguments: Arguments, found: Is
 
     keys: list[int | str] = [*arguments.keywords, *reversed(range(len(arguments.positional)))]
     for key in keys:
-        if is_gone(_blurred(arguments, key)):
+        if is_gone(_with_unknown(arguments, key)):
             return key
     for name in arguments.keywords:
         other = warns(_without(arguments, name))
@@ -149,7 +149,7 @@ def _cause(warns: partial[IssuedWarning | None], arguments: Arguments, found: Is
     return count if 0 < count < len(arguments.positional) else None
 
 
-def _blurred(arguments: Arguments, key: int | str) -> Arguments:
+def _with_unknown(arguments: Arguments, key: int | str) -> Arguments:
     positional = tuple(UNKNOWN if index == key else each for index, each in enumerate(arguments.positional))
     keywords = {name: UNKNOWN if name == key else each for name, each in arguments.keywords.items()}
     return Arguments(positional, keywords, arguments.more_positional, arguments.more_keywords)
@@ -179,13 +179,13 @@ def _subclass(base: Class, arguments: Arguments, run: Evaluation) -> None:
             run.call(hook.inner if is_marked else hook, keywords.after(given))
 
 
-def _is_users(found: IssuedWarning, *, by_argument: bool = False) -> bool:
+def _is_about_the_use(found: IssuedWarning, *, by_argument: bool = False) -> bool:
     """Whether the warning is about this use, and not about something else that the used code itself calls."""
     entry = found.callers[0]
     module = entry.globals.module
     for outer, inner in zip(found.callers, found.callers[1:], strict=False):
         if inner.globals.module.package != module.package and outer.globals.module.package == module.package:
-            # Only a helper for warning speaks for another package.
+            # Another package's warning is about the library's use of it, unless the library calls a helper to warn.
             return is_about_warnings(f"{inner.globals.name}.{inner.name}")
         if inner.name != entry.name and not _INTERNAL.search(inner.name) and not is_about_warnings(inner.name):
             if found.stacklevel is not None and found.stacklevel > len(found.callers):

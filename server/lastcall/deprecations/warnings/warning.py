@@ -33,22 +33,25 @@ def warn(run: Evaluation, given: Arguments) -> None:
     if isinstance(category, Symbolic) or (
         category is None and isinstance(message, Symbolic) and message.kind is not str
     ):
-        message, category = _handed_over(run, message)
+        message, category = _warning_among_arguments(run, message)
     names = tuple(each.name for each in classes.ancestry(run, category) if isinstance(each, Class))
     # Python hides a DeprecationWarning by default, so some libraries derive theirs from another class.
     is_deprecation = classes.is_subclass(run, category, _CATEGORIES) or any(map(says_deprecated, names))
     written = message.attributes.get("args", ()) if isinstance(message, InstanceValue) else message
     if not (is_deprecation or says_deprecated(str(written))):
         return
-    # The checked file's frames are unknown, so this one must be found by a walk.
+    # With `skip_file_prefixes`, or a level that is computed, the library blames the first frame outside itself.
     is_fixed = isinstance(stacklevel, int) and "skip_file_prefixes" not in given.keywords
     text = _text(run, message, category or UserWarning)
     callers = tuple(_caller(frame) for frame in run.stack)
     raise Warned(IssuedWarning(text, names, callers, stacklevel if is_fixed else None, next(_removals(run), None)))
 
 
-def _handed_over(run: Evaluation, message: Value) -> tuple[Value, Value]:
-    """The warning, or its class, that the running helper was given. It has lost track of it, as in a loop."""
+def _warning_among_arguments(run: Evaluation, message: Value) -> tuple[Value, Value]:
+    """The message and the class of a warning among the running function's arguments.
+
+    It is the best guess when `warn` is given an unknown value, as after a loop that reassigns it.
+    """
     for value in run.stack[-1].given.values:
         category = value.of if isinstance(value, InstanceValue) else value
         if isinstance(category, Class | type) and classes.is_subclass(run, category, Warning):

@@ -43,7 +43,9 @@ def names_a_class(source: Source, node: Node) -> bool:
     if node.type != "identifier":
         return last_name(source, field(node, "function") or node) == ("type" if node.type == "call" else "__class__")
     variable = source.variable(node)
-    annotations = (binding.annotation for binding in variable.bindings) if variable else ()
+    if variable is None:
+        return source.string(node) == "cls"
+    annotations = (binding.annotation for binding in variable.bindings)
     stated = (each.of for each in annotations if isinstance(each, Instance) and isinstance(each.of, Node))
     return source.string(node) == "cls" or any(_CLASS_TYPE.match(source.string(each)) for each in stated)
 

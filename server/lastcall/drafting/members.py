@@ -56,6 +56,7 @@ def removed_members(history: Sequence[tuple[str, Members]]) -> dict[str, str]:
 
 class _Walk:
     def __init__(self, lookup: Lookup, root_by_origin: Mapping[str, str]) -> None:
+        self._lookup = lookup
         self._types = lookup.types
         self._root_by_origin = root_by_origin
         self.members: Members = {}
@@ -67,7 +68,7 @@ class _Walk:
             return
         for key, event in self._events(values):
             self.visit(f"{symbol}[{key}](1)(0)", event, MAX_DEPTH - 1)
-        listing = list_members(self._types, values)
+        listing = list_members(self._lookup, values)
         if listing.members:
             self.members[symbol] = Listing(frozenset(listing.members), listing.is_complete)
         for name, symbols in listing.members.items():
@@ -84,7 +85,7 @@ class _Walk:
                 case (name, handler, *_) if isinstance(handler.type, Indexed) and isinstance(name.type, Named):
                     if handler.type.key != name.type:
                         continue
-                    handlers = list_members(types, types.evaluate(handler.type.owner, declared.scope))
+                    handlers = list_members(self._lookup, types.evaluate(handler.type.owner, declared.scope))
                     for key, symbols in handlers.members.items():
                         types.renew_budget()
                         yield key, types.taken(types.overloads(types.held(symbols[0])), 0)

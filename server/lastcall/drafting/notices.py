@@ -71,7 +71,7 @@ class LibraryNotices:
 
     def _members(self, route: str, values: Values, key: Key) -> Iterator[tuple[str, Values, Key]]:
         """Asks about each member, and yields what to list next."""
-        for name, symbols in list_members(self._lookup.types, values).members.items():
+        for name, symbols in list_members(self._lookup, values).members.items():
             symbol, inner = symbols[0], f"{route}.{name}"
             if not self._is_public(name, symbol):
                 continue

@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import Path
+from typing import NoReturn
 
 from lastcall.model import LastcallError, LimitError
 from lastcall.semantic.lookup.modules import Module
@@ -29,6 +30,10 @@ class ReleaseFiles:
         self._names_only = names_only
         self._modules: dict[Path, Module] = {}
         self._files: dict[tuple[Path, str], Path | None] = {}
+
+    @property
+    def packages(self) -> NoReturn:
+        raise LastcallError("A release that is only unpacked is among no installed packages.")
 
     def find(self, importer: Path, specifier: str) -> Module | None:
         file = self.file(importer, specifier) if specifier else importer

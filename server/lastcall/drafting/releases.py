@@ -12,6 +12,7 @@ from lastcall.drafting.origins import Origin, Origins
 from lastcall.drafting.release_files import ReleaseFiles, declaration_file, readable
 from lastcall.model import LastcallError
 from lastcall.packs.catalogue import deciding_key
+from lastcall.project.environment.exports import targets
 from lastcall.semantic.lookup.routes import Lookup
 
 _CONDITIONS = ("node", "import", "require", "default")
@@ -94,7 +95,7 @@ class Release:
             main = next(
                 (m for m in (f"{package.main}.js", f"{package.main}/index.js") if (self._root / m).is_file()), None
             )
-            exports = {"types": package.types or package.typings, "default": main or package.main}
+            exports = {"types": package.types or package.typings or [], "default": main or package.main}
         if not (isinstance(exports, dict) and any(key.startswith(".") for key in exports)):
             exports = {".": exports}
         for key, conditions in exports.items():
@@ -129,9 +130,5 @@ class Release:
 
 def _target(conditions: Any, wanted: tuple[str, ...]) -> str:
     """The file that Node, or TypeScript, would choose. Empty if there is none."""
-    if isinstance(conditions, dict):
-        conditions = [target for condition, target in conditions.items() if condition in wanted]
-    if isinstance(conditions, list):
-        return next(filter(None, (_target(option, wanted) for option in conditions)), "")
     # Node refuses a target that leaves the package.
-    return conditions if isinstance(conditions, str) and ".." not in conditions.split("/") else ""
+    return next((each for each in targets(conditions, wanted.__contains__) if ".." not in each.split("/")), "")

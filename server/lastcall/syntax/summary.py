@@ -224,3 +224,5 @@ class Summary(_Data, frozen=True):
     undeclared: tuple[str, ...] = ()
     # Why it may have any other name. Without a gap, the summary is complete.
     gaps: tuple[str, ...] = ()
+    # The text of the error that a Python module raises whenever it is loaded.
+    load_error: str | None = None

@@ -32,7 +32,7 @@ class ResolvedUse(NamedTuple):
 class FileUses:
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.resolver = self._resolver = LibraryResolver(source)
+        self.resolver = LibraryResolver(source)
         self._routes: dict[tuple[Node, str], list[str]] = {}
 
     @cached_property

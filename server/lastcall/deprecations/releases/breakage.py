@@ -24,6 +24,10 @@ class Reading(NamedTuple):
         return is_python_file(self.importer)
 
     @property
+    def specifier(self) -> str:
+        return split_route(self.use.route)[0]
+
+    @property
     def name(self) -> str:
         """The last name of the route, or else its module."""
         specifier, steps = split_route(self.use.route)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from lastcall.deprecations import sentences
 from lastcall.deprecations.notice import Notice, Use
 from lastcall.deprecations.releases.arguments import broken_call, raised_removal
 from lastcall.deprecations.releases.breakage import Breakage, Reading
@@ -26,7 +27,7 @@ class Comparison:
         old = _reading(self._current, importer, use)
         new = _reading(self._target, importer, use) if self._target else None
         if new and self._has_lost_module(old, new):
-            new = new._replace(presence=Absent((), split_route(use.route)[0]))
+            new = new._replace(presence=Absent((), new.specifier))
         found = _breakages(old, new) if new else _breakages(None, old)
         if new and found and not isinstance(old.presence, Found) and missing_name(None, old):
             # It is broken already, so the upgrade is not the cause.
@@ -82,6 +83,9 @@ class Comparison:
         if not reading.is_python:
             return self._refused_require(reading, module) if "require" in dict(reading.use.keywords) else ()
         for each in filter(None, map(reading.module, [*packages_above(specifier), specifier])):
+            if (error := (each.source or each).summary.load_error) is not None:
+                text = f"Importing `{each.name}` raises an error. {sentences.plain(error)}".strip()
+                return (self._notice(Breakage(each, 1, each.name, text), self._target_version(each.package)),)
             if each not in self._loading:
                 imports = reading.release.modules.packages.loaded_imports(each)
                 failures = (self._failed_import(reading, each, one) for one in imports)

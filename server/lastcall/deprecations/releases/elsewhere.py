@@ -42,12 +42,14 @@ class Elsewhere:
         for owner in self._with_ancestors(absent.owners):
             module = home_of(owner)
             summary = (module.source or module).summary if module and module.is_python else Summary()
+            changes = module_code_in(summary.code).changes
             if isinstance(owner, Object):
                 classes = summary.declarations.get(owner.name, ())
                 code = [text for each in classes for text in (code_in(each.code).source, *_tables(each.members))]
+                if owner.name in changes:
+                    code += [*_tables(summary.declarations), *(each.source for each in changes[owner.name])]
             else:
-                changes = module_code_in(summary.code).changes.values()
-                code = [*_tables(summary.declarations), *(each.source for codes in changes for each in codes)]
+                code = [*_tables(summary.declarations), *(each.source for codes in changes.values() for each in codes)]
             if any(map(quoted.search, code)):
                 return True
         return False

@@ -90,7 +90,8 @@ def _is_known_better(source: Source, reference: Reference) -> bool:
     line_end = data.find(b"\n", node.end_byte)
     if _SUPPRESSED.search(data[line_before : line_end if line_end >= 0 else None].decode(errors="replace")):
         return True
-    if reference.receiver is None:
+    variable = source.variable(reference.receiver) if reference.receiver else None
+    if reference.receiver is None or (variable and variable.bindings[0].item):
         return False
     receiver = re.escape(source.string(reference.receiver))
     scope = source.root

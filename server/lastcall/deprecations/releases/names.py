@@ -8,15 +8,21 @@ from lastcall.deprecations.notice import Use
 from lastcall.deprecations.releases.breakage import Breakage, Reading
 from lastcall.deprecations.releases.elsewhere import home_of
 from lastcall.deprecations.warnings.errors import CertainError
-from lastcall.semantic.lookup.presence import DECORATED, FOREIGN_BASE, Absent, Found, Unknown, member_presence
-from lastcall.semantic.lookup.routes import split_route
+from lastcall.semantic.lookup.presence import (
+    DECORATED,
+    FOREIGN_BASE,
+    MADE_UP_NAME,
+    Absent,
+    Found,
+    Unknown,
+    member_presence,
+)
 from lastcall.semantic.lookup.values import Object, Scope, without_stand_ins
 from lastcall.syntax.summary import COMPUTED_MODULES, COMPUTED_NAMES, GETATTR, METACLASS
 
 _CHECKED_BY_COMPILER = (".ts", ".tsx", ".mts", ".cts")
 # A release that gains one of these has hardly moved a declared name behind it without quoting that name.
 _WEAK_GAPS = frozenset({DECORATED, METACLASS, COMPUTED_NAMES, FOREIGN_BASE})
-_MADE_UP_NAME = "no_such_name_"
 
 
 def missing_name(old: Reading | None, new: Reading) -> Breakage | None:
@@ -24,8 +30,7 @@ def missing_name(old: Reading | None, new: Reading) -> Breakage | None:
     found = new.presence
     absent = found if isinstance(found, Absent) else found.undeclared if isinstance(found, Unknown) else None
     gaps = found.gaps if isinstance(found, Unknown) else frozenset()
-    is_typing_only = isinstance(found, Found) and new.is_python and _is_served(new)
-    error = _error_on_read(new) if GETATTR in gaps or is_typing_only else None
+    error = _error_on_read(new) if GETATTR in gaps or _may_be_served(new) else None
     if error and (sentence := _own_sentence(new, error)):
         return _breakage(old, new, absent, sentence)
     if absent is None:
@@ -49,23 +54,16 @@ def _is_dropped(old: Reading, new: Reading, absent: Absent, gaps: frozenset[str]
     """Whether "declared then, and not now" is evidence enough beside the gaps of the new release."""
     if not absent.owners:
         return True
-    if gaps:
-        unexplained = gaps - _WEAK_GAPS - _gaps_of_owner(old)
-        if unexplained or (GETATTR in gaps and new.release.elsewhere.is_in_tables(absent)) or _is_warned_of(new, gaps):
-            give_ups.note(min(unexplained or gaps))
-            return False
-        if gaps & _WEAK_GAPS and new.release.elsewhere.is_in_tables(absent):
-            return False
-    return not new.release.elsewhere.is_patched_in(absent)
-
-
-def _gaps_of_owner(reading: Reading) -> frozenset[str]:
-    found = member_presence(reading.release.lookup, reading.owners(), _MADE_UP_NAME)
-    return found.gaps if isinstance(found, Unknown) else frozenset()
-
-
-def _is_warned_of(reading: Reading, gaps: frozenset[str]) -> bool:
-    return GETATTR in gaps and bool(reading.notices("read"))
+    elsewhere = new.release.elsewhere
+    before = member_presence(old.release.lookup, old.owners(), MADE_UP_NAME)
+    new_gaps = gaps - _WEAK_GAPS - (before.gaps if isinstance(before, Unknown) else set())
+    if new.name == "default" and new.release.modules.packages.refusal(new.importer, new.specifier, is_require=True):
+        # An ES module is not its own default export.
+        return True
+    if new_gaps or (gaps and elsewhere.is_in_tables(absent)) or (GETATTR in gaps and new.notices("read")):
+        give_ups.note(min(new_gaps or gaps))
+        return False
+    return not elsewhere.is_patched_in(absent)
 
 
 def _is_proven_absent(reading: Reading, absent: Absent, gaps: frozenset[str]) -> bool:
@@ -88,10 +86,11 @@ def _is_proven_absent(reading: Reading, absent: Absent, gaps: frozenset[str]) ->
     return True
 
 
-def _is_served(reading: Reading) -> bool:
-    """Whether a module shows the name to type checkers alone, and leaves it to its `__getattr__`."""
-    hops = (symbol.hops[0].scope.module for symbol in reading.symbols if symbol.hops)
-    return any(GETATTR in (each.source or each).summary.gaps for each in hops)
+def _may_be_served(reading: Reading) -> bool:
+    """Whether a module may show the name to type checkers alone, and leave it to its `__getattr__`."""
+    modules = (symbol.hops[0].scope.module for symbol in reading.symbols if symbol.hops)
+    summaries = ((each.source or each).summary for each in modules)
+    return any(GETATTR in each.gaps and reading.name not in each.declarations for each in summaries)
 
 
 def _error_on_read(reading: Reading, route: str | None = None) -> CertainError | None:
@@ -100,8 +99,8 @@ def _error_on_read(reading: Reading, route: str | None = None) -> CertainError |
 
 def _own_sentence(reading: Reading, error: CertainError) -> str | None:
     """The error's text, unless any unknown name gets the same."""
-    other = _error_on_read(reading, reading.use.route.removesuffix(reading.name) + _MADE_UP_NAME)
-    is_general = other is not None and other.text.replace(_MADE_UP_NAME, reading.name) == error.text
+    other = _error_on_read(reading, reading.use.route.removesuffix(reading.name) + MADE_UP_NAME)
+    is_general = other is not None and other.text.replace(MADE_UP_NAME, reading.name) == error.text
     return None if is_general or not re.search(r"\w", error.text) else sentences.plain(error.text)
 
 
@@ -120,7 +119,7 @@ def _breakage(old: Reading | None, new: Reading, absent: Absent | None, sentence
     holder = without_stand_ins(holder).rstrip(".")
     former = old.symbols[0] if old and old.symbols else None
     name = former.public_name if former else f"{holder}.{new.name}".lstrip(".")
-    where = holder or (module.name if new.is_python else split_route(new.use.route)[0] or module.package)
+    where = holder or (module.name if new.is_python else new.specifier or module.package)
     if new.use.action == "override" or (new.use.action == "assign" and new.is_python):
         return Breakage(module, line, name, f"`{where}` no longer has `{new.name}`, or uses it.", is_warning=True)
     return Breakage(module, line, name, sentence or f"`{where}` has no `{new.name}`.")

@@ -1,47 +1,40 @@
 """Lists all the members of a value, for those who have no use to start from."""
 
+from itertools import islice
 from typing import NamedTuple
 
-from lastcall.semantic.lookup.types import MAX_ANCESTORS, Types
-from lastcall.semantic.lookup.values import Narrowed, Object, Opaque, Scope, Symbol, Values
-from lastcall.syntax.summary import INDEX, WHOLE_MODULE
+from lastcall.semantic.lookup.presence import MADE_UP_NAME, Absent, member_presence, without_primitives
+from lastcall.semantic.lookup.routes import Lookup
+from lastcall.semantic.lookup.types import MAX_ANCESTORS
+from lastcall.semantic.lookup.values import Narrowed, Object, Scope, Symbol, Values
+from lastcall.syntax.summary import WHOLE_MODULE
 
-_WITHOUT_MEMBERS = frozenset({"string", "number", "boolean", "void", "never"})
 
-
-class Listing(NamedTuple):
+class MemberList(NamedTuple):
     """Each member with its symbol in every alternative that has it."""
 
     members: dict[str, tuple[Symbol, ...]]
-    # False if there may be more: a base or an alternative could not be followed, or any key is allowed.
+    # Whether any other name is absent.
     is_complete: bool
 
 
-def list_members(types: Types, values: Values) -> Listing:
+def list_members(lookup: Lookup, values: Values) -> MemberList:
+    types = lookup.types
     names: set[str] = set()
-    is_complete = bool(values)
-    pending, seen = list(values), set()
+    pending = list(values)
     types.renew_budget()
-    for _ in range(len(values) + 10 * MAX_ANCESTORS):
-        if not pending:
-            break
-        value = pending.pop()
+    for value in islice(pending, len(values) + 10 * MAX_ANCESTORS):
         if isinstance(value, Narrowed):
             pending.append(value.whole)
         elif isinstance(value, Object):
             names.update(name for declaration, _ in value.declarations for name in declaration.members)
             pending += types.bases(value)
-        elif isinstance(value, Scope) and value.body and id(value.body) not in seen:
-            seen.add(id(value.body))
-            names.update(value.body.exports, value.body.declarations if value.body.is_open else ())
-            names.update(value.body.imports if value.module.is_python else ())
-            pending += (types.names.imported(value, specifier) or Opaque() for specifier in value.body.stars)
+        elif isinstance(value, Scope):
+            names |= types.names.offered(value)
             pending += (held for whole in types.members((value,), WHOLE_MODULE) for held in types.held(whole))
-        elif isinstance(value, Opaque) and value.name not in _WITHOUT_MEMBERS:
-            is_complete = False
     members = {}
     for name in sorted(names):
         types.renew_budget()
         if name.replace("$", "_").isidentifier() and (symbols := types.members(values, name)):
             members[name] = symbols
-    return Listing(members, is_complete and not pending and INDEX not in names)
+    return MemberList(members, isinstance(member_presence(lookup, without_primitives(values), MADE_UP_NAME), Absent))

@@ -17,6 +17,7 @@ from lastcall.syntax.summary import (
     COMMONJS,
     COMPILED,
     COMPUTED_MODULES,
+    COMPUTED_NAMES,
     INDEX,
     SYNTAX_ERROR,
     UNREAD,
@@ -83,6 +84,8 @@ class Unknown(NamedTuple):
 
 
 Presence = Found | Absent | Unknown
+# No library has it, so asking for it shows what an owner does with any unknown name.
+MADE_UP_NAME = "no_such_name_"
 # Stands among the gaps for a name that is bound, although no symbol was found for it.
 _BOUND = ""
 
@@ -99,20 +102,24 @@ def presence(lookup: Lookup, importer: Path, route: str) -> Presence:
     name = member_name(steps[-1])
     if name is None or name.isdecimal():
         return Unknown(frozenset({UNFOLLOWED}))
-    if symbols := _declared(lookup.follow_steps(importer, specifier, steps).symbols):
+    symbols = _declared(lookup.follow_steps(importer, specifier, steps).symbols)
+    if symbols and not _is_implied_default(symbols[0]):
         return Found(symbols)
     owners = lookup.follow_steps(importer, specifier, steps[:-1]).values
     # A descriptor that a class holds gives something else than itself.
     instances = tuple(each for each in owners if isinstance(each, Object) and not each.is_class)
     if steps[-2:-1] != ["{}"] and lookup.types.members(instances, "__get__"):
         return Unknown(frozenset({UNFOLLOWED}))
-    return member_presence(lookup, owners, name)
+    # Where an object is handed over, it is no matter that a string would do too.
+    is_handed_over = sum(step.startswith("(") and step != "()" for step in steps) % 2 == 1
+    return member_presence(lookup, without_primitives(owners) if is_handed_over else owners, name)
 
 
 def member_presence(lookup: Lookup, owners: Values, name: str) -> Presence:
     """Whether any of the alternatives has the member."""
     lookup.types.renew_budget()
-    if symbols := _declared(lookup.types.members(owners, name)):
+    symbols = _declared(lookup.types.members(owners, name))
+    if symbols and not _is_implied_default(symbols[0]):
         return Found(symbols)
     owners = tuple(each for each in owners if not _has_no_members(each))
     gaps = frozenset(_GapSearch(lookup, name).of_all(owners))
@@ -126,6 +133,11 @@ def member_presence(lookup: Lookup, owners: Values, name: str) -> Presence:
 def _declared(symbols: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
     """Those that real code declares, and not the look-up's own sketch of the language's types."""
     return tuple(each for each in symbols if each.home and each.home.package)
+
+
+def _is_implied_default(symbol: Symbol) -> bool:
+    """The look-up takes a module for its own default export, but that holds only if it runs as CommonJS."""
+    return symbol.name == "default" and symbol.module is not None and not any(hop.link for hop in symbol.hops)
 
 
 def _of_module(lookup: Lookup, importer: Path, specifier: str) -> Presence:
@@ -152,6 +164,11 @@ def _of_module(lookup: Lookup, importer: Path, specifier: str) -> Presence:
 def packages_above(specifier: str) -> list[str]:
     """`a` and `a.b` for `a.b.c`."""
     return [specifier[: dot.start()] for dot in re.finditer(r"(?<=\w)\.", specifier)]
+
+
+def without_primitives(values: Values) -> Values:
+    primitives = (Opaque("string"), Opaque("number"), Opaque("boolean"))
+    return tuple(each for each in values if not isinstance(each, Constant) and each not in primitives)
 
 
 def _has_no_members(value: Value) -> bool:
@@ -232,7 +249,8 @@ class _GapSearch:
             return
         if scope.module.is_own:
             yield OWN_CODE
-        # A default import may be the whole module, by the loader's or the compiler's settings.
+        if self._name == "default":
+            yield COMMONJS
         if self._name in body.exports or self._name in body.undeclared or self._name in _SCRIPT_OBJECT_MEMBERS:
             yield _BOUND
         if scope.outer is None and not body.is_es_module and any(name[0] == '"' for name in body.declarations):
@@ -277,8 +295,11 @@ class _GapSearch:
             yield _BOUND
         if any(each.rpartition(".")[2] not in _PLAIN_DECORATORS for each in first.decorators):
             yield DECORATED
-        if value.name in module.summary.imports or value.name in module_code_in(module.summary.code).rebound:
+        code = module_code_in(module.summary.code)
+        if value.name in module.summary.imports or value.name in code.rebound:
             yield UNFOLLOWED
+        if any(b"setattr(" in each.source for each in code.changes.get(value.name, ())):
+            yield COMPUTED_NAMES
         if module.path.suffix == ".pyi":
             running = running_values(self._types, module, scope.prefix + value.name)
             classes = [each for each in running if isinstance(each, Object) and each.declarations[0][0] is not first]

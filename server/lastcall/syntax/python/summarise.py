@@ -313,6 +313,7 @@ class _Module(_Body):
         self.statements: list[Code] = []
         self.changes: dict[str, list[Code]] = defaultdict(list)
         self.absent: set[str] = set()
+        self.load_error: str | None = None
 
     def summary(self) -> Summary:
         lists = b",".join(_GLOBAL.findall(self.data)) if b"global " in self.data else b""
@@ -328,6 +329,7 @@ class _Module(_Body):
             code=encode(ModuleCode(tuple(self.statements), changes, frozenset(self.absent), rebound)),
             undeclared=tuple(sorted((self.undeclared | rebound) - self.found.keys())),
             gaps=tuple(sorted({*self.gaps, *self._module_gaps()})),
+            load_error=self.load_error,
         )
 
     def _module_gaps(self) -> Iterator[str]:
@@ -344,6 +346,10 @@ class _Module(_Body):
         match node.type:
             case "import_statement" | "import_from_statement":
                 self._import(node, when)
+            case "raise_statement" if node.parent == self.source.root and not self.source.root.has_error:
+                given = parts(field(next(iter(parts(node)), None), "arguments"))
+                text = nodes.literal(self.source, given[0]) if given else None
+                self.load_error = text if isinstance(text, str) else ""
             case "delete_statement":
                 self.absent.update(self._words(node)[1:] if "[" not in self.source.string(node) else ())
             case "expression_statement" | "for_statement" | "while_statement" if when != "typing":

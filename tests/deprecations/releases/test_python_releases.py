@@ -1,0 +1,243 @@
+"""Each line of a program is called broken if, and only if, the real interpreter fails on it."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from support.libraries import SITE, install
+from support.project import code
+
+NEXT = "../next"
+# Runs each line by itself, after the first, and prints the numbers of those that raise.
+RUNNER = """
+import json, sys
+sys.path.insert(0, sys.argv[1])
+failed, names = [], {}
+for number, line in enumerate(open("main.py"), 1):
+    try:
+        exec(line, names)
+    except Exception:
+        failed.append(number)
+print(json.dumps(failed))
+"""
+
+
+def install_next(project, files):
+    project.write(f"{NEXT}/shop-3.0.dist-info/METADATA", "Name: shop\nVersion: 3.0\n")
+    for name, text in ({"__init__.py": files} if isinstance(files, str) else files).items():
+        project.write(f"{NEXT}/shop/{name}", text)
+
+
+@pytest.fixture
+def app(project):
+    project.root /= "app"
+    project.write("pyproject.toml", '[project]\nname = "app"\ndependencies = ["shop"]\n')
+    return project
+
+
+def findings(app, *flags):
+    return app.findings(app.root, *flags)
+
+
+def broken_lines(app, *flags):
+    return sorted({each["line"] for each in findings(app, *flags) if each["status"] == "removed"})
+
+
+def failing_lines(app, site):
+    done = subprocess.run([sys.executable, "-B", "-c", RUNNER, site], cwd=app.root, capture_output=True, check=True)
+    return json.loads(done.stdout)
+
+
+def upgraded(app, old, new, program):
+    install(app, old)
+    install_next(app, new)
+    app.write("main.py", program)
+    return "--target-environment", app.root / NEXT
+
+
+UPGRADES = {
+    "names and modules": (
+        {
+            "__init__.py": "from .carts import *\nCash = 1",
+            "carts.py": "def fill(): ...\ndef tip(): ...",
+            "old.py": "x = 1",
+        },
+        {"__init__.py": "from .carts import *", "carts.py": "def fill(): ...", "stub.py": ""},
+        "import shop\nshop.Cash\nshop.fill()\nshop.tip()\nimport shop.old\nfrom shop.old import x\nfrom shop import carts",
+    ),
+    "members": (
+        "class Base:\n  def a(self): ...\nclass Cart(Base, dict):\n  b = c = 1\n  def keys(self): ...",
+        "class Base: ...\nclass Cart(Base, dict):\n  c = 1",
+        "from shop import Cart\nCart().a()\nCart.b\nCart().c\nCart().keys()",
+    ),
+    "members of an enum": (
+        "import enum\nclass Size(enum.Enum):\n  S = 1\n  M = 2",
+        "import enum\nclass Size(enum.Enum):\n  M = 2",
+        "from shop import Size\nSize.S\nSize.M.name\nSize.M.value",
+    ),
+    "parameters": (
+        "def f(a, b=1, c=2): ...\ndef g(a, b=1): ...\ndef h(a, b=1): ...",
+        "def f(a, *, b=1): ...\ndef g(a, b): ...\ndef h(a, /, **more): ...",
+        "from shop import f, g, h\nf(1, c=2)\nf(1, 2)\nf(1, b=2)\ng(1)\ng(*[1, 2])\ng(1, b=2)\nh(a=1)\nh(1, b=2)",
+    ),
+    "a keyword that a constructor passes to its base": (
+        "class Field:\n  def __init__(self, missing=0, load=0): ...\nclass Text(Field): ...",
+        "class Field:\n  def __init__(self, load=0): ...\n"
+        "class Text(Field):\n  def __init__(self, size=0, **rest):\n    super().__init__(**rest)",
+        "from shop import Text\nText(missing=1)\nText(load=1)",
+    ),
+    "a field of a dataclass": (
+        "from dataclasses import dataclass\n@dataclass\nclass Box:\n  size: int = 0\n  tint: int = 0",
+        "from dataclasses import dataclass\n@dataclass\nclass Box:\n  size: int = 0",
+        "from shop import Box\nBox(tint=1)\nBox(size=1)\nBox(1)",
+    ),
+    "a method that is called through its class": (
+        "class Cart:\n  def add(self, item, fast=0): ...",
+        "class Cart:\n  def add(self, item): ...",
+        "from shop import Cart\nCart.add(Cart(), 1)\nCart.add(Cart(), 1, fast=1)\nCart().add(1, 2)",
+    ),
+    "errors that explain a removal": (
+        {"__init__.py": "Cash = 1\ndef field(**extra): ...", "old.py": ""},
+        {
+            "__init__.py": code("""
+                def __getattr__(name):
+                    raise AttributeError("Cash was removed." if name == "Cash" else name)
+                def field(**extra):
+                    if "const" in extra:
+                        raise TypeError("`const` is removed.")
+            """),
+            "old.py": "raise ImportError('Use shop.new.')",
+        },
+        "import shop\nshop.Cash\nshop.field(const=1)\nshop.field(title=1)\nimport shop.old",
+    ),
+}
+# The new release has each name in a way that no plain definition shows.
+HIDDEN = {
+    "a loop over globals": "for n in ['tip']:\n  globals()[n] = 1\nclass Cart:\n  size = 1",
+    "a loop's variable": "for tip in [1]: ...\nclass Cart:\n  for size in [1]: ...",
+    "a global statement": "def up():\n  global tip\n  tip = 1\nup()\nclass Cart:\n  def __init__(self): self.size, _ = 1, 2",
+    "setattr": "tip = 1\nclass Cart: ...\nfor n in ['size']:\n  setattr(Cart, n, 1)",
+    "an assignment from outside": "tip = 1\nclass Cart: ...\nCart.size = 1",
+    "__getattr__": "def __getattr__(n): return {'tip': 1}[n]\nclass Cart:\n  def __getattr__(self, n): return 1",
+    "a decorator": "tip = 1\ndef has(n):\n  return lambda c: setattr(c, n, 1) or c\n@has('size')\nclass Cart: ...",
+    "a decorator that fills its module": code("""
+        import sys
+        def export(cls):
+            for name in ["tip"]:
+                setattr(sys.modules[cls.__module__], name, 1)
+            return cls
+        @export
+        class Cart:
+            size = 1
+    """),
+    "a base that is made": "from collections import namedtuple\ntip = 1\nclass Cart(namedtuple('C', 'size', defaults=[1])): ...",
+    "the standard library": "from os import sep as tip\nclass Cart:\n  from os import sep as size",
+}
+
+
+@pytest.mark.parametrize("name", UPGRADES)
+def test_what_the_new_release_refuses_is_broken_before_and_after_the_upgrade(app, name):
+    flags = upgraded(app, *UPGRADES[name])
+    failing = failing_lines(app, NEXT)
+    assert failing
+    assert failing_lines(app, SITE) == broken_lines(app) == []
+    assert broken_lines(app, *flags) == failing
+    assert broken_lines(app, "--environment", app.root / NEXT) == failing
+
+
+@pytest.mark.parametrize("name", HIDDEN)
+def test_a_name_that_is_bound_out_of_sight_is_not_gone(app, name):
+    flags = upgraded(app, "tip = 1\nclass Cart:\n  size = 1", HIDDEN[name], "import shop\nshop.tip\nshop.Cart().size")
+    assert failing_lines(app, NEXT) == []
+    assert broken_lines(app, *flags) == broken_lines(app, "--environment", app.root / NEXT) == []
+
+
+@pytest.mark.parametrize("hidden", [{"fast.abi3.so": ""}, {"fast.py": "def ("}, {"fast.py": b"\xff\xfe\0"}])
+def test_a_module_that_cannot_be_read_may_have_any_name(app, hidden):
+    new = {"__init__.py": "from .fast import *", **hidden}
+    flags = upgraded(
+        app, {"__init__.py": "add = 1", "fast.py": "add = 1"}, new, "import shop.fast\nshop.add\nshop.fast.add"
+    )
+    assert broken_lines(app, *flags) == []
+
+
+def test_a_position_that_means_another_parameter_is_broken_and_one_that_is_renamed_is_not(app):
+    old, new = "def f(net, tax=0, off=0): ...", "def f(amount, off=0, tax=0): ..."
+    [found] = findings(app, *upgraded(app, old, new, "import shop\nshop.f(1, 2)\nshop.f(1)"))
+    assert (found["line"], found["rule"]) == (2, "shop/f.tax")
+
+
+def test_a_subclass_meets_a_new_abstract_method_and_a_dropped_hook(app):
+    old = "import abc\nclass Till(abc.ABC):\n  def on_close(self): ..."
+    new = "import abc\nclass Till(abc.ABC):\n  @abc.abstractmethod\n  def audit(self): ..."
+    program = """
+        import shop
+        class Mine(shop.Till):
+            def on_close(self): ...
+            def helper(self): ...
+        class Ready(shop.Till):
+            def audit(self): ...
+    """
+    found = findings(app, *upgraded(app, old, new, program))
+    assert [(each["line"], each["status"]) for each in found] == [(2, "removed"), (3, "deprecated")]
+
+
+def test_a_rule_keeps_its_id_from_the_warning_to_the_removal(app):
+    old = "import warnings\nclass Cart:\n  def sum(self):\n    warnings.warn('Old.', DeprecationWarning, 2)"
+    flags = upgraded(app, old, "class Cart: ...", "import shop\nshop.Cart().sum()")
+    runs = [findings(app), findings(app, *flags), findings(app, "--environment", app.root / NEXT)]
+    assert [[(each["rule"], each["status"]) for each in found] for found in runs] == [
+        [("shop/Cart.sum", "deprecated")],
+        [("shop/Cart.sum", "removed")],
+        [("shop/Cart.sum", "removed")],
+    ]
+
+
+def test_a_warning_of_the_target_alone_is_reported(app):
+    new = "import warnings\ndef f():\n  warnings.warn('f will be removed in shop 4.0.', DeprecationWarning, 2)"
+    [found] = findings(app, *upgraded(app, "def f(): ...", new, "import shop\nshop.f()"))
+    assert (found["status"], found["removed_in"]) == ("deprecated", "4.0")
+
+
+def test_a_package_that_imports_what_another_has_dropped_is_broken(app):
+    flags = upgraded(app, "def quote(): ...", "", "import shop\nimport kiosk")
+    app.write(f"{SITE}/kiosk-1.0.dist-info/METADATA", "Name: kiosk\nVersion: 1.0\n")
+    app.write(f"{SITE}/kiosk/__init__.py", '"""\nfrom shop import example\n"""\nfrom . import urls')
+    app.write(f"{SITE}/kiosk/urls.py", "from shop import quote")
+    assert findings(app) == []
+    [found] = findings(app, *flags)
+    assert found["line"] == 2
+    assert "kiosk 1.0 cannot be imported: it imports `shop.quote`, which shop 3.0 lacks" in found["message"]
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "try:\n  from shop import gone\nexcept ImportError:\n  gone = None\nprint(gone)",
+        "try:\n  from shop import Cart\nexcept ImportError:\n  from shop import gone",
+        "import shop\nif hasattr(shop, 'gone'):\n  shop.gone()",
+        "import shop\nif shop.VERSION < (2,):\n  shop.gone()",
+        "import shop, pytest\nwith pytest.raises(AttributeError):\n  shop.gone",
+        "import shop\ndef f(cart: shop.Cart, kind):\n  if isinstance(cart, kind):\n    cart.gone",
+        "import shop\ndef f(cart: shop.Cart):\n  cart.wheels\n  cart.add(1, fast=True)",
+        "import shop\ndef f(cart: shop.Cart):\n  cart.mine\ndef g(it):\n  it.mine = 1",
+        "import shop\nshop.Cart().view.anything",
+    ],
+)
+def test_code_that_knows_more_than_the_declarations_is_not_broken(app, program):
+    library = """
+        VERSION = (2, 0)
+        class View:
+            def __get__(self, cart, kind): return cart.anything
+        class Cart:
+            view = View()
+            def add(self, item): ...
+        class Trolley(Cart):
+            wheels = 4
+            def add(self, item, fast=False): ...
+    """
+    install(app, library)
+    app.write("main.py", f"import shop\nshop.missing\n{program}")
+    assert broken_lines(app) == [2]

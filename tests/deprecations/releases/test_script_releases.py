@@ -1,0 +1,114 @@
+"""What TypeScript and JavaScript lose in another release of an npm package."""
+
+import json
+
+import pytest
+
+NEXT = "next"
+
+
+def install(project, folder, version, files, **manifest):
+    described = {"name": "kit", "version": version, "main": "index.js", **manifest}
+    project.write(f"{folder}/node_modules/kit/package.json", json.dumps(described))
+    for name, text in ({"index.d.ts": files} if isinstance(files, str) else files).items():
+        project.write(f"{folder}/node_modules/kit/{name}", text)
+
+
+def broken(project, name, program, *flags):
+    """The numbers of the lines that are broken, and of those that end in `// !`."""
+    project.write("package.json", '{"name": "app", "dependencies": {"kit": "^2.0.0"}}')
+    found = project.check(name, program, *flags)
+    marked = [number for number, line in enumerate(project.read(name).split("\n"), 1) if line.endswith("// !")]
+    return sorted({each["line"] for each in found if each["status"] == "removed"}), marked
+
+
+UPGRADES = {
+    "exports and members": (
+        "export function grab(): void; export class Client { flush(): void; close(): void; message: string }",
+        "export class Client extends Error { close(): void }",
+        """
+        import { grab } from "kit"; // !
+        import { Client } from "kit";
+        new Client().flush(); // !
+        new Client().close();
+        new Client().message;
+        """,
+    ),
+    "options and props": (
+        """export function open(options: string | { cache?: number; deep?: { a?: 1; b?: 1 } }): void;
+        export function Box(props: { tint?: string; size?: number }): null;""",
+        """type With<T, K extends keyof T> = T & { [_ in K]: {} };
+        export function open(options: string | With<{ deep?: { b?: 1 } }, "deep">): void;
+        export function Box(props: { size?: number }): null;""",
+        """
+        import { open, Box } from "kit";
+        open({ cache: 1 }); // !
+        open({ deep: { a: 1 } }); // !
+        open({ deep: { b: 1 }, mine: 1 });
+        const a = <Box tint="red" />; // !
+        const b = <Box size={1} />;
+        """,
+    ),
+    "arguments": (
+        "export function f(a: 1, b?: 1): void; export function g(a: 1, b?: 1): void;",
+        "export function f(a: 1, b: 1): void; export function g(a: 1): void;",
+        'import { f, g } from "kit";\nf(1); // !\nf(1, 1);\ng(1, 1); // !\ng(...list);',
+    ),
+    "an abstract member": (
+        "export abstract class Till { close(): void }",
+        "export abstract class Till { abstract audit(): void }",
+        """
+        import { Till } from "kit";
+        class Mine extends Till {} // !
+        class Ready extends Till { audit() {} }
+        abstract class Base extends Till {}
+        """,
+    ),
+    "what may still be there": (
+        "export const a: 1; export interface Bag { size: 1 } export class Cart { on(): void }",
+        """import { Emitter } from "elsewhere"; export * from "elsewhere";
+        export interface Bag { [key: string]: 1 } export class Cart extends Emitter {}""",
+        'import { a, Bag, Cart } from "kit";\nconst size = (bag: Bag) => bag.size;\nnew Cart().on();',
+    ),
+}
+
+
+@pytest.mark.parametrize("name", UPGRADES)
+def test_what_the_target_lacks_is_broken(project, name):
+    old, new, program = UPGRADES[name]
+    install(project, ".", "2.0.0", old)
+    install(project, NEXT, "3.0.0", new)
+    found, marked = broken(project, "main.tsx", program, "--target-environment", NEXT)
+    assert found == marked
+    assert broken(project, "main.tsx", program)[0] == []
+
+
+def test_a_package_becomes_an_es_module_with_an_exports_map(project):
+    files = {"index.js": "", "index.d.ts": "export const a: 1;", "lib/b.js": "", "lib/b.d.ts": "export const b: 1;"}
+    install(project, ".", "2.0.0", files | {"index.d.ts": "export const a: 1; export default a;"})
+    install(project, NEXT, "3.0.0", files, type="module", exports={".": "./index.js"})
+    programs = {
+        "a.cjs": 'const { a } = require("kit"); // !\n',
+        "b.mjs": 'import { a } from "kit";\nimport { b } from "kit/lib/b.js"; // !\n',
+        "c.mjs": 'import kit from "kit"; // !\nimport * as all from "kit";\n',
+    }
+    for name, program in programs.items():
+        found, marked = broken(project, name, program, "--target-environment", NEXT)
+        assert found == marked, name
+
+
+def test_one_release_shows_what_is_gone_unless_other_code_may_add_it(project):
+    declarations = "export interface Reply { code: 1 } export interface Long extends Reply { more: 1 }"
+    install(project, ".", "2.0.0", {"index.d.ts": declarations, "index.js": "exports.hidden = 1;"})
+    project.write("types.d.ts", 'export {};\ndeclare module "kit" { interface Reply { user: 1 } }\n')
+    program = """
+        import { gone } from "kit"; // !
+        import { Reply } from "kit";
+        const a = (reply: Reply) => reply.status; // !
+        const b = (reply: Reply) => [reply.code, reply.user, reply.more];
+        const c = (reply: Reply) => isOdd(reply) && reply.odd;
+    """
+    found, marked = broken(project, "main.ts", program)
+    assert found == marked
+    found, marked = broken(project, "main.js", 'import { hidden } from "kit";\nimport { gone } from "kit"; // !\n')
+    assert found == marked

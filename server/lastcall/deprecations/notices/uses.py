@@ -88,7 +88,8 @@ class FileUses:
     def _import(self, statement: ImportStatement, module: str) -> ResolvedUse:
         node = self.source.node_at(statement.module_span)
         reference = Reference("module", node, module, node, Import(module), statement=statement)
-        use = use_at(self.source, self.resolver, reference, f"{module}#")
+        takes_default = any(each.name is None and _is_default(each.node) for each in statement.items)
+        use = use_at(self.source, self.resolver, reference, f"{module}#.default" if takes_default else f"{module}#")
         return ResolvedUse(reference, (use,) if use else ())
 
     def _only_holds_value(self, name: Reference) -> bool:
@@ -96,3 +97,7 @@ class FileUses:
         item, is_alias = origin_of(self.source, name)
         is_taken_apart = item is not None and item.statement.module is None
         return (is_alias or is_taken_apart) and not self.source.call(name.expression)
+
+
+def _is_default(item: Node) -> bool:
+    return item.type == "identifier" and item.parent is not None and item.parent.type == "import_clause"

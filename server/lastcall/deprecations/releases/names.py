@@ -37,11 +37,20 @@ def missing_name(old: Reading | None, new: Reading) -> Breakage | None:
         if isinstance(found, Unknown):
             give_ups.note(found.reason)
         return None
+    if absent.owners and new.name == "default" and not new.is_python and isinstance(absent.owners[0], Scope):
+        return _breakage(old, new, absent) if _lacks_default(old, new) else None
     if absent.owners:
         gaps -= {COMPUTED_MODULES, GETATTR} if error else {COMPUTED_MODULES}
     if old and _had_it(old):
         return _breakage(old, new, absent) if _is_dropped(old, new, absent, gaps) else None
     return _breakage(old, new, absent) if _is_proven_absent(new, absent, gaps) else None
+
+
+def _lacks_default(old: Reading | None, new: Reading) -> bool:
+    """Whether a module that declares no default export has none. One that runs as CommonJS is its own."""
+    before = old.module(old.specifier) if old else None
+    refusal = new.release.modules.packages.refusal(new.importer, new.specifier, is_require=True)
+    return refusal == "ESM only" or (before is not None and "default" in before.summary.exports)
 
 
 def _had_it(old: Reading) -> bool:
@@ -57,9 +66,6 @@ def _is_dropped(old: Reading, new: Reading, absent: Absent, gaps: frozenset[str]
     elsewhere = new.release.elsewhere
     before = member_presence(old.release.lookup, old.owners(), MADE_UP_NAME)
     new_gaps = gaps - _WEAK_GAPS - (before.gaps if isinstance(before, Unknown) else set())
-    if new.name == "default" and new.release.modules.packages.refusal(new.importer, new.specifier, is_require=True):
-        # An ES module is not its own default export.
-        return True
     if new_gaps or (gaps and elsewhere.is_in_tables(absent)) or (GETATTR in gaps and new.notices("read")):
         give_ups.note(min(new_gaps or gaps))
         return False

@@ -249,7 +249,7 @@ class _GapSearch:
             return
         if scope.module.is_own:
             yield OWN_CODE
-        if self._name == "default":
+        if self._name == "default" and not scope.outer:
             yield COMMONJS
         if self._name in body.exports or self._name in body.undeclared or self._name in _SCRIPT_OBJECT_MEMBERS:
             yield _BOUND

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from datetime import date
 from pathlib import Path
 from typing import Literal
@@ -17,6 +18,11 @@ Kind = Literal[
     "unknown", "none", "boolean", "number", "string", "bytes", "list", "tuple", "set", "object", "function", "class"
 ]
 Action = Literal["import", "read", "call", "assign", "subclass", "decorate", "override"]
+
+
+def is_standard(symbol: str) -> bool:
+    """Whether a module, or a `module#name`, is of Python's own library."""
+    return symbol.partition("#")[0].partition(".")[0] in sys.stdlib_module_names
 
 
 class Shown(Struct, frozen=True):

@@ -10,7 +10,7 @@ from support.libraries import install, run_main
 from support.project import REPOSITORY
 
 SHOP = """
-import warnings
+import enum, warnings
 def _warn(text="Old."): warnings.warn(text, DeprecationWarning, 3)
 def total(items, *, tax=0): return sum(items) + tax
 def minus(a, b): return a - b
@@ -43,6 +43,45 @@ def add(label):
     _warn("Use total instead.")
 def lost(items):
     _warn("Use missing instead.")
+def box(text, anchor=None): return 0, 0, len(text), 1
+def size(text):
+    _warn("Use box instead.")
+    return len(text), 1
+def three(a, b=0, c=9): return a, b, c
+def spread(values):
+    _warn()
+    return three(*values, 0)
+def tally(items):
+    _warn("Use shop.Basket(items).total() instead.")
+    return minus(sum(items), 0)
+def weigh(items):
+    _warn("Use shop.total(items, tax=rate) instead.")
+def each(items):
+    _warn("Use total instead.")
+    return [total(items)]
+def plus(items, *, tax=0):
+    _warn()
+    return total(items, tax=tax)
+
+class Filter(enum.IntEnum):
+    SHARP = 1
+def __getattr__(name):
+    if name == "SMOOTH":
+        _warn("Use SHARP or Filter.SHARP instead.")
+        return Filter["SHARP"]
+    if name == "escape":
+        from html import escape
+        _warn()
+        return escape
+    raise AttributeError(name)
+
+class Basket:
+    def __init__(self, items): self.items = items
+    def total(self): return sum(self.items)
+class OldBasket(Basket):
+    def __init__(self, *args, **kwargs):
+        _warn()
+        super().__init__(*args, **kwargs)
 
 class Cart:
     def count(self, kind=None): return 2
@@ -73,6 +112,12 @@ PROGRAM = "import shop\ndef say(x):\n    print(x)\n    return x\nprint({})\n"
         ("shop.Cart().size()", 'shop.Cart().count("all")'),
         ("shop.Cart().doubled()", "minus(shop.Cart().count(), -2)"),
         ("shop.Cart().mass", "shop.Cart().weight"),
+        ("shop.spread((1, 2))", "three(*(1, 2), 0)"),
+        ("shop.tally([1, 2])", "shop.Basket([1, 2]).total()"),
+        ("list(map(shop.plus, [[1]]))", "map(shop.total, "),
+        ("int(shop.SMOOTH)", "shop.Filter.SHARP"),
+        ("shop.escape('<')", "from html import escape"),
+        ("shop.OldBasket([1]).total()", "shop.Basket([1])"),
     ],
 )
 def test_the_fixed_program_does_the_same(project, use, fixed):
@@ -94,6 +139,9 @@ def test_the_fixed_program_does_the_same(project, use, fixed):
         "shop.gross([1], 2)",
         "shop.lost([1])",
         "shop.add('a')",
+        "shop.size('a')",
+        "shop.weigh([1])",
+        "shop.each([1])",
     ],
 )
 def test_no_fix_reorders_repeats_or_writes_what_is_private_or_does_not_fit(project, use):
@@ -116,3 +164,11 @@ def test_the_example_works_after_its_fixes(project):
         [sys.executable, "-B", "-W", "error", "cli.py", "add", "1", "2"], capture_output=True, text=True
     )
     assert (done.stdout, done.stderr) == ("23\n", "")
+
+
+@pytest.mark.parametrize(("text", "floor"), [("Deprecated since 1.5.", "1.5"), ("Old.", "2.0")])
+def test_a_fix_raises_the_floor_to_the_oldest_release_known_to_have_the_new_name(project, text, floor):
+    install(project, SHOP.replace("Old.", text))
+    project.write("requirements.txt", "shop>=1.0\n")
+    assert "shop.minus" in project.fixed("main.py", "import shop\nshop.subtract(2, 1)\n", "--review")
+    assert project.read("requirements.txt") == f"shop>={floor}\n"

@@ -9,14 +9,13 @@ from msgspec.structs import asdict, replace
 from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.matching import origin_of
 from lastcall.deprecations.narrowing import narrowed
-from lastcall.deprecations.notice import Notice, NoticeRule
+from lastcall.deprecations.notice import Notice, NoticeRule, is_standard
 from lastcall.deprecations.notices.known import LibraryUse
-from lastcall.deprecations.replacements.accepting import writes_library_name
 from lastcall.deprecations.sentences import deprecated_since, one_line
 from lastcall.model import Language
 from lastcall.packs.routes import last_name
 from lastcall.packs.rules import ArgumentChange, Pack, Rule
-from lastcall.packs.schema import Change, PackFile
+from lastcall.packs.schema import Change, PackFile, listed
 from lastcall.semantic.library_resolver import OWN_FILE
 from lastcall.syntax.names import Reference
 from lastcall.syntax.source import Source
@@ -98,7 +97,7 @@ def _installed_rule(notice: Notice, pack: Pack, installed: str | None, module: s
 def _needed_version(notice: Notice, installed: str | None, language: Language) -> str | None:
     """The oldest release that is known to have what the change writes. None if the change writes nothing new."""
     change = notice.change
-    if change is None or notice.is_own or not writes_library_name(change):
+    if change is None or notice.is_own or not _writes_library_name(change, language):
         return None
     if notice.needs_target:
         return notice.target
@@ -106,6 +105,14 @@ def _needed_version(notice: Notice, installed: str | None, language: Language) -
     known = (deprecated_since(notice.text), installed, notice.target)
     versions = [each for each in known if each and is_version(each, language)]
     return min(versions, key=partial(sort_key, language=language), default=None)
+
+
+def _writes_library_name(change: Change, language: Language) -> bool:
+    """False if the change only drops an argument, names one, or turns to Python's own library."""
+    if change.template:
+        return "$receiver." in change.template or not all(map(is_standard, listed(change.imports)))
+    is_moved_out = language == "python" and "#" in str(change.rename) and is_standard(str(change.rename))
+    return not (change.drop or change.pass_by or is_moved_out)
 
 
 def _reference(use: LibraryUse, source: Source) -> Reference | None:

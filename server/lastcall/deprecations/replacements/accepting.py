@@ -2,12 +2,11 @@
 
 import ast
 import re
-import sys
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from lastcall.deprecations.notice import Shown, Use
+from lastcall.deprecations.notice import Shown, Use, is_standard
 from lastcall.deprecations.releases.calls import Callee, callees
 from lastcall.deprecations.replacements.sites import Readers, UseSite, is_public
 from lastcall.packs.schema import Change, listed
@@ -18,18 +17,6 @@ from lastcall.semantic.lookup.signatures import parameters_of
 
 # What `$` becomes, so that a template can be parsed.
 _MARK = "__at_"
-
-
-def is_standard(module: str) -> bool:
-    return module.partition("#")[0].partition(".")[0] in sys.stdlib_module_names
-
-
-def writes_library_name(change: Change) -> bool:
-    """False if the change only drops an argument, names one, or turns to Python's own library."""
-    if change.template:
-        return "$receiver." in change.template or not all(map(is_standard, listed(change.imports)))
-    is_moved_out = isinstance(change.rename, str) and "#" in change.rename and is_standard(change.rename)
-    return not (change.drop or change.pass_by or is_moved_out)
 
 
 def agrees_with_advice(site: UseSite, change: Change) -> bool:

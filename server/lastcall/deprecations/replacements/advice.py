@@ -24,7 +24,7 @@ _END = re.compile(
     r"|,? (?:which|and will|since|as of)\b)"
 )
 _LATER_CONDITION = re.compile(r"[^.;(]*\b(?:or|if|unless|when|with|for)\b")
-_EARLIER_CONDITION = re.compile(r"(?:^|[;:,] |\bthen )(?:if|when|unless|otherwise|for)\b[^;]*$", re.I)
+_EARLIER_CONDITION = re.compile(r"(?:^|[;:,] |\bthen )(?:if|when|unless|otherwise|for)\b[^;]*$|\bor $", re.I)
 _NEGATION = re.compile(r"(?:\bnot|\bnever|n't|\bstop the)(?: be)? $", re.I)
 _PLAIN_WORDS = frozenset({"a", "an", "it", "instead", "that", "the", "them", "this", "is", "of", "deprecated"})
 _WORD = re.compile(r"[\w$]+")

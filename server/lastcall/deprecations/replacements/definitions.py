@@ -13,6 +13,8 @@ from lastcall.deprecations.warnings.signatures import unwrapped
 from lastcall.deprecations.warnings.syntax import Definition, dotted
 from lastcall.deprecations.warnings.values import Closure, Globals, InstanceValue, Value, Wrapper
 from lastcall.semantic.lookup.modules import Module
+from lastcall.semantic.lookup.presence import Found, presence
+from lastcall.semantic.lookup.values import Scope
 from lastcall.syntax.deprecation_words import is_about_warnings
 
 
@@ -56,8 +58,22 @@ def offers(module: Module, name: str) -> bool:
     """Whether the name is meant to be taken from the module. A plain module's imports are its own affair."""
     summary = module.summary
     if summary.star_names is not None:
-        return name in summary.star_names or (name in summary.declarations and module.is_own)
-    return name in summary.declarations or module.path.stem == "__init__"
+        is_offered = name in summary.star_names or (name in summary.declarations and module.is_own)
+    else:
+        is_offered = name in summary.declarations or module.path.stem == "__init__" or not summary.declarations
+    link = summary.imports.get(name)
+    is_whole_module = link is not None and not link.name
+    return is_offered and not is_whole_module
+
+
+def is_offered(release: Readers, site: UseSite, route: str) -> bool:
+    """Whether the release has the route's last name and, if that is a Python module's, means it to be used."""
+    found = presence(release.lookup, site.importer, route)
+    if not isinstance(found, Found):
+        return False
+    holder, _, name = route.rpartition(".")
+    modules = [each.module for each in release.lookup.follow(site.importer, holder).values if isinstance(each, Scope)]
+    return not site.is_python or all(offers(each, name) or name in each.summary.declarations for each in modules)
 
 
 def with_parents(*modules: str) -> list[str]:

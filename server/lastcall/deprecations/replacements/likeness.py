@@ -2,7 +2,8 @@
 
 import ast
 
-from lastcall.deprecations.replacements.accepting import exists, is_standard
+from lastcall.deprecations.notice import is_standard
+from lastcall.deprecations.replacements.accepting import exists
 from lastcall.deprecations.replacements.definitions import NamedValue, named_value, only_warns
 from lastcall.deprecations.replacements.sites import UseSite
 from lastcall.deprecations.warnings.callees import parameter_names
@@ -26,7 +27,8 @@ def is_like(site: UseSite, old: NamedValue, rename: str) -> bool:
     forwards = (forwarded_callee(old) or "").rpartition(".")[2] == name
     if "#" in rename and is_standard(rename):
         # Python's own library is not read, so only the old code can show what it has.
-        return forwards or (rename.startswith("builtins#") and _is_unreadable(old))
+        is_called = old.definition and _calls_of(name, old.definition) and _passes_on(old.definition, name)
+        return forwards or (rename.startswith("builtins#") and bool(is_called or _is_unreadable(old)))
     release = next((each for each in site.releases if exists(each, site, route)), None)
     new = named_value(release, site, route) if release else None
     if new is None or isinstance(new.value, Globals) != isinstance(old.value, Globals):
@@ -37,7 +39,9 @@ def is_like(site: UseSite, old: NamedValue, rename: str) -> bool:
         return True
     if isinstance(old.value, Class) or isinstance(new.value, Class):
         return _is_like_class(site, old, new)
-    if old.definition and new.definition and not _returns_the_same(old.definition, new.definition, name):
+    if old.definition and new.definition and not _returns_the_same(old.definition, new.definition):
+        return False
+    if old.definition and not _passes_on(old.definition, name):
         return False
     if old.callee and new.callee:
         is_shown = forwards or site.advice.is_renaming or _does_the_same(old.callee, new.callee, name)
@@ -51,7 +55,9 @@ def is_like(site: UseSite, old: NamedValue, rename: str) -> bool:
 
 
 def forwarded_callee(old: NamedValue) -> str | None:
-    """The dotted name that a function only hands all its arguments to, each in its own place."""
+    """The dotted name that a function or a class only hands all its arguments to, each in its own place."""
+    if isinstance(old.value, Class):
+        return _only_base(old.value, old.callee)
     call = _returned(old.definition) if old.definition and old.callee else None
     if not isinstance(call, ast.Call) or not old.callee or isinstance(old.definition, ast.AsyncFunctionDef):
         return None
@@ -65,6 +71,16 @@ def forwarded_callee(old: NamedValue) -> str | None:
     is_whole = positional == expected[: len(positional)] and (not taken.vararg or positional == expected)
     is_name = ast.unparse(call.func) == dotted(call.func) and dotted(call.func).partition(".")[0] not in names
     return dotted(call.func) if is_whole and is_name and keywords == by_name else None
+
+
+def _only_base(class_: Class, constructor: tuple[Closure, int] | None) -> str | None:
+    """The base of a class that adds nothing to it but a warning."""
+    node = constructor[0].node if constructor else None
+    if list(class_.declarations) != ["__init__"] or len(class_.node.bases) != 1 or not isinstance(node, Definition):
+        return None
+    *before, last = node.body
+    calls_base = ast.unparse(last) == "super().__init__(*args, **kwargs)"
+    return dotted(class_.node.bases[0]) if calls_base and before and all(map(only_warns, before)) else None
 
 
 def _returned(definition: Definition) -> ast.expr | None:
@@ -99,20 +115,18 @@ def _is_like_class(site: UseSite, old: NamedValue, new: NamedValue) -> bool:
     return _takes_same_call(site, before, after, forwards=derives) if before and after else derives
 
 
-def _returns_the_same(old: Definition, new: Definition, name: str) -> bool:
-    """False if the two declare different results, or the old one changes what it gives to the new or gets from it."""
-    if type(old) is not type(new):
-        return False
-    declared = [ast.unparse(each.returns).strip("'\"") for each in (old, new) if each.returns]
-    if len(set(declared)) > 1 and not any("Self" in each for each in declared):
-        return False
+def _returns_the_same(old: Definition, new: Definition) -> bool:
+    declared = {ast.unparse(each.returns).strip("'\"") for each in (old, new) if each.returns}
+    return type(old) is type(new) and (len(declared) < 2 or any("Self" in each for each in declared))
+
+
+def _passes_on(old: Definition, name: str) -> bool:
+    """False if the old function calls the new one, but changes what it gives to it or gets from it."""
     results = [each.value for each in ast.walk(old) if isinstance(each, ast.Return | ast.Expr)]
     results += [each.value for each in results if isinstance(each, ast.Await | ast.YieldFrom)]
     for call in _calls_of(name, old):
         values = [*call.args, *(each.value for each in call.keywords)]
-        if call not in results or not all(ast.unparse(each).lstrip("*").isidentifier() for each in values):
-            return False
-        if any(isinstance(each, ast.Constant) for each in values):
+        if call not in results or not all(isinstance(each, ast.Name | ast.Starred) for each in values):
             return False
     return True
 

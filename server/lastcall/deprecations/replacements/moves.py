@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from heapq import heappop, heappush
 from os.path import commonprefix
 
-from lastcall.deprecations.replacements.definitions import offers, with_parents
+from lastcall.deprecations.replacements.definitions import is_offered, with_parents
 from lastcall.deprecations.replacements.sites import Readers, UseSite, is_public
 from lastcall.deprecations.warnings.bindings import DeclaredName
 from lastcall.packs.schema import Change
@@ -19,6 +19,7 @@ MAX_SEARCHED = 200
 # The share of their words or members that two definitions of one name must have in common to be the same.
 _ENOUGH_IN_COMMON = 0.6
 _MAX_ALIASES = 8
+_EXCEPTION = re.compile(rb"\w+(?:Error|Warning|Exception)")
 # A module with such a part is a copy of an older release that the library keeps.
 _OLDER_COPY = re.compile(r"v\d+")
 # A module with such a part is internal, although no underscore says so.
@@ -34,7 +35,7 @@ def proposals(site: UseSite) -> Iterator[Change]:
     elif old.declarations:
         names = _names_of(site, old)
         for name in names:
-            if _is_same(site, old, f"{site.holder}.{name}"):
+            if name != site.name and _is_same(site, old, f"{site.holder}.{name}"):
                 yield Change(rename=name)
         holder = site.current.lookup.follow(site.importer, site.holder).values
         if holder and isinstance(holder[0], Scope) and not holder[0].prefix and not holder[0].module.is_own:
@@ -83,25 +84,16 @@ def _names_of(site: UseSite, symbol: Symbol) -> list[str]:
 def _is_same(site: UseSite, old: Symbol, route: str) -> bool:
     """Whether the route leads to the same definition in the current release."""
     new = _symbol(site.current, site, route)
-    if new is None or not new.declarations or not _is_offered(site, new):
+    if new is None or not new.declarations or not is_offered(site.current, site, route):
         return False
     before, after = (_aliased(site, each)[-1].declarations[0].declaration for each in (old, new))
     return before is after
 
 
-def _is_offered(site: UseSite, symbol: Symbol) -> bool:
-    first = symbol.hops[0] if symbol.hops and site.is_python else None
-    return first is None or offers(first.scope.module, first.name) or offers(_running(first.scope.module), first.name)
-
-
-def _running(module: Module) -> Module:
-    return module.source or module
-
-
 def _other_homes(site: UseSite, old: Symbol, name: str, names: list[str]) -> Iterator[str]:
     """Each `module#name` that is the same thing: first on the way to its definition, then wherever it has moved."""
-    modules = [scope.module for each in _aliased(site, old) for scope in (*(hop.scope for hop in each.hops),)]
-    modules.append(_aliased(site, old)[-1].declarations[0].scope.module)
+    chain = _aliased(site, old)
+    modules = [*(hop.scope.module for each in chain for hop in each.hops), chain[-1].declarations[0].scope.module]
     if site.is_python:
         homes = with_parents(site.specifier, *(each.name for each in modules))
     else:
@@ -114,7 +106,7 @@ def _other_homes(site: UseSite, old: Symbol, name: str, names: list[str]) -> Ite
     for module in _nearby_modules(site, site.target, old) if before else ():
         summary = module.summary
         is_there = any(name in each for each in (summary.declarations, summary.imports, summary.star_names or ()))
-        if is_there and (offers(module, name) or offers(_running(module), name)):
+        if is_there and is_offered(site.target, site, f"{module.name}#.{name}"):
             # What had this name there already, or in a package above, is another thing.
             namesakes = [_definition(site.current, site, each, name) for each in with_parents(module.name)]
             after = _definition(site.target, site, module.name, name)
@@ -141,14 +133,16 @@ def _involves_class(site: UseSite, symbol: Symbol) -> bool:
 
 def _module_homes(site: UseSite, old: Scope) -> Iterator[str]:
     """The modules that have all that this one offers, each under its old name."""
-    module, offered = _running(old.module), site.current.lookup.types.names.offered(old)
+    module, offered = old.module.source or old.module, site.current.lookup.types.names.offered(old)
     names = sorted(name for name in offered if is_public(name) and (not site.is_python or _declares(module, name)))
     homes: list[str] | None = None
     for name in names:
         symbol = _symbol(site.current, site, f"{site.specifier}#.{name}")
         found = _other_homes(site, symbol, name, [name]) if symbol and symbol.declarations else iter(())
         here = [each.partition("#")[0] for each in found]
-        homes = [each for each in homes or here if each in here and _has(site, each, name)]
+        homes = [
+            each for each in homes or here if each in here and is_offered(site.releases[-1], site, f"{each}#.{name}")
+        ]
         if not homes:
             return
     yield from dict.fromkeys(homes or ())
@@ -159,10 +153,6 @@ def _declares(module: Module, name: str) -> bool:
     if module.summary.star_names is not None:
         return name in module.summary.star_names
     return any(each.kind in ("function", "class") for each in module.summary.declarations.get(name, ()))
-
-
-def _has(site: UseSite, module: str, name: str) -> bool:
-    return _symbol(site.releases[-1], site, f"{module}#.{name}") is not None
 
 
 def _nearby_modules(site: UseSite, release: Readers, symbol: Symbol) -> Iterator[Module]:
@@ -195,5 +185,8 @@ def _is_same_definition(old: Declaration, new: Declaration) -> bool:
     before, after = (
         {*re.findall(rb"\w+", code_in(each.code).source), *map(str.encode, each.members)} for each in (old, new)
     )
+    # An exception is all in its name.
+    if old.kind == "class" and not (old.members or new.members) and any(map(_EXCEPTION.fullmatch, before & after)):
+        return True
     share = 1 if old.kind == "variable" else _ENOUGH_IN_COMMON
     return bool(before) and len(before & after) >= share * len(before | after)

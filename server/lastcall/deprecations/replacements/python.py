@@ -4,8 +4,8 @@ import ast
 import builtins
 from collections.abc import Iterator
 
-from lastcall.deprecations.replacements.accepting import exists, is_standard
-from lastcall.deprecations.replacements.definitions import NamedValue, named_value, offers, with_parents
+from lastcall.deprecations.notice import is_standard
+from lastcall.deprecations.replacements.definitions import NamedValue, is_offered, named_value, with_parents
 from lastcall.deprecations.replacements.likeness import forwarded_callee, is_like, is_same_value
 from lastcall.deprecations.replacements.sites import UseSite
 from lastcall.deprecations.warnings.callees import parameter_names
@@ -15,6 +15,8 @@ from lastcall.packs.schema import Change
 
 # All that an advised expression may be made of.
 _PLAIN = (ast.Call, ast.keyword, ast.Attribute, ast.Name, ast.Constant, ast.UnaryOp, ast.USub, ast.Tuple, ast.Load)
+# In advice, these stand for any argument. Another word, such as `dtype`, may stand for only some.
+_ANY_OBJECT = ("obj", "x", "value")
 
 
 def proposals(site: UseSite) -> Iterator[Change]:
@@ -60,7 +62,7 @@ def _meanings(site: UseSite, old: NamedValue, written: str) -> Iterator[str]:
         return
     for start, first in enumerate(parts):
         is_in_holder = not start or f".{holder.name}".endswith(f".{'.'.join(parts[:start])}")
-        if is_in_holder and _is_offered(site, first, f"{site.holder}.{first}"):
+        if is_in_holder and _is_offered(site, f"{site.holder}.{first}"):
             yield ".".join(parts[start:])
     yield from _symbols(site, old, parts)
 
@@ -82,20 +84,14 @@ def _symbols(site: UseSite, old: NamedValue, parts: list[str]) -> Iterator[str]:
         for whole in (spelling, [*spelling, site.name]):
             for count in reversed(range(1, len(whole))):
                 module, name = ".".join(whole[:count]), whole[count]
-                if _is_offered(site, name, f"{module}#.{name}"):
+                if _is_offered(site, f"{module}#.{name}"):
                     yield f"{module}#{'.'.join(whole[count:])}"
     if len(parts) == 1 and hasattr(builtins, first):
         yield f"builtins#{first}"
 
 
-def _is_offered(site: UseSite, name: str, route: str) -> bool:
-    """Whether some release has the name there, and not merely as an import for the module's own use."""
-    for release in site.releases:
-        refs = release.python.values.of_route(site.importer, route)
-        home = refs[0].holder if refs and exists(release, site, route) else None
-        if isinstance(home, Globals) and (offers(home.module, name) or name in home.declarations):
-            return True
-    return False
+def _is_offered(site: UseSite, route: str) -> bool:
+    return any(is_offered(release, site, route) for release in site.releases)
 
 
 def _is_receiver(old: NamedValue, word: str) -> bool:
@@ -109,48 +105,63 @@ def _is_receiver(old: NamedValue, word: str) -> bool:
 
 def _spelled_out(site: UseSite, old: NamedValue, code: str) -> Change | None:
     """A template for advice such as `shop.Cart(items).total()`, where `items` is a parameter of the old function."""
-    try:
-        tree = ast.parse(code, mode="eval").body
-    except (SyntaxError, ValueError, RecursionError):
-        return None
-    is_call = site.use.action == "call"
-    if "$" in code or site.use.has_unpacked or not all(isinstance(each, _PLAIN) for each in ast.walk(tree)):
-        return None
-    if site.use.action not in ("call", "read") or is_call != bool(old.callee):
+    use = site.use
+    if "$" in code or use.has_unpacked or use.action != ("call" if old.callee else "read"):
         return None
     names = parameter_names(*old.callee) if old.callee else []
-    unused = {name: f"${index}" for index, name in enumerate(names[: len(site.use.arguments)])}
-    unused |= {name: f"${name}" for name, _ in site.use.keywords}
-    if len(unused) != len(site.use.arguments) + len(site.use.keywords):
+    given = {name: f"${index}" for index, name in enumerate(names[: len(use.arguments)])}
+    given |= {name: f"${name}" for name, _ in use.keywords}
+    if len(given) != len(use.arguments) + len(use.keywords):
         return None
-    imports: list[str] = []
-
-    class Filler(ast.NodeTransformer):
-        is_complete = True
-
-        def visit_Name(self, node: ast.Name | ast.Attribute) -> ast.expr:
-            first, _, rest = (written := dotted(node)).partition(".")
-            is_member = not isinstance(old.ref.holder, Globals)
-            if first in unused:
-                return ast.Name(".".join(filter(None, [unused.pop(first), rest])))
-            if is_member and rest and _is_receiver(old, first):
-                return ast.Name(f"$receiver.{rest}")
-            if is_member and exists(site.current, site, f"{site.holder}.{written}"):
-                return ast.Name(f"$receiver.{written}")
-            symbols = [] if first in names else _symbols(site, old, written.split("."))
-            # Nothing shows that Python's own library has what the sentence says.
-            symbol = next((each for each in symbols if each.startswith("builtins#") or not is_standard(each)), None)
-            module, _, path = (symbol or "").partition("#")
-            self.is_complete = self.is_complete and symbol is not None
-            if module != "builtins":
-                imports.append(f"{module}#{path.partition('.')[0]}")
-            return ast.Name(path)
-
-        def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-            is_chain = all(isinstance(each, ast.Attribute | ast.Name | ast.Load) for each in ast.walk(node))
-            return self.visit_Name(node) if is_chain else self.generic_visit(node)
-
-    filler = Filler()
-    template = ast.unparse(filler.visit(tree))
+    filler = _Filler(site, old, given)
+    try:
+        template = ast.unparse(filler.visit(ast.parse(code, mode="eval").body))
+    except (SyntaxError, ValueError, RecursionError):
+        return None
     drops_receiver = not isinstance(old.ref.holder, Globals) and "$receiver" not in template
-    return None if unused or drops_receiver or not filler.is_complete else Change(template=template, imports=imports)
+    return None if filler.unused or drops_receiver else Change(template=template, imports=filler.imports)
+
+
+class _Filler(ast.NodeTransformer):
+    """Turns an advised expression into a template. It raises `ValueError` at a part whose meaning is not clear."""
+
+    def __init__(self, site: UseSite, old: NamedValue, given: dict[str, str]) -> None:
+        self._site, self._old = site, old
+        # The placeholder of each argument that the template has not taken yet, by its parameter's name.
+        self.unused = given
+        self.imports: list[str] = []
+        self._callees: list[ast.expr] = []
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        if not isinstance(node, _PLAIN):
+            raise ValueError
+        if isinstance(node, ast.Call):
+            self._callees.append(node.func)
+        if isinstance(node, ast.Name | ast.Attribute) and ast.unparse(node) == dotted(node):
+            return ast.Name(self._written(dotted(node), is_called=node in self._callees))
+        return self.generic_visit(node)
+
+    def _written(self, name: str, *, is_called: bool) -> str:
+        site, old = self._site, self._old
+        first, dot, rest = name.partition(".")
+        if first in _ANY_OBJECT and list(self.unused.values()) == ["$0"]:
+            first = next(iter(self.unused))
+        if first in self.unused:
+            return self.unused.pop(first) + dot + rest
+        if not isinstance(old.ref.holder, Globals):
+            if rest and _is_receiver(old, first):
+                return f"$receiver.{rest}"
+            if is_called and _is_offered(site, f"{site.holder}.{name}"):
+                return f"$receiver.{name}"
+        # A small word that is not called stands for some value of the user's, as `dtype` does.
+        if not (rest or is_called) and name.islower():
+            raise ValueError
+        for symbol in _symbols(site, old, name.split(".")):
+            module, _, path = symbol.partition("#")
+            if module == "builtins":
+                return path
+            # Nothing shows that Python's own library has what the sentence says.
+            if not is_standard(module):
+                self.imports.append(f"{module}#{path.partition('.')[0]}")
+                return path
+        raise ValueError

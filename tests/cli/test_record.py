@@ -161,6 +161,11 @@ def test_a_setting_is_reported_where_it_is_set(recorder):
     assert recorder.places() == [("conf.py", 2, "shop/OLD_MODE")]
 
 
+def test_a_warning_with_no_line_of_the_project_is_printed(recorder):
+    outcome = recorder.record(sys.executable, "-W", "ignore", "-c", "import shop; shop.price(1.5)")
+    assert "On no line of the project: Floats will be removed" in outcome.err
+
+
 def test_a_record_follows_its_statement_and_lapses_with_it_or_the_version(recorder):
     recorder.script("import app\napp.due('1.5')\n")
     recorder.project.write("app.py", f"\ufeff# 注{APP}".replace("\n", "\r\n").replace("    ", "\t").encode())

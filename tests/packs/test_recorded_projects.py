@@ -1,5 +1,6 @@
 """On real projects, `record` and `check` together announce the warnings that Python gives with every filter off."""
 
+import re
 import shutil
 from collections import Counter
 
@@ -24,19 +25,27 @@ def test_the_warnings_of_a_suite_are_announced_once(
     warned = install.probe("suite.py", [str(project.root), arguments])["warned"]
     without_record = project.findings(*options)
 
+    # The compiler warns only of what it has not compiled before.
+    for cached in [*project.root.rglob("*.pyc")]:
+        cached.unlink()
     monkeypatch.setenv("PYTHONPATH", ":".join(map(str, [".", "src", install.site, "tests"])))
     flags = ["-q", "--tb=no", "-o", "addopts=", "--continue-on-collection-errors"]
     outcome = project.run("record", "--", install.python, "-m", "pytest", *flags, *arguments)
     assert "Recorded" in outcome.err
     findings = project.findings(*options)
 
-    missed = {place: text for place, text in warned.items() if not is_announced(project.root, place, findings)}
+    def is_told(place, shown, printed=""):
+        """The probe lists a warning by its text if no line of the project is on its stack."""
+        if place != warned[place]:
+            return is_announced(project.root, place, shown)
+        return place[:100] in printed or any(re.search(rf"\b{re.escape(found['symbol'])}\b", place) for found in shown)
+
+    missed = {place: text for place, text in warned.items() if not is_told(place, findings, outcome.err)}
     recorded = [found for found in findings if found not in without_record]
     record_property("warned", len(warned))
-    record_property("by check alone", sum(is_announced(project.root, place, without_record) for place in warned))
-    record_property("missed", missed)
-    record_property("recorded", [(found["path"], found["line"], found["message"]) for found in recorded])
+    record_property("by check alone", sum(is_told(place, without_record) for place in warned))
+    record_property("by the findings", sum(is_told(place, findings) for place in warned))
+    record_property("summary", outcome.err)
     places = Counter((found["path"], found["line"], found["column"]) for found in findings)
     assert all(places[found["path"], found["line"], found["column"]] == 1 for found in recorded)
-    # A warning with no line of the project on its stack is listed by its text.
-    assert len([place for place in missed if place != missed[place]]) <= len(warned) // 50
+    assert missed == {}

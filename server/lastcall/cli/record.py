@@ -11,6 +11,8 @@ from lastcall.cli.main import FAILED
 from lastcall.model import LastcallError
 from lastcall.workspace.recording.command import run_watched
 
+_SHOWN_UNPLACED = 10
+
 
 def run(args: Namespace) -> int:
     command: list[str] = args.command[1:] if args.command[:1] == ["--"] else args.command
@@ -29,6 +31,7 @@ def run(args: Namespace) -> int:
 
 def _recorded(events: Path, command: list[str], status: int) -> list[str]:
     """Updates the record, and returns what to tell the user."""
+    from lastcall.deprecations.sentences import one_line
     from lastcall.report.words import counted, listing
     from lastcall.workspace.recording.update import update_record
 
@@ -46,6 +49,9 @@ def _recorded(events: Path, command: list[str], status: int) -> list[str]:
         lines.append(f"The run had {versions}, and the project has not: those show only with `--environment`.")
     if update.libraries:
         lines.append(f"Left out: what only an upgrade of {listing(update.libraries)} can end.")
+    lines += [f"On no line of the project: {one_line(message)}" for message in update.unplaced[:_SHOWN_UNPLACED]]
+    if len(update.unplaced) > _SHOWN_UNPLACED:
+        lines.append(f"{len(update.unplaced) - _SHOWN_UNPLACED} more are on no line of the project.")
     return lines
 
 

@@ -84,6 +84,8 @@ class Attribution:
         self._owner = cache(self._owner_of)
         # Those that cause warnings which no change to the project's code would end.
         self.libraries_at_fault: set[str] = set()
+        # The messages for which no line of the project was found.
+        self.unplaced: set[str] = set()
 
     def warning(self, event: WarningEvent) -> RecordedWarning | None:
         """None if the project's code is not the cause."""
@@ -102,6 +104,7 @@ class Attribution:
         if cause != event.blamed and not (place and place.word in words_of(event.message)):
             place = self._setting(event) or place
         if place is None:
+            self.unplaced.add(event.message)
             return None
         source = place.source
         package = RUNTIMES[event.language]

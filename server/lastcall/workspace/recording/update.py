@@ -23,6 +23,8 @@ class RecordUpdate(NamedTuple):
     other_versions: set[str]
     # The libraries that cause warnings themselves.
     libraries: list[str]
+    # The messages that belong to no line of the project.
+    unplaced: list[str]
 
 
 def update_record(folder: Path, events: Path, arguments: Sequence[str], is_complete: bool) -> RecordUpdate:
@@ -46,7 +48,8 @@ def update_record(folder: Path, events: Path, arguments: Sequence[str], is_compl
         raise LastcallError(f"{path} cannot be written: {error.strerror}.") from None
     lapsed = (each for each in seen.values() if not is_same_version(environment, root / each.path, each))
     other_versions = {f"{each.package} {each.version}" for each in lapsed}
-    return RecordUpdate(path, list(seen.values()), other_versions, sorted(attribution.libraries_at_fault))
+    unplaced = sorted(attribution.unplaced - {each.message for each in seen.values()})
+    return RecordUpdate(path, list(seen.values()), other_versions, sorted(attribution.libraries_at_fault), unplaced)
 
 
 def _identity(warning: RecordedWarning) -> object:

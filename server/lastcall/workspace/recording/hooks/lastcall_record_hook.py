@@ -102,7 +102,7 @@ class _WarningsModule(type(warnings)):  # type: ignore[misc]
 
     @filters.setter
     def filters(self, filters: Any) -> None:
-        vars(self)["filters"] = filters
+        vars(warnings)["filters"] = filters
 
     def __reduce__(self) -> Any:
         return __import__, ("warnings",)
@@ -118,9 +118,13 @@ def _note(
         if not is_deprecation or len(_seen) >= _MAX_EVENTS:
             return
         frames, blamed = _stack(start, level, skipped, compiled_for)
+        if blamed is None and compiled_for is not None:
+            # The compiler warns of a file that is on no stack, and names it by its path.
+            if not _is_own(compiled_for):
+                return
+            frames, text = [], f"{compiled_for[len(_working_folder) + 1 :]}.py: {text}"
         key = (text, *((frame.f_code.co_filename, frame.f_lineno, frame.f_lasti) for frame in frames))
-        # The compiler warns of a file that is on no stack.
-        if key in _seen or (blamed is None and compiled_for is not None):
+        if key in _seen:
             return
         _seen.add(key)
         import json
@@ -153,9 +157,13 @@ def _stack(start: FrameType, level: int, skipped: Any, module: str | None) -> tu
             if blamed is None and level <= 0 and module in (None, frame.f_globals.get("__name__")):
                 blamed = len(frames)
             frames.append(frame)
-            own += name.startswith(_working_folder) and "-packages" not in name
+            own += _is_own(name)
         frame = frame.f_back
     return frames, blamed
+
+
+def _is_own(path: str) -> bool:
+    return path.startswith(_working_folder) and "-packages" not in path
 
 
 def _described(frame: FrameType) -> dict[str, object]:

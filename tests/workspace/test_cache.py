@@ -160,3 +160,13 @@ def test_a_library_that_cannot_be_read_is_never_taken_for_clean(project, folder,
     for _ in range(2):
         report = json.loads(project.run("check", "--format", "json", "other.py").out)
         assert [each["kind"] for each in report["unchecked"]] == ["library"]
+
+
+def test_a_function_that_nests_too_deeply_costs_only_its_own_uses(project):
+    total = " + ".join(["x"] * 1200)
+    deep = f"def add(x):\n    y = {total}\n    warnings.warn('add is deprecated.', DeprecationWarning)\n"
+    shop.install(shop.write(project), shop.WARNING + deep)
+    project.write("other.py", "import shop\nshop.add(1)\nshop.Cart().count()\n")
+    report = json.loads(project.run("check", "--format", "json", "other.py").out)
+    assert [each["rule"] for each in report["findings"]] == [shop.RULE]
+    assert "`add`" in report["unchecked"][0]["message"]

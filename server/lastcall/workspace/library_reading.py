@@ -47,13 +47,12 @@ class LibraryReading:
             record = recorded_in(self._files, source.path)
             recorded = [each for each in record.warnings if is_same_version(self._environment, source.path, each)]
             try:
-                uses = deprecated_uses(source, self._view(source).reader, indexes, to_libraries, recorded)
-                known = KnownUses(source.text, uses, tuple(record.unchecked))
+                known = deprecated_uses(source, self._view(source).reader, indexes, to_libraries, recorded)
             except (LastcallError, RecursionError) as error:
                 cause = error if isinstance(error, LastcallError) else "Their code nests too deeply."
                 message = f"The libraries that {source.path.name} uses could not be read. {cause}"
                 known = KnownUses(source.text, [], (Unchecked("library", str(source.path), message),))
-            return known, self._reached_from(source.path)
+            return known._replace(unchecked=(*known.unchecked, *record.unchecked)), self._reached_from(source.path)
 
     def _reached_from(self, path: Path) -> set[Path]:
         found, pending = {path}, [path]

@@ -5,13 +5,14 @@ from functools import partial
 
 from lastcall.deprecations.matching import aliases_of, origin_of
 from lastcall.deprecations.notice import Notice
-from lastcall.deprecations.notices.known import LibraryUse
+from lastcall.deprecations.notices.known import KnownUses, LibraryUse
 from lastcall.deprecations.notices.pack_rules import InstalledRules
 from lastcall.deprecations.notices.uses import FileUses, ResolvedUse
 from lastcall.deprecations.reader import Reader
 from lastcall.deprecations.recorded.anchors import RecordedWarning
 from lastcall.deprecations.recorded.uses import recorded_uses
 from lastcall.deprecations.releases.guards import is_guarded
+from lastcall.model import Unchecked
 from lastcall.packs.ruleset import PackIndex
 from lastcall.semantic.spread import Spread
 from lastcall.syntax.deprecation_words import says_deprecated
@@ -19,7 +20,8 @@ from lastcall.syntax.names import Reference
 from lastcall.syntax.source import Source
 from lastcall.syntax.terms import Exported, Held
 
-Provider = Callable[[FileUses, Reader], Iterable[LibraryUse]]
+Provided = LibraryUse | Unchecked
+Provider = Callable[[FileUses, Reader], Iterable[Provided]]
 
 
 def deprecated_uses(
@@ -28,7 +30,7 @@ def deprecated_uses(
     indexes: Sequence[PackIndex],
     to_libraries: Set[str],
     recorded: Sequence[RecordedWarning],
-) -> list[LibraryUse]:
+) -> KnownUses:
     """`to_libraries` are the imports that may lead to one.
 
     Where two providers give one rule at one place, the analysis keeps the first.
@@ -40,7 +42,9 @@ def deprecated_uses(
         partial(recorded_uses, recorded),
     ]
     uses = FileUses(source)
-    return [found for provider in providers for found in provider(uses, reader)]
+    provided = [each for provider in providers for each in provider(uses, reader)]
+    unchecked = tuple(each for each in provided if isinstance(each, Unchecked))
+    return KnownUses(source.text, [each for each in provided if isinstance(each, LibraryUse)], unchecked)
 
 
 def _named_by_packs(indexes: Sequence[PackIndex], uses: FileUses, reader: Reader) -> Iterator[LibraryUse]:
@@ -58,7 +62,7 @@ def _named_by_packs(indexes: Sequence[PackIndex], uses: FileUses, reader: Reader
                         yield uses.found(reference, symbol, rule)
 
 
-def _broken(to_libraries: Set[str], uses: FileUses, reader: Reader) -> Iterator[LibraryUse]:
+def _broken(to_libraries: Set[str], uses: FileUses, reader: Reader) -> Iterator[Provided]:
     """Uses that fail in the installed release or in the target, or that only the target warns of."""
     source = uses.source
     if not to_libraries:
@@ -66,7 +70,11 @@ def _broken(to_libraries: Set[str], uses: FileUses, reader: Reader) -> Iterator[
     gone_names = set()
     modules = [each for each in uses.imports if each.reference.name in to_libraries]
     for reference, alternatives in [*_reached(uses, to_libraries), *modules]:
-        verdicts = [reader.breaks(source.path, use) for use in alternatives]
+        try:
+            verdicts = [reader.breaks(source.path, use) for use in alternatives]
+        except RecursionError:
+            yield _too_deep(source, reference)
+            continue
         if not verdicts or not all(verdicts):
             continue
         for notice in verdicts[0]:
@@ -90,7 +98,7 @@ def _reached(uses: FileUses, specifiers: Set[str]) -> Iterator[ResolvedUse]:
             yield from uses.at(reference)
 
 
-def _announced(uses: FileUses, reader: Reader) -> Iterator[LibraryUse]:
+def _announced(uses: FileUses, reader: Reader) -> Iterator[Provided]:
     """Uses that the installed release, or the project's own code, warns of or has tagged."""
     source = uses.source
     # An empty specifier is the file itself.
@@ -120,14 +128,22 @@ def _announced(uses: FileUses, reader: Reader) -> Iterator[LibraryUse]:
             pending += (alias for alias in aliases_of(source, reference) if source.call(alias.expression))
 
 
-def _notices(uses: FileUses, reader: Reader, resolved: ResolvedUse) -> list[LibraryUse]:
+def _notices(uses: FileUses, reader: Reader, resolved: ResolvedUse) -> list[Provided]:
     """Those of the first alternative that has any."""
     source, reference = uses.source, resolved.reference
     for use in resolved.alternatives:
-        notices = () if use.action == "override" else reader.notices(source.path, use)
+        try:
+            notices = () if use.action == "override" else reader.notices(source.path, use)
+        except RecursionError:
+            return [_too_deep(source, reference)]
         if notices and not source.expects_deprecation(reference.node) and not _publishes(source, reference, notices[0]):
             return [uses.noticed(reference, use, notice) for notice in notices]
     return []
+
+
+def _too_deep(source: Source, reference: Reference) -> Unchecked:
+    message = f"`{reference.name}` in {source.path.name} was not checked: its library's code nests too deeply."
+    return Unchecked("library", str(source.path), message)
 
 
 def _publishes(source: Source, reference: Reference, notice: Notice) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lastcall.semantic.lookup.modules import Module, is_python_file
 from lastcall.semantic.lookup.routes import Lookup, member_name, split_route
-from lastcall.semantic.lookup.types import Types
+from lastcall.semantic.lookup.types import MAX_ANCESTORS, Types
 from lastcall.semantic.lookup.values import Narrowed, Object, Opaque, Routine, Scope, Symbol, Value, Values
 from lastcall.syntax.python.summary_code import module_code_in
 from lastcall.syntax.summary import (
@@ -193,6 +193,8 @@ class _GapSearch:
             yield from self._of(value)
 
     def _of(self, value: Value) -> Iterable[str]:
+        if isinstance(value, Object) and len(self._seen) > MAX_ANCESTORS:
+            return (UNFOLLOWED,)
         if isinstance(value, Narrowed):
             return self._of(value.whole) if (self._name in value.keys) == value.keeps else ()
         if isinstance(value, Scope):

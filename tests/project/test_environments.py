@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 import pytest
 
 from lastcall.project.environment import ENVIRONMENT_VARIABLES, Environment, locations
-from lastcall.project.environment.inventory import direct_dependencies, may_pin_versions, pinned_versions_in
+from lastcall.project.environment.inventory import direct_dependencies, may_pin_versions
 from lastcall.project.files import Files
 
 SITE = ".venv/lib/python3.12/site-packages"
@@ -78,7 +78,6 @@ def test_imports_that_lead_to_nothing_installed(project):
     project.write("main.py", f"{code}try:\n  import ujson\nexcept ImportError:\n  pass\n")
     project.write("own.py", "import os\n")
     assert [kind for kind, _ in unchecked(project)] == ["environment"]
-    assert unchecked(project, "own.py") == []
     venv(project, ".venv")
     project.write(f"{SITE}/here.py", "")
     assert unchecked(project) == [("dependency", "shop-kit"), ("dependency", "yaml")]
@@ -100,6 +99,7 @@ def test_code_beside_a_virtual_environment_is_checked(project):
 
 @pytest.mark.skipif(os.name == "nt", reason="A link needs a privilege there")
 def test_a_link_to_code_elsewhere_is_named(project):
+    venv(project, ".venv")
     for name in ("shared/aid.py", "data/a.csv", "app/inner/main.py"):
         project.write(name, "")
     for name, target in (("shared", "../shared"), ("data", "../data"), ("again", "inner")):
@@ -132,25 +132,30 @@ def test_where_npm_packages_come_from(project):
 
 
 @pytest.mark.parametrize("lock", sorted(LOCKS.glob("*/*")), ids=lambda path: path.parent.name)
-def test_the_versions_of_a_revision_and_their_origin(project, lock):
+def test_the_version_and_origin_in_each_tools_lock_file(project, lock):
     is_python = lock.parent.name.startswith(("pip", "poetry", "uv"))
     language, name, version = (
         ("python", "typing-extensions", "4.9.0") if is_python else ("typescript", "react", "18.2.0")
     )
     assert may_pin_versions(PurePosixPath(lock.name))
-    assert (
-        pinned_versions_in({PurePosixPath(lock.name): lock.read_bytes()}, PurePosixPath("src"), language)[name]
-        == version
-    )
     project.write(lock.name, lock.read_bytes())
     project.write("package.json", '{"dependencies": {"react": "*"}}')
     project.write("requirements.in", "typing_extensions\n")
-    assert origins(project, language) == {name: "index"}
+    [found] = direct_dependencies(Environment(Files()), project.root, language)
+    assert (found.name, found.version, found.origin) == (name, version, "index")
 
 
-def test_a_long_key_in_yarns_lock_file():
+def test_a_long_key_in_yarns_lock_file(project):
     key = ", ".join(f"kit@npm:^1.{minor}.0" for minor in range(80))
     text = f'__metadata:\n  version: 8\n\n? "{key}"\n:\n  version: 1.80.0\n'
-    assert pinned_versions_in({PurePosixPath("yarn.lock"): text.encode()}, PurePosixPath(), "typescript") == {
-        "kit": "1.80.0"
-    }
+    project.write("yarn.lock", text)
+    assert Environment(Files()).dependencies.locked(project.root, "kit", "typescript") == ["1.80.0"]
+
+
+@pytest.mark.parametrize(("members", "inherited"), [([], []), (["inner"], ["2.0"])])
+def test_a_package_inside_another_has_its_versions_only_as_a_member(project, members, inherited):
+    project.write(
+        "pyproject.toml", f'[project]\ndependencies = ["shop==2.0"]\n[tool.uv.workspace]\nmembers = {members}'
+    )
+    inner = project.write("inner/pyproject.toml", '[project]\nname = "inner"').parent
+    assert Environment(Files()).dependencies.locked(inner, "shop", "python") == inherited

@@ -9,9 +9,15 @@ from typing import NamedTuple
 from lastcall.model import Language, LastcallError, Problem
 from lastcall.project.environment.catalogs import from_catalog
 from lastcall.project.environment.locks import Locked, entries_for, lock_names, read_lock
+from lastcall.project.environment.python_modules import workspace_members
 from lastcall.project.environment.reading import text_of
 from lastcall.project.environment.requirement_lines import ANY_PACKAGE
-from lastcall.project.environment.requirements import PACKAGE_MANIFESTS, npm_requirements, python_requirements
+from lastcall.project.environment.requirements import (
+    PACKAGE_MANIFESTS,
+    is_python_package,
+    npm_requirements,
+    python_requirements,
+)
 from lastcall.project.environment.runtimes import VERSION_FILES, chosen_versions, is_runtime
 from lastcall.project.environment.site_packages import normalised
 from lastcall.project.facts import Requirement
@@ -30,6 +36,7 @@ class Dependencies:
     def __init__(self, files: Files) -> None:
         self._files = files
         self._by_name = cache(self._read_manifests)
+        self._scope = cache(self._folders_that_count)
         self._lock = cache(self._read_lock)
         self._mentions = cache(self._has_word)
         # The lock files and requirements files that were needed and could not be read.
@@ -45,12 +52,12 @@ class Dependencies:
 
     def declared(self, folder: Path, language: Language) -> list[str]:
         """The packages that the manifests in or above a folder depend on."""
-        return sorted({name for above in self._files.folders(folder) for name in self.declared_in(above, language)})
+        return sorted({name for above in self._scope(folder, language) for name in self.declared_in(above, language)})
 
     def requirements(self, folder: Path, name: str, language: Language) -> list[Requirement]:
         """Those of the nearest package that declares `name`, else of the nearest folder that lists it."""
         lists = []
-        for above in self._files.folders(folder):
+        for above in self._scope(folder, language):
             if found := self._by_name(above, language).get(package_key(name, language)):
                 if any(each.document.path.name in PACKAGE_MANIFESTS for each in found):
                     return found
@@ -62,7 +69,7 @@ class Dependencies:
 
     def unread(self, folder: Path, language: Language) -> list[Requirement]:
         """What cannot be read in or above a folder, and may bound any package."""
-        folders = self._files.folders(folder)
+        folders = self._scope(folder, language)
         return [each for above in folders for each in self._by_name(above, language).get(ANY_PACKAGE, [])]
 
     def pins(self, folder: Path, name: str, language: Language) -> Pins | None:
@@ -84,9 +91,6 @@ class Dependencies:
             member = PurePosixPath(folder.relative_to(lock.parent).as_posix())
             yield entries_for(self._lock(lock).get(package_key(name, language), []), member, ranges), lock.name
 
-    def locked_names(self, folder: Path, language: Language) -> set[str]:
-        return {name for lock in self._lock_files(folder, language) for name in self._lock(lock)}
-
     def is_locked(self, folder: Path, name: str, language: Language) -> bool:
         """No lock file is parsed unless one has the name somewhere in its text."""
         word = re.split(r"[-_.]", name.lower())[0]
@@ -106,8 +110,19 @@ class Dependencies:
             if pinned:
                 yield [each.range.lstrip("=v ") for each in pinned], pinned[0].label
 
+    def _folders_that_count(self, folder: Path, language: Language) -> list[Path]:
+        """A Python package takes nothing from another that it lies in, unless it is a member of its workspace."""
+        folders = self._files.folders(folder)
+        if language != "python":
+            return folders
+        packages = [each for each in folders if is_python_package(self._files, each)]
+        for outer in packages[1:]:
+            if packages[0] not in workspace_members(self._files, outer):
+                return folders[: folders.index(outer)]
+        return folders
+
     def _lock_files(self, folder: Path, language: Language) -> Iterator[Path]:
-        for above in self._files.folders(folder):
+        for above in self._scope(folder, language):
             yield from (above / name for name in lock_names(self._files.disk.names(above), language))
 
     def _read_manifests(self, folder: Path, language: Language) -> dict[str, list[Requirement]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lastcall.model import Language, Problem
 from lastcall.project.environment.dependencies import Dependencies
-from lastcall.project.environment.importers import Importers
+from lastcall.project.environment.importers import ImportGraph
 from lastcall.project.environment.node_modules import NodeModules
 from lastcall.project.environment.packages import LibraryModule, Package
 from lastcall.project.environment.python_modules import PythonModules
@@ -101,7 +101,7 @@ class Environment:
     def importers(self, root: Path, module: Path, language: Language) -> list[Path]:
         """The files under `root` that import `module` or may do so, and its stub. Raises if one cannot be read."""
         if (root, language) not in self._importers:
-            self._importers[root, language] = Importers(self.files, root, language, self.module, self.search(root))
+            self._importers[root, language] = ImportGraph(self.files, root, language, self.module, self.search(root))
         return self._importers[root, language].of(module)
 
     def search(self, root: Path) -> TextSearch:
@@ -215,4 +215,4 @@ class Environment:
         self._dependents: dict[tuple[Path, str], Path | None] = {}
         self._pythons: dict[Path, PythonEnvironment | None] = {}
         self._libraries: dict[tuple[Path, str, Path | None], LibraryModule | None] = {}
-        self._importers: dict[tuple[Path, Language], Importers] = {}
+        self._importers: dict[tuple[Path, Language], ImportGraph] = {}

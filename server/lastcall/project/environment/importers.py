@@ -17,8 +17,8 @@ from lastcall.syntax.typescript import loading
 _COMPUTED_IMPORT = re.compile(rb"""\b(?:import_module|__import__|importorskip)\(\s*+(?!["'][\w.]+["']\s*[,)])""")
 
 
-class Importers:
-    """Filled when first asked. An import that has since gone stays in it, which only costs a look."""
+class ImportGraph:
+    """Filled when first asked. An import that has since been deleted stays in it, so it may name too many files."""
 
     def __init__(
         self,

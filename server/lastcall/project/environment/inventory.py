@@ -1,19 +1,18 @@
 """A project's dependencies, each with its current version and the place that it comes from."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from lastcall.model import Language
 from lastcall.project.environment.catalogs import CATALOG_FILES
-from lastcall.project.environment.dependencies import Dependencies, package_key
+from lastcall.project.environment.dependencies import package_key
 from lastcall.project.environment.environment import Environment
 from lastcall.project.environment.locks import lock_names
 from lastcall.project.environment.node_modules import NODE_MODULES
 from lastcall.project.environment.requirements import is_python_manifest
 from lastcall.project.environment.runtimes import RUNTIMES, VERSION_FILES
 from lastcall.project.facts import PackageOrigin, Requirement
-from lastcall.project.files import Files
 
 
 class Dependency(NamedTuple):
@@ -65,34 +64,10 @@ def _installed_origins(
             yield "alias"
 
 
-def pinned_versions(files: Files, folder: Path, language: Language) -> dict[str, str]:
-    """The newest locked or pinned version of each package and of the runtime. What is installed does not count."""
-    dependencies = Dependencies(files)
-    names = {*dependencies.declared(folder, language), *dependencies.locked_names(folder, language), RUNTIMES[language]}
-    return {name: found[-1] for name in sorted(names) if (found := dependencies.locked(folder, name, language))}
-
-
 def may_pin_versions(path: PurePosixPath) -> bool:
-    """Whether `pinned_versions` may read this file of a repository."""
+    """Whether this file of a repository may declare, lock or pin a version."""
     if is_python_manifest(path.name) or path.name in CATALOG_FILES:
         return True
     if path.suffix in (".txt", ".in") and any(word in str(path) for word in ("req", "constraint", "dep")):
         return True
     return any(path.name in VERSION_FILES[each] or lock_names(frozenset({path.name}), each) for each in RUNTIMES)
-
-
-def pinned_versions_in(
-    contents: Mapping[PurePosixPath, bytes], folder: PurePosixPath, language: Language
-) -> dict[str, str]:
-    """`pinned_versions` of files given by their paths in a repository, such as those of a git revision."""
-    from tempfile import TemporaryDirectory
-
-    with TemporaryDirectory() as name:
-        top = Path(name).resolve()
-        # The search for manifests stops at the top of a repository.
-        (top / ".git").mkdir()
-        for path, content in contents.items():
-            if (top / path).resolve().is_relative_to(top):
-                (top / path).parent.mkdir(parents=True, exist_ok=True)
-                (top / path).write_bytes(content)
-        return pinned_versions(Files(), top / folder, language)

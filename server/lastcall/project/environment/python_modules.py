@@ -10,7 +10,6 @@ from pathlib import Path
 from lastcall.project.environment.locations import python_locations
 from lastcall.project.environment.packages import LibraryModule
 from lastcall.project.environment.reading import (
-    Table,
     has_entries,
     is_file,
     manifest_of,
@@ -30,7 +29,6 @@ from lastcall.project.files import Files
 class PythonModules:
     def __init__(self, files: Files) -> None:
         self._files = files
-        self._tools = cache(self._read_tools)
         self._import_path = cache(self._read_import_path)
         self._member_paths = cache(self._read_member_paths)
         self._environments: dict[Path, PythonEnvironment] = {}
@@ -117,15 +115,17 @@ class PythonModules:
         return [base for base in holders if "__init__.py" in names_in(self._files, base / package)]
 
     def _read_member_paths(self, root: Path) -> list[Path]:
-        patterns = strings(table(self._tools(root), "uv", "workspace").get("members"))
-        members = (member for pattern in patterns for member in matching_folders(self._files, root, pattern))
-        return [base for member in members for base in self._import_path(member)]
+        return [base for member in workspace_members(self._files, root) for base in self._import_path(member)]
 
     def _read_import_path(self, folder: Path) -> list[Path]:
-        return [normal(folder / name) for name in dict.fromkeys([".", "src", *_source_folders(self._tools(folder))])]
+        tools = table(manifest_of(self._files, folder / "pyproject.toml"), "tool")
+        return [normal(folder / name) for name in dict.fromkeys([".", "src", *_source_folders(tools)])]
 
-    def _read_tools(self, folder: Path) -> Table:
-        return table(manifest_of(self._files, folder / "pyproject.toml"), "tool")
+
+def workspace_members(files: Files, root: Path) -> list[Path]:
+    """The folders of the uv workspace that `root` declares."""
+    patterns = strings(table(manifest_of(files, root / "pyproject.toml"), "tool", "uv", "workspace").get("members"))
+    return [member for pattern in patterns for member in matching_folders(files, root, pattern)]
 
 
 def python_file(files: Files, folder: Path, names: Sequence[str]) -> Path | None:

@@ -90,6 +90,14 @@ def has_python_manifest(files: Files, folder: Path) -> bool:
     return any(map(is_python_manifest, files.disk.names(folder)))
 
 
+def is_python_package(files: Files, folder: Path) -> bool:
+    """A pyproject.toml that only holds tools' settings makes none."""
+    manifest = files.manifest(folder / "pyproject.toml")
+    return files.exists(folder / "setup.py") or bool(
+        manifest and (manifest.get("project") or manifest.get("tool.poetry"))
+    )
+
+
 def python_requirements(files: Files, folder: Path, problems: list[Problem]) -> Iterator[Requirement]:
     """Adds to `problems` each requirements file that cannot be read."""
     listed = RequirementsFiles(files, folder, problems)

@@ -27,7 +27,7 @@ _BUILD_FOLDERS = ("dist", "build", "lib", "out", "esm", "cjs", "types")
 _NEWEST_TYPESCRIPT = "99.0.0"
 
 
-class _Search(NamedTuple):
+class _Pass(NamedTuple):
     """One pass over the candidates: the endings that it takes, and what it asks of a package.json."""
 
     endings: tuple[str, ...]
@@ -35,9 +35,9 @@ class _Search(NamedTuple):
     entry_fields: tuple[str, ...]
 
 
-_OWN = _Search(_TYPESCRIPT + _JAVASCRIPT + _DECLARATIONS, ("source", "types"), ("source", "main", "module", "types"))
-_STUB = _Search(_DECLARATIONS, ("types",), ("types", "typings", "main"))
-_SOURCE = _Search(_TYPESCRIPT + _JAVASCRIPT, (), ("main", "module", "types"))
+_OWN = _Pass(_TYPESCRIPT + _JAVASCRIPT + _DECLARATIONS, ("source", "types"), ("source", "main", "module", "types"))
+_STUB = _Pass(_DECLARATIONS, ("types",), ("types", "typings", "main"))
+_SOURCE = _Pass(_TYPESCRIPT + _JAVASCRIPT, (), ("main", "module", "types"))
 
 
 class ScriptModules:
@@ -81,7 +81,7 @@ class ScriptModules:
         is_alias = specifier.startswith((".", "/", "#", "~/", "@/"))
         return Unread.OWN if is_alias or self._own_package(importer, specifier) else Unread.PACKAGE
 
-    def _first(self, importer: Path, specifier: str, search: _Search) -> Path | None:
+    def _first(self, importer: Path, specifier: str, search: _Pass) -> Path | None:
         found = (self._load(base, importer, search) for base in self._installed_bases(importer, specifier, search))
         return next(filter(None, found), None)
 
@@ -139,7 +139,7 @@ class ScriptModules:
             yield _compiled(root.joinpath("src", *parts))
         yield built
 
-    def _installed_bases(self, importer: Path, specifier: str, search: _Search) -> Iterator[Path]:
+    def _installed_bases(self, importer: Path, specifier: str, search: _Pass) -> Iterator[Path]:
         folder = importer.parent
         if specifier.startswith("."):
             yield normal(folder / specifier)
@@ -159,7 +159,7 @@ class ScriptModules:
         if search is _STUB and not any(roots) and (node := self._packages.installed(folder, "@types/node")):
             yield normal(node / specifier.removeprefix("node:"))
 
-    def _entries(self, root: Path, subpath: str, importer: Path, search: _Search) -> Iterator[Path]:
+    def _entries(self, root: Path, subpath: str, importer: Path, search: _Pass) -> Iterator[Path]:
         """The paths that a subpath of a package may mean."""
         manifest = self._packages.manifest(root)
         if manifest.get("exports") is not None:
@@ -179,11 +179,11 @@ class ScriptModules:
                     break
         yield from (normal(root / name) for name in names)
 
-    def _imported(self, scope: Path, importer: Path, specifier: str, search: _Search) -> Iterator[str]:
+    def _imported(self, scope: Path, importer: Path, specifier: str, search: _Pass) -> Iterator[str]:
         for is_active in self._conditions(importer, search):
             yield from mapped(table(self._packages.manifest(scope), "imports"), specifier, is_active)
 
-    def _conditions(self, importer: Path, search: _Search) -> Iterator[IsActive]:
+    def _conditions(self, importer: Path, search: _Pass) -> Iterator[IsActive]:
         """A test for the conditions of `exports`: first as the importer most likely loads modules, then the other."""
         configs = [] if NODE_MODULES in importer.parts else self._configs.of(importer)
         custom = [name for config in configs for name in config.values("customConditions")]
@@ -201,7 +201,7 @@ class ScriptModules:
         version = (self._packages.package(root).version if root else None) or _NEWEST_TYPESCRIPT
         return npm_admits(wanted, version.partition("-")[0])
 
-    def _load(self, base: Path, importer: Path, search: _Search) -> Path | None:
+    def _load(self, base: Path, importer: Path, search: _Pass) -> Path | None:
         """The file that a path means: itself with an ending, or as a folder its package.json's entry or its index."""
         if not base.name:
             return None
@@ -214,7 +214,7 @@ class ScriptModules:
         paths = [*(path for entry in entries for path in (entry, entry / "index")), base / "index"]
         return next(filter(None, (self._file(path, importer, search) for path in paths if path.name)), None)
 
-    def _file(self, base: Path, importer: Path, search: _Search) -> Path | None:
+    def _file(self, base: Path, importer: Path, search: _Pass) -> Path | None:
         stem, ending = _split_ending(base.name)
         family = next((each for each in _FAMILIES if ending in each), ())
         names = [stem + each for each in search.endings if each in family]

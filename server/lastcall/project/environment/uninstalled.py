@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Collection, Iterator
+from functools import cache, partial
 from pathlib import Path
 
 from lastcall.model import Language, Unchecked
@@ -41,7 +42,7 @@ def unchecked_imports(environment: Environment, source: Source, covered: Collect
 
 
 def _uninstalled(environment: Environment, source: Source, covered: Collection[str]) -> Iterator[str]:
-    path, language = source.path, source.language
+    path, language, plain_imports = source.path, source.language, cache(partial(_plain_imports, source))
     for specifier in source.specifiers:
         name = _package_of(specifier, language)
         if name is None or any(re.match(rf"{re.escape(module)}([./]|$)", specifier) for module in covered):
@@ -53,7 +54,7 @@ def _uninstalled(environment: Environment, source: Source, covered: Collection[s
         if environment.module(path, module, language) is not Unread.PACKAGE:
             continue
         # A distribution's name need not be its module's, so an undeclared Python import counts too.
-        if environment.depends_on(path.parent, name, language) or name in _plain_imports(source):
+        if environment.depends_on(path.parent, name, language) or name in plain_imports():
             yield package_key(name, language)
 
 

@@ -211,6 +211,14 @@ def test_no_index_is_asked_for_a_package_from_elsewhere(app, index, start_index,
     assert index.requests == other.requests == []
 
 
+def test_a_further_index_in_a_local_folder_keeps_only_its_own_names(app, index, monkeypatch):
+    index.wheel("shop", "3.0", WARNING)
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", (app.root / "wheels").as_uri())
+    assert len(app.findings("--target", "shop=3.0")) == 1
+    app.write("wheels/shop/index.html", "")
+    assert "left out" in app.run("check", "--target", "shop=4.0").out
+
+
 def test_another_index_does_not_get_the_cached_release_of_the_first(app, index, start_index):
     other = start_index()
     index.wheel("shop", "3.0", QUIET)
@@ -282,6 +290,7 @@ def test_an_npm_release_brings_only_the_dependencies_that_its_declarations_impor
 
 
 def test_an_npm_release_without_declarations_gets_the_matching_types(web, index):
+    web.write("node_modules/@types/kit/package.json", '{"name": "@types/kit", "version": "2.0.9"}')
     index.npm("kit", "3.2.0", {"index.js": "exports.grab = () => {};"})
     for version in ("2.0.9", "3.1.7", "4.0.0"):
         index.npm("@types/kit", version, DEPRECATED)

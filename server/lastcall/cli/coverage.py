@@ -70,7 +70,8 @@ def _packs(job: Run) -> Iterator[str]:
         for pack in job.workspace.configuration(folder).rules.packs:
             if pack.language == language and pack.name != "lastcall":
                 versions = job.workspace.versions(folder, pack)
-                if not pack.built_in or pack.name in job.reported_packs or versions.is_used:
+                is_used = versions.is_used and not pack.spec.migration
+                if not pack.built_in or pack.name in job.reported_packs or is_used:
                     yield _described(pack, versions)
 
 

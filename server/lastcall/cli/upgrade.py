@@ -154,7 +154,7 @@ class Upgrade:
             self.unchecked.append(Unchecked("target", name, message))
         except LastcallError as error:
             self.unchecked.append(Unchecked("target", name, f"{name} {asked} was not read. {error}"))
-            packs = self._workspace.configuration(folder).rules.packs
+            packs = [each for each in self._workspace.configuration(folder).rules.packs if not each.spec.migration]
             packages = {package_key(self._workspace.versions(folder, each).package, each.language) for each in packs}
             is_expected = isinstance(error, OfflineError) or (self._args.since and isinstance(error, LeftOutError))
             if not (is_expected or name in packages):

@@ -20,7 +20,7 @@ from lastcall.versions import is_older
 from lastcall.workspace.settings import Options
 from lastcall.workspace.targets import Requested, Targets, current_environment
 from lastcall.workspace.upgrades.index_settings import PythonIndexes, npm_settings, python_indexes
-from lastcall.workspace.upgrades.metadata import admits, needs_of, types_package
+from lastcall.workspace.upgrades.metadata import admits, has_declarations, needs_of, types_package
 from lastcall.workspace.upgrades.origins import Origins
 from lastcall.workspace.upgrades.shelving import Receipt, receipt_of, shelve, staging, write_whole
 from lastcall.workspace.upgrades.store import (
@@ -132,8 +132,9 @@ class Downloads:
                 repaired |= damaged
                 continue
             wanted = [each for each in missing if each.name not in tried and each.name in self.followed(each.needed_by)]
-            if language == "typescript" and not tried and not any(release.root.rglob("*.d.*ts")):
-                wanted.append(Requested(types_package(release.name), "", release))
+            types = types_package(release.name)
+            if not tried and environment.depends_on(folder, types, language) and not has_declarations(release):
+                wanted.append(Requested(types, "", release))
             for each in wanted[: _MAX_BROUGHT - len(tried)]:
                 tried.add(each.name)
                 try:

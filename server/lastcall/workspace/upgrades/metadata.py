@@ -29,6 +29,11 @@ def types_package(name: str) -> str:
     return f"@types/{name.lstrip('@').replace('/', '__')}"
 
 
+def has_declarations(package: Package) -> bool:
+    """Returns whether a package says what it holds. Python's own code does."""
+    return package.language == "python" or any(package.root.rglob("*.d.*ts"))
+
+
 def admits(wanted: str, version: str, language: Language) -> bool | None:
     """Returns whether a version is in a range, or None if either cannot be read."""
     with suppress(ValueError):

@@ -94,10 +94,9 @@ def _other_homes(site: UseSite, old: Symbol, name: str, names: list[str]) -> Ite
     """Each `module#name` that is the same thing: first on the way to its definition, then wherever it has moved."""
     chain = _aliased(site, old)
     modules = [*(hop.scope.module for each in chain for hop in each.hops), chain[-1].declarations[0].scope.module]
-    if site.is_python:
-        homes = with_parents(site.specifier, *(each.name for each in modules))
-    else:
-        homes = list(dict.fromkeys(each.package for each in modules if not each.package.startswith("@types/")))
+    # Another package is no home: the project may not depend on it, and the target may no longer bring it along.
+    package = modules[0].package
+    homes = with_parents(*(each.name for each in modules if each.package == package)) if site.is_python else [package]
     for home in (each for each in homes if _may_be_home(site, each, old)):
         yield from (f"{home}#{each}" for each in names if _is_same(site, old, f"{home}#.{each}"))
     if site.target is None or not site.notice.is_broken or not site.is_python:

@@ -12,21 +12,21 @@ from lastcall.syntax.summary import Declaration, Named, ValueOf
 
 
 def proposals(site: UseSite) -> Iterator[Change]:
-    use, options = site.use, site.advice.options
-    if len(options) != 1 or site.name in ("", "default"):
+    use, options, lookup = site.use, site.advice.options, site.current.lookup
+    # What a target newly advises may mean something else today, and declarations would not show that.
+    is_for_target = site.notice.target and not site.notice.is_broken
+    if len(options) != 1 or site.name in ("", "default") or is_for_target:
         return
     qualifier, _, name = options[0].rpartition(".")
-    if not name.replace("$", "_").isidentifier():
+    old, new = (lookup.follow(site.importer, route) for route in (use.route, site.route_after(name)))
+    is_name = name.replace("$", "_").isidentifier()
+    if not is_name or any(len(each.symbols) != 1 or not each.symbols[0].declarations for each in (old, new)):
         return
-    for lookup, *_ in site.releases:
-        old, new = (lookup.follow(site.importer, route) for route in (use.route, site.route_after(name)))
-        if any(len(each.symbols) != 1 or not each.symbols[0].declarations for each in (old, new)):
-            continue
-        overloads = lookup.types.overloads(lookup.callees(old.values)) if use.action == "call" else ()
-        called = possible_overloads(lookup, site.importer, use, overloads)
-        count = len(use.arguments) if use.action == "call" and not use.has_unpacked else None
-        if _is_owner(qualifier, new.symbols[0]) and _can_stand_in(lookup, old, new, called, count):
-            yield Change(rename=name)
+    overloads = lookup.types.overloads(lookup.callees(old.values)) if use.action == "call" else ()
+    called = possible_overloads(lookup, site.importer, use, overloads)
+    count = len(use.arguments) if use.action == "call" and not use.has_unpacked else None
+    if _is_owner(qualifier, new.symbols[0]) and _can_stand_in(lookup, old, new, called, count):
+        yield Change(rename=name)
 
 
 def _is_owner(qualifier: str, symbol: Symbol) -> bool:

@@ -16,7 +16,7 @@ _SINGLE = {"MediaPath": "path", "MediaUrl": "url", "MediaType": "contentType"}
 _SEVERAL = {f"{old}s": new for old, new in _SINGLE.items()}
 
 
-class _Field(NamedTuple):
+class _MediaField(NamedTuple):
     name: str
     # The member of the context's own literal that sets it: the field itself, or a spread.
     member: Argument
@@ -36,7 +36,7 @@ def gather_media(match: Match) -> Draft | Withheld:
     outer = _spread_into(literal)
     if outer and len(_members_with_media(match, outer)) > 1:
         literal = outer
-    fields: list[_Field] = []
+    fields: list[_MediaField] = []
     members = _members_with_media(match, literal)
     for member in members:
         found = _fields_of(match, member)
@@ -83,11 +83,11 @@ def _members_with_media(match: Match, literal: Node) -> list[Argument]:
     return list(filter(sets_media, source.entries(literal) or ()))
 
 
-def _fields_of(match: Match, member: Argument) -> list[_Field]:
+def _fields_of(match: Match, member: Argument) -> list[_MediaField]:
     """Empty for a spread other than `...(test && { MediaType })` or `...(test ? { MediaType } : {})`."""
     source = match.source
     if member.keyword:
-        return [_Field(member.keyword, member, source.string(member.value), source.is_primary(member.value))]
+        return [_MediaField(member.keyword, member, source.string(member.value), source.is_primary(member.value))]
     choice = unwrapped(parts(member.node)[0])
     if choice.type != "ternary_expression" and operator(choice) != "&&":
         return []
@@ -101,20 +101,20 @@ def _fields_of(match: Match, member: Argument) -> list[_Field]:
     for entry in entries:
         name, code = entry.keyword or "", source.string(entry.value)
         if code == source.string(test):
-            fields.append(_Field(name, member, code, source.is_primary(entry.value)))
+            fields.append(_MediaField(name, member, code, source.is_primary(entry.value)))
         else:
-            fields.append(_Field(name, member, f"{source.string(test)} ? {code} : undefined", False))
+            fields.append(_MediaField(name, member, f"{source.string(test)} ? {code} : undefined", False))
     return fields
 
 
-def _one_item(fields: dict[str, _Field]) -> str:
+def _one_item(fields: dict[str, _MediaField]) -> str:
     """An item without a path or URL would count as an attachment."""
     locations = dict.fromkeys(fields[key].operand for key in ("path", "url") if key in fields)
     members = (key if each.code == key else f"{key}: {each.code}" for key, each in fields.items())
     return f"{' || '.join(locations)} ? [{{ {', '.join(members)} }}] : undefined"
 
 
-def _items(lists: dict[str, _Field]) -> str:
+def _items(lists: dict[str, _MediaField]) -> str:
     leading = "path" if "path" in lists else "url"
     texts = {key: f"{each.operand}?.[index]" for key, each in lists.items()} | {leading: "item"}
     members = (f"{key}: {text}" for key, text in texts.items())

@@ -25,6 +25,7 @@ OPTIONS = {
     "moduleResolution": "bundler",
     "noEmit": True,
     "noImplicitAny": False,
+    "noUnusedLocals": True,
     "preserveSymlinks": True,
     "skipLibCheck": True,
     "strict": True,
@@ -32,6 +33,7 @@ OPTIONS = {
     "typeRoots": [str(node.TOOLS / "node_modules/@types")],
     "types": ["node"],
 }
+UNUSED = ("TS6133", "TS6192", "TS6196", "TS6198")
 # The plugins' other dependencies are not installed.
 MISSING_DEPENDENCY = re.compile(r"Cannot find module '(?!openclaw)")
 
@@ -63,7 +65,7 @@ def added(before, after):
 
 
 def errors_after_fix(copies, plugins, *options):
-    fix = ["fix", "--review", "--exit-zero", "--target", f"openclaw={node.NEWEST}", *options]
+    fix = ["fix", "--review", "--exit-zero", "--offline", "--target", f"openclaw={node.NEWEST}", *options]
     for name in plugins:
         subprocess.run([sys.executable, "-m", "lastcall", *fix], cwd=copies / name, capture_output=True, check=True)
     return errors_in(copies)
@@ -89,7 +91,9 @@ def main(corpus, scratch):
     before = errors_in(copies)
     imported = errors_after_fix(copies, plugins, "--select=openclaw/removed-import")
     after = errors_after_fix(copies, plugins)
-    new = [*(error for error in added(before, imported) if is_about_import(error)), *added(imported, after)]
+    # A dead import hides no unused name, so such an error counts in the first step too.
+    new = [error for error in added(before, imported) if is_about_import(error) or error.code in UNUSED]
+    new += added(imported, after)
     columns = {
         "before": before,
         "of imports": [*filter(is_about_import, before)],

@@ -111,10 +111,21 @@ def rule_for_name(context: Context, module: str, name: str, *, as_value: bool) -
         return None
     export = catalogue.exports(module).get(name)
     history = export.history if export else Group(removed_in=listing.removed_in)
+    target, model = context.project.versions(context.pack).target, context.index.models.get("removed")
+    if target and model and _is_newer(catalogue, history, target):
+        # The catalogue keeps only a name's last unbroken run, so an older one may have had it too.
+        message = f"The catalogue has $name here only from {history.since}, which is newer than your target {target}."
+        return _made(model, symbol=f"{module}#{name}", misuse=True, message=message)
     if history.is_current:
         return None
     removed_in = history.removed_in or (history.value_removed_in if as_value else None)
     return _name_rule(context.index, catalogue, module, name, removed_in, hosts_of(context))
+
+
+def _is_newer(catalogue: Catalogue, history: Group, target: str) -> bool:
+    """Whether a name came after the target. The catalogue's first release says nothing of when its names came."""
+    since = history.since
+    return since is not None and since != catalogue.data.releases[0] and is_older(target, since)
 
 
 def home_of(index: PackIndex, module: str, name: str, removed_in: str | None, hosts: Hosts, rule: Rule) -> Home | None:

@@ -4,14 +4,16 @@ from collections.abc import Iterator
 
 from lastcall.deprecations.context import Match
 from lastcall.deprecations.drafts import Draft
-from lastcall.fixes.hosts import host_reason, raise_floors
+from lastcall.fixes.hosts import host_reason, raise_floors, target_reason
 from lastcall.model import Withheld
 
 
 def floor_too_old(match: Match) -> Iterator[Match]:
     project, pack, source = match.context.project, match.context.pack, match.source
     has_say = project.floor(pack) is not None or (project.kind(pack) == "plugin" and _may_declare(match))
-    if not has_say or host_reason(match.context, match.rule) is None:
+    if project.versions(pack).target and (lacking := target_reason(match.context, match.rule.needs)):
+        match = match.but(message=f"$name is not in the target. {lacking}", severity="error")
+    elif not has_say or host_reason(match.context, match.rule) is None:
         return
     # A missing named import fails as the module loads. Anything else may be tested for first.
     if match.item and match.item.statement.form != "pattern":

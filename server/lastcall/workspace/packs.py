@@ -50,8 +50,9 @@ class DeferredPack(Pack):
         spec = self.spec
         if not self.is_runtime:
             return re.compile(re.escape(spec.package or spec.name).encode())
-        modules = "|".join(re.escape(module.rstrip("*")) for module in [*spec.modules, spec.module_prefix or spec.name])
-        return re.compile("|".join([rf"['\"`](?:{modules})", *map(re.escape, spec.globals)]).encode())
+        modules = "|".join(re.escape(module).replace(r"\*", r"\w*") for module in spec.modules)
+        imported = rf"['\"`](?:{spec.module_prefix})?(?:{modules})['\"`/]"
+        return re.compile("|".join([imported, *map(re.escape, spec.globals)]).encode())
 
     @cached_property
     def rules(self) -> list[Rule]:  # type: ignore[override]

@@ -21,7 +21,7 @@ def test_an_import_that_the_target_does_not_have_yet_is_reported(openclaw, name,
 
 def test_after_the_deadline_a_finding_names_the_release_that_breaks_it(openclaw):
     openclaw.write("index.ts", f'export {{ getSessionEntry }} from "{SDK}/session-store-runtime";\n')
-    [found] = openclaw.findings("--today=2027-01-01")
+    [found] = openclaw.findings("--today", "2027-01-01")
     assert "goes in the first stable release of January 2027" in found["message"]
 
 

@@ -7,7 +7,6 @@ import argparse
 import json
 import os
 import random
-import re
 import subprocess
 import sys
 import tempfile
@@ -15,11 +14,9 @@ import time
 import zipfile
 from pathlib import Path
 
-from support.editor import SERVER
 from support.project import TODAY, in_register
-from support.wire import Wire
+from support.wire import SERVER, Wire
 
-PUBLISH = "textDocument/publishDiagnostics"
 MAX_GROWTH = 1.1
 SETTLE_SECONDS = 180
 LINES = {
@@ -96,71 +93,43 @@ def install(root, version):
     staged.rename(package)
 
 
-class Client:
-    def __init__(self, root):
-        self.root, self.wire = root, Wire()
-        self.lines, self.version, self.published = {}, 1, {}
-        self.wire.initialize(rootUri=root.as_uri(), capabilities={"general": {"positionEncodings": ["utf-32"]}})
-
-    def open(self, path):
-        self.lines[path] = path.read_text("utf-8").split("\n")
-        self.wire.open(path.as_uri(), "\n".join(self.lines[path]))
-
-    def close(self, path):
-        del self.lines[path]
-        self.wire.notify("textDocument/didClose", {"textDocument": {"uri": path.as_uri()}})
-
-    def save(self, path):
-        path.write_text("\n".join(self.lines[path]), "utf-8")
-        self.wire.notify("textDocument/didSave", {"textDocument": {"uri": path.as_uri()}})
-
-    def edit(self, path, number, text):
-        """Replaces a line, and waits for the diagnostics."""
-        self.version += 1
-        self.lines[path][number] = text
-        where = {"start": {"line": number, "character": 0}, "end": {"line": number, "character": 999}}
-        document = {"uri": path.as_uri(), "version": self.version}
-        changes = [{"range": where, "text": text}]
-        self.wire.notify("textDocument/didChange", {"textDocument": document, "contentChanges": changes})
-        while self.receive(self.wire.sent(PUBLISH)).get("version") != self.version:
-            pass
-
-    def look_at(self, path, number):
-        position = {"line": number, "character": 7}
-        params = {"textDocument": {"uri": path.as_uri()}, "position": position, "context": {"diagnostics": []}}
-        for method in ("hover", "codeAction"):
-            answer = self.wire.ask(f"textDocument/{method}", params | {"range": {"start": position, "end": position}})
-            assert "result" in answer, answer
-
-    def receive(self, message):
-        self.published[message["params"]["uri"]] = message["params"]["diagnostics"]
-        return message["params"]
-
-    def findings(self):
-        self.wire.ask("lastcall/deadlines", {"wait": False})
-        while any(message.get("method") == PUBLISH for message in self.wire.others):
-            self.receive(self.wire.sent(PUBLISH))
-        return {
-            (uri.rpartition("/")[2], *each["range"]["start"].values(), each.get("code"), each["message"])
-            for uri, diagnostics in self.published.items()
-            for each in diagnostics
-        }
-
-    def megabytes(self):
-        return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{self.wire.process.pid}/status").read_text())[1]) / 1024
+def replace_line(wire, uri, number, text):
+    """And waits for the diagnostics."""
+    wire.edit(uri, wire.index(uri, number, 0), wire.index(uri, number + 1, 0) - 1, text)
+    wire.diagnostics(uri)
 
 
-def switch_branch(client, chance):
+def look_at(wire, uri, number):
+    position = {"line": number, "character": 7}
+    params = {"textDocument": {"uri": uri}, "position": position, "context": {"diagnostics": []}}
+    for method in ("hover", "codeAction"):
+        answer = wire.ask(f"textDocument/{method}", params | {"range": {"start": position, "end": position}})
+        assert "result" in answer, answer
+
+
+def save(wire, root, uri):
+    (root / uri.rpartition("/")[2]).write_text(wire.texts[uri], "utf-8")
+    wire.notify("textDocument/didSave", {"textDocument": {"uri": uri}})
+
+
+def shown(wire):
+    return {
+        (uri.rpartition("/")[2], *each["range"]["start"].values(), each.get("code"), each["message"])
+        for uri, params in list(wire.published.items())
+        for each in params["diagnostics"]
+    }
+
+
+def switch_branch(wire, root, chance):
     """As an editor does, which reloads or closes its tabs and reports the changed files."""
-    root = client.root
     git(root, "switch", "--quiet", "--force", "two" if git(root, "branch", "--show-current") == "one\n" else "one")
     git(root, "clean", "--quiet", "--force")
-    for path in list(client.lines):
-        client.close(path)
-    client.wire.notify("workspace/didChangeWatchedFiles", {"changes": [{"uri": (root / "m2.py").as_uri(), "type": 2}]})
+    for uri in list(wire.texts):
+        wire.close_document(uri)
+    wire.notify("workspace/didChangeWatchedFiles", {"changes": [{"uri": (root / "m2.py").as_uri(), "type": 2}]})
     for suffix in LINES:
         for path in chance.sample(sorted(root.glob(f"m[0-9]*{suffix}")), 2):
-            client.open(path)
+            wire.open(path.as_uri(), path.read_text("utf-8"))
 
 
 def checked(root):
@@ -171,33 +140,34 @@ def checked(root):
 
 def soak(root, edits, chance):
     make_project(root, chance)
-    client, memory = Client(root), []
+    wire, memory = Wire(answers={}), []
+    wire.initialize(rootUri=root.as_uri(), capabilities={"general": {"positionEncodings": ["utf-32"]}})
     for count in range(edits):
         if count % 400 == 0:
-            switch_branch(client, chance)
+            switch_branch(wire, root, chance)
         if count % 250 == 0:
             install(root, [*RELEASES, None][count // 250 % 4])
-        path, number = chance.choice(sorted(client.lines)), chance.randrange(4, 60)
-        whole = chance.choice(LINES[path.suffix])
-        client.edit(path, number, whole[: chance.randrange(len(whole))] if count % 20 == 0 else whole)
+        uri, number = chance.choice(sorted(wire.texts)), chance.randrange(4, 60)
+        whole = chance.choice(LINES[Path(uri).suffix])
+        replace_line(wire, uri, number, whole[: chance.randrange(len(whole))] if count % 20 == 0 else whole)
         if count % 20 == 0:
-            client.edit(path, number, whole)
-            client.look_at(path, number)
+            replace_line(wire, uri, number, whole)
+            look_at(wire, uri, number)
         if count % 100 == 50:
-            client.save(path)
+            save(wire, root, uri)
             # A pause in the typing, in which the background work starts.
             time.sleep(0.4)
         if (count + 1) % (edits // 10) == 0:
-            memory.append(client.megabytes())
+            memory.append(wire.megabytes())
             print(f"{count + 1:>6} edits: {memory[-1]:.1f} MB", flush=True)
-    for path in client.lines:
-        client.save(path)
+    for uri in wire.texts:
+        save(wire, root, uri)
     # Nobody tells the server of this one.
     install(root, "2.0")
     expected, deadline = checked(root), time.monotonic() + SETTLE_SECONDS
-    while (found := client.findings()) != expected and time.monotonic() < deadline:
+    while (found := shown(wire)) != expected and time.monotonic() < deadline:
         time.sleep(1)
-    client.wire.close()
+    wire.close()
     for name, extra in (("Only the server has", found - expected), ("Only check has", expected - found)):
         for each in sorted(extra, key=str)[:10]:
             print(name, each)

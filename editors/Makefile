@@ -10,7 +10,7 @@ VSIX = $(ROOT)/dist/lastcall-$(TARGET).vsix
 UNIVERSAL := $(ROOT)/dist/universal/lastcall.vsix
 NOTICES := THIRD-PARTY-NOTICES.txt
 # The server uses none of these, and some would bring a system library and its licence along.
-UNUSED := tkinter setuptools readline curses ssl _ssl _hashlib _bz2 _lzma _uuid
+UNUSED := tkinter setuptools readline curses _bz2 _lzma _uuid
 MODULES := vscode/node_modules/.package-lock.json
 
 .PHONY: vsix vsix-universal extension server lint test-editors test-neovim test-vscode test-universal chromium picture

@@ -18,8 +18,8 @@ function measure() {
   return {
     brightness: behind(document.body),
     worstContrast: Math.min(...withText.map(contrast)),
-    libraries: [...document.querySelectorAll("tbody th")].map((heading) => heading.innerText),
-    fitsAPhone: document.documentElement.scrollWidth <= innerWidth,
+    libraries: [...document.querySelectorAll("td cite")].map((heading) => heading.innerText),
+    fitsAPhone: [document.documentElement, ...document.querySelectorAll("figure")].every((each) => each.scrollWidth <= innerWidth),
   };
 }
 

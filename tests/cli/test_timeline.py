@@ -52,6 +52,16 @@ def test_an_empty_page_says_what_was_checked(openclaw):
     assert "Checked 2 files" in page
 
 
+def test_the_picture_puts_last_days_after_today_and_releases_apart(mixed):
+    mixed.write("requirements.txt", "django==4.2\n")
+    mixed.write(".python-version", "3.11\n")
+    mixed.write("old.py", "import imp\nfrom django.utils.timezone import utc\n")
+    page = mixed.run("timeline", "--format", "html", "--target", "python=3.12").out
+    marks = ["Already removed", "Today, 2026-12-25", "2027-03-31", "Only when you upgrade"]
+    marks += ["Would break in Python 3.12 (your target)", "Django 5.0, released"]
+    assert sorted(marks, key=page.index) == marks
+
+
 @pytest.mark.node
 def test_the_page_in_a_browser(mixed):
     subprocess.run(["make", "-C", REPOSITORY / "editors", "chromium"], check=True, capture_output=True)

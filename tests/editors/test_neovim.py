@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from support.index import install
 from support.project import REPOSITORY, TODAY, code, in_register
 
 pytestmark = pytest.mark.editors
@@ -133,6 +134,26 @@ def test_a_quick_fix_carries_an_await_into_another_file(project, neovim):
     """)
     assert project.read("store.ts").startswith("export async function read")
     assert project.read("index.ts") == caller.replace("read(api)", "await read(api)")
+
+
+def test_newer_releases_are_listed_and_one_becomes_the_target(project, neovim, index):
+    project.write("requirements.txt", "# ours\nshop>=1\n")
+    install(project, "shop", "1.0", {"shop/__init__.py": "def tally(): ...\n"})
+    index.wheel("shop", "2.0", {"shop/__init__.py": "def total(): ...\n"})
+    project.write("main.py", "import shop\nshop.tally()\n")
+    seen = neovim("""
+        vim.cmd.edit("main.py")
+        vim.ui.select = function(items, _, choose) choose(items[1]) end
+        vim.cmd.LastcallTarget("shop")
+        seen.message = first_diagnostic().message
+        vim.cmd("LastcallTarget shop none")
+        wait(function() return #vim.diagnostic.get(0) == 0 end)
+        vim.cmd.LastcallOutdated()
+        wait(function() return vim.bo.filetype == "qf" end)
+        seen.row = vim.api.nvim_get_current_line()
+    """)
+    assert seen["message"].startswith("Would break in shop 2.0 (your target)")
+    assert seen["row"].startswith("requirements.txt|2| shop 1.0 → 2.0: 1 use breaks")
 
 
 HEALTH = """

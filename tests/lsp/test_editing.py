@@ -17,7 +17,7 @@ async def test_emoji_do_not_shift_the_range(openclaw, start_editor, encoding, co
     text = in_register('log("🦞🦞"); api.on("deactivate", stop);')
     editor.open("index.ts", text)
     [found] = await editor.diagnostics("index.ts")
-    assert (editor.encoding, found.range.start.character) == (encoding, column)
+    assert (editor.wire.encoding, found.range.start.character) == (encoding, column)
     assert editor.underlined("index.ts", found) == '"deactivate"'
     assert await editor.fix_all("index.ts") == text.replace("deactivate", "gateway_stop")
 
@@ -75,12 +75,13 @@ async def test_saving_keeps_what_was_just_typed(neko, editor):
     assert await editor.fix_all("main.py") == "from plugin.sdk.plugin import Ok, Err\nself.push_message(content="
 
 
-async def test_half_typed_code_keeps_its_other_findings(openclaw, editor):
+async def test_half_typed_code_keeps_its_other_findings(openclaw, start_editor):
+    editor = await start_editor(capabilities={"textDocument": {"diagnostic": {}}})
     editor.open("index.ts", in_register('api.on("deactivate", stop);\n'))
     at = editor.texts["index.ts"].rindex("}")
     for offset, character in enumerate('api.on("x", async (t) => { log(`${t}`); });\n'):
         editor.edit("index.ts", at + offset, at + offset, character)
-        assert codes(await editor.diagnostics("index.ts")) == ["openclaw/deactivate-hook"], editor.texts["index.ts"]
+        assert codes(await editor.pull("index.ts")) == ["openclaw/deactivate-hook"], editor.texts["index.ts"]
 
 
 @pytest.mark.parametrize("capabilities", [VERSIONED_EDITS, VERSIONED_EDITS | LAZY], ids=["eager", "lazy"])

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from lsprotocol import types
 
-from support.editor import codes, eventually, patiently
+from support.editor import codes, eventually
 from support.wire import server_after
 
 QUIET = "def fetch(): ...\n"
@@ -56,8 +56,8 @@ async def test_typing_does_not_wait_for_a_library_and_its_findings_arrive_later(
     await eventually((shop.root / ".git/reading").exists)
     editor.edit("app.py", 0, 0, "from plugin._types.result import Ok\n")
     assert codes(await editor.diagnostics("app.py")) == ["neko/result-import"]
-    assert "plugin.sdk.plugin" in await patiently(editor.hover("app.py", "Ok"))
-    assert "plugin.sdk.plugin" in await patiently(editor.fix_all("app.py"))
+    assert "plugin.sdk.plugin" in await editor.hover("app.py", "Ok")
+    assert "plugin.sdk.plugin" in await editor.fix_all("app.py")
     (shop.root / ".git/go").touch()
     await editor.diagnostics("app.py", lambda found: RULE in codes(found))
 
@@ -121,7 +121,7 @@ async def test_the_settings_choose_the_environment_and_the_target(shop, start_ed
 
     editor.configure(interpreters=chosen, scanWorkspace=False, libraries=False)
     await editor.diagnostics("app.py", none)
-    assert editor.client.messages == []
+    assert editor.messages == []
 
 
 async def test_a_librarys_fix_is_offered_and_reaches_unopened_files_but_never_runs_on_save(shop, editor):

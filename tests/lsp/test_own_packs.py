@@ -48,8 +48,8 @@ async def test_a_broken_pack_is_shown_stops_nothing_and_is_mended_live(openclaw,
 async def test_a_client_that_pulls_only_documents_is_told_of_a_broken_pack(project, start_editor):
     project.write(PACK_FILE, PACK.replace("rename =", "renme ="))
     editor = await start_editor(capabilities={"textDocument": {"diagnostic": {}}})
-    [popup] = await eventually(lambda: editor.client.messages)
-    assert "acme/pack.toml has a mistake" in popup.message
+    [popup] = await eventually(lambda: editor.messages)
+    assert "acme/pack.toml has a mistake" in popup
 
 
 async def test_a_packs_text_carries_no_link_html_or_image(project, editor):

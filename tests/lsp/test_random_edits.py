@@ -13,6 +13,8 @@ PROGRAMS = {
     "a.py": 'print("🦞终"); from plugin._types.result import Ok\nclass P:\n    def f(self): self.push_message(content="é")\n',
 }
 PIECES = [*"🦞终é\f\v\x1c\x85\u2028\u2029\ufeff\0\r\n\t (){}\"'`#;x", "\r\n", "//", '"""', 'api.on("deactivate", g);']
+# A pull is answered from a fresh analysis, even right after a key.
+PULLS = {"textDocument": {"diagnostic": {}}}
 WITH_TEXT = """
 import lastcall.lsp.requests as requests
 requests.add_requests = lambda server: server.feature("text")(
@@ -41,14 +43,14 @@ def mend(editor: Editor, name, wanted):
 @pytest.mark.stress
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
 async def test_random_edits(openclaw, neko, start_editor, encoding):
-    editor = await start_editor(capabilities=speaking(encoding), command=server_after(WITH_TEXT))
+    editor = await start_editor(capabilities=speaking(encoding) | PULLS, command=server_after(WITH_TEXT))
     chance = random.Random(encoding)
     for name, program in PROGRAMS.items():
         editor.open(name, program)
         for _ in range(25):
             for _ in range(chance.randrange(1, 8)):
                 editor.edit(name, *random_edit(chance, editor.texts[name]))
-                found = await editor.diagnostics(name)
+                found = await editor.pull(name)
                 assert [each.message for each in found if "bug in Lastcall" in each.message] == []
             assert await editor.ask("text", uri=editor.uri(name)) == editor.texts[name]
 
@@ -56,7 +58,7 @@ async def test_random_edits(openclaw, neko, start_editor, encoding):
             lines = program.splitlines(keepends=True)
             lines.insert(chance.randrange(len(lines)), f"{comment} {''.join(chance.choices('🦞终 é', k=5))}\n")
             mend(editor, name, "".join(lines))
-            found = await editor.diagnostics(name)
+            found = await editor.pull(name)
             fresh = openclaw.check(name, editor.texts[name].encode())
             before = (editor.texts[name][: editor.index(name, each.range.start)].split("\n") for each in found)
             places = [(len(lines), len(lines[-1]) + 1) for lines in before]

@@ -47,11 +47,11 @@ async def test_a_client_that_pulls_is_told_to_refresh_and_is_pushed_nothing(open
     editor.open("host.ts")
     assert codes(await editor.pull("user.ts")) == ["openclaw/deactivate-hook"]
 
-    refreshes = editor.client.diagnostic_refresh_count
+    refreshes = editor.refreshes
     editor.replace("host.ts", "(): OpenClawPluginApi", "(): EventTarget")
-    await eventually(lambda: editor.client.diagnostic_refresh_count > refreshes)
+    await eventually(lambda: editor.refreshes > refreshes)
     assert await editor.pull("user.ts") == []
-    assert editor.published == {}
+    assert editor.wire.published == {}
 
 
 async def test_the_floor_follows_the_manifest_and_the_setting(project, editor):
@@ -77,13 +77,13 @@ async def test_editor_settings_apply_and_a_mistake_is_named(openclaw, start_edit
 
     editor.configure(ignore=["openclaw/deactivate-hook", "another-projects/rule"])
     await editor.diagnostics("index.ts", none)
-    assert editor.client.messages == []
+    assert editor.messages == []
     editor.configure(ignore=["openclaw/deactivate-hok"])
     await editor.diagnostics("index.ts", bool)
     editor.configure(severity={"openclaw": "loud"})
-    await eventually(lambda: len(editor.client.messages) == 2)
-    assert 'Did you mean "openclaw/deactivate-hook"?' in editor.client.messages[0].message
-    assert "loud" in editor.client.messages[1].message
+    await eventually(lambda: len(editor.messages) == 2)
+    assert 'Did you mean "openclaw/deactivate-hook"?' in editor.messages[0]
+    assert "loud" in editor.messages[1]
 
 
 async def test_off_hides_a_rule_and_the_editor_overrules_the_project(openclaw, start_editor):
@@ -96,7 +96,7 @@ async def test_off_hides_a_rule_and_the_editor_overrules_the_project(openclaw, s
     [found] = await editor.diagnostics("index.ts")
     assert (found.code, found.severity) == (rule, types.DiagnosticSeverity.Information)
     assert await editor.fix_all("index.ts") == text
-    assert editor.client.messages == []
+    assert editor.messages == []
 
 
 async def test_a_bad_setting_is_named_and_keeps_fixes_off_save_while_the_others_apply(openclaw, start_editor):
@@ -112,7 +112,7 @@ async def test_a_bad_setting_is_named_and_keeps_fixes_off_save_while_the_others_
     for settings, named in (first, *others):
         editor.configure(**{"severity": {"openclaw": "info"}, "fixOnSave": True} | settings)
         assert await editor.fix_all("index.ts") == HOOK
-        assert named in editor.client.messages[-1].message
+        assert named in editor.messages[-1]
         assert (await editor.diagnostics("index.ts"))[0].severity == types.DiagnosticSeverity.Information
     editor.configure(fixOnSave=True, server={"path": "x"})
     assert await editor.fix_all("index.ts") != HOOK
@@ -122,8 +122,8 @@ async def test_settings_are_fetched_from_a_client_that_keeps_them(openclaw, star
     editor = await start_editor(capabilities={"workspace": {"configuration": True}})
     editor.open("index.ts", HOOK)
     for section, until in (({"ignore": ["openclaw"]}, none), ({}, bool)):
-        editor.client.set_configuration(section, section="lastcall")
-        editor.client.workspace_did_change_configuration(types.DidChangeConfigurationParams(None))
+        editor.wire.answers["workspace/configuration"] = [section]
+        editor.wire.notify("workspace/didChangeConfiguration", {"settings": None})
         await editor.diagnostics("index.ts", until)
 
 

@@ -57,9 +57,8 @@ def test_a_slow_chain_gives_way_to_typing_and_can_be_cancelled(openclaw, connect
         wait_until(followed.exists)
 
     def type_in(uri):
-        changes = [{"text": f"{STORE}// typed\n"}]
-        wire.notify("textDocument/didChange", {"textDocument": {"uri": uri, "version": 2}, "contentChanges": changes})
-        wire.next(lambda message: {"uri": uri, "version": 2}.items() <= message.get("params", {}).items())
+        wire.edit(uri, len(wire.texts[uri]), len(wire.texts[uri]), "// typed\n")
+        wire.diagnostics(uri)
 
     hover("cancelled")
     wire.notify("$/cancelRequest", {"id": "cancelled"})

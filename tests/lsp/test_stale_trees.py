@@ -1,8 +1,6 @@
 """The syntax trees of past edits are let go."""
 
-import re
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -24,7 +22,7 @@ def test_memory_levels_off_while_the_syntax_is_broken_and_mended(project, connec
             document = {"uri": uri, "version": version}
             wire.notify("textDocument/didChange", {"textDocument": document, "contentChanges": [change]})
             assert wire.ask("textDocument/diagnostic", {"textDocument": {"uri": uri}})["result"]["items"]
-        return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{wire.process.pid}/status").read_text())[1]) / 1024
+        return wire.megabytes()
 
     before = megabytes_after(range(2, 202))
     assert megabytes_after(range(202, 502)) - before < MAX_GROWTH_MB

@@ -60,9 +60,9 @@ async def test_a_client_that_pulls_ends_with_what_a_key_added(openclaw, start_ed
     editor = await start_editor(capabilities=capabilities, folders=())
     editor.open("index.ts", in_register('api.on("deactivat", stop);'))
     assert await editor.pull("index.ts") == []
-    at, asked = editor.texts["index.ts"].index('", stop'), editor.client.diagnostic_refresh_count
+    at, asked = editor.texts["index.ts"].index('", stop'), editor.refreshes
     editor.edit("index.ts", at, at, "e")
     if not await editor.pull("index.ts"):
         assert refreshes
-        await eventually(lambda: editor.client.diagnostic_refresh_count > asked)
+        await eventually(lambda: editor.refreshes > asked)
     assert codes(await editor.pull("index.ts")) == [HOOK]

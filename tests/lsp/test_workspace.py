@@ -2,12 +2,12 @@
 
 from types import SimpleNamespace
 
-from lsprotocol import converters, types
+from lsprotocol import types
 
 from lastcall.lsp import jobs
 from lastcall.workspace.settings import Options
 from lastcall.workspace.workspace import Workspace
-from support.editor import codes, eventually
+from support.editor import codes, eventually, typed
 from support.project import in_register
 
 HOOK = in_register('api.on("deactivate", stop);')
@@ -15,16 +15,9 @@ READ = in_register('api.on("x", async (t) => S.getSessionEntry(t));')
 RESULT = "from plugin._types.result import Ok\n"
 
 
-def plain(value):
-    """pytest-lsp turns the answer to an unknown request into named tuples."""
-    if hasattr(value, "_asdict"):
-        return {key: plain(item) for key, item in value._asdict().items()}
-    return [plain(item) for item in value] if isinstance(value, list) else value
-
-
 async def pulled(editor):
     """The number of diagnostics in each file that a workspace pull reports."""
-    report = await editor.client.workspace_diagnostic_async(types.WorkspaceDiagnosticParams([]))
+    report = await editor.ask("workspace/diagnostic", previousResultIds=[])
     return {each.uri: len(each.items) for each in report.items}
 
 
@@ -37,10 +30,10 @@ async def test_several_folders_and_nested_plugins(project, start_editor):
     project.write("three/main.py", RESULT)
     editor = await start_editor(folders=("one", "two"))
     await editor.ask("lastcall/deadlines")
-    assert set(editor.published) == {editor.uri("one/plugins/a/hook.ts"), editor.uri("two/main.py")}
+    assert set(editor.wire.published) == {editor.uri("one/plugins/a/hook.ts"), editor.uri("two/main.py")}
 
-    event = types.WorkspaceFoldersChangeEvent([editor.folder("three")], [editor.folder("two")])
-    editor.client.workspace_did_change_workspace_folders(types.DidChangeWorkspaceFoldersParams(event))
+    event = {"added": [editor.folder("three")], "removed": [editor.folder("two")]}
+    editor.wire.notify("workspace/didChangeWorkspaceFolders", {"event": event})
     assert codes(await editor.diagnostics("three/main.py")) == ["neko/result-import"]
     await editor.diagnostics("two/main.py", lambda found: not found)
 
@@ -52,7 +45,7 @@ async def test_a_closed_file_shows_what_is_on_disk(openclaw, start_editor):
     openclaw.write("index.ts", HOOK)
     watching = {"workspaceEdit": {"documentChanges": True}, "didChangeWatchedFiles": {"dynamicRegistration": True}}
     editor = await start_editor(capabilities={"workspace": watching})
-    assert await eventually(lambda: editor.registrations)
+    assert await eventually(lambda: editor.wire.all_sent("client/registerCapability"))
     editor.open("index.ts")
     await editor.fix_all("index.ts")
     await editor.diagnostics("index.ts", lambda found: not found)
@@ -70,8 +63,8 @@ async def test_workspace_pull_reports_changes_only(openclaw, start_editor):
     editor = await start_editor(capabilities={"textDocument": {"diagnostic": {}}})
 
     async def pull(*known):
-        previous = [types.PreviousResultId(report.uri, report.result_id) for report in known]
-        return (await editor.client.workspace_diagnostic_async(types.WorkspaceDiagnosticParams(previous))).items
+        previous = [{"uri": report.uri, "value": report.resultId} for report in known]
+        return (await editor.ask("workspace/diagnostic", previousResultIds=previous)).items
 
     [first] = await pull()
     assert (first.uri, codes(first.items)) == (editor.uri("index.ts"), ["openclaw/deactivate-hook"])
@@ -79,13 +72,13 @@ async def test_workspace_pull_reports_changes_only(openclaw, start_editor):
     openclaw.write("index.ts", "")
     editor.report_change("index.ts")
     assert [list(report.items) for report in await pull(first)] == [[]]
-    assert editor.published == {}
+    assert editor.wire.published == {}
 
 
 async def test_deadlines_by_date_rule_and_file(openclaw, editor):
     for name, text in (("b.ts", READ), ("a.ts", READ), ("hook.ts", HOOK)):
         openclaw.write(name, text)
-    answer = plain(await editor.ask("lastcall/deadlines"))
+    answer = await editor.request("lastcall/deadlines")
     removed, due = answer["deadlines"]
     [rule] = due.pop("rules")
     assert (answer["today"], removed["title"], removed["count"]) == ("2026-12-25", "Already removed", 1)
@@ -102,7 +95,7 @@ async def test_deadlines_by_date_rule_and_file(openclaw, editor):
 
     editor.open("hook.ts")
     await editor.fix_all("hook.ts")
-    await eventually(lambda: editor.announcements)
+    await eventually(lambda: editor.wire.all_sent("lastcall/deadlinesChanged"))
     assert [each.status for each in (await editor.ask("lastcall/deadlines", wait=False)).deadlines] == ["scheduled"]
 
 
@@ -115,8 +108,8 @@ async def test_the_workspace_is_fixed_in_one_edit_from_buffers_and_disk(project,
     editor.edit("open.ts", 0, 0, "// not saved\n")
 
     async def apply(**params):
-        edit = plain(await editor.ask("lastcall/fixes", **params))
-        await editor.apply(SimpleNamespace(edit=converters.get_converter().structure(edit, types.WorkspaceEdit)))
+        edit = await editor.request("lastcall/fixes", **params)
+        await editor.apply(SimpleNamespace(edit=typed(edit, types.WorkspaceEdit)))
 
     await apply()
     assert editor.texts == {"open.ts": "// not saved\n" + HOOK.replace("deactivate", "gateway_stop")}
@@ -177,7 +170,7 @@ async def test_any_project_is_scanned_again_after_a_change(project, start_editor
     project.write("app.ts", HOOK)
     editor.report_change("app.ts")
     assert await pulled(editor) == {editor.uri("app.ts"): 1}
-    assert editor.client.messages == []
+    assert editor.messages == []
 
 
 async def test_a_file_that_was_pulled_and_has_gone_is_reported_as_clean(openclaw, start_editor):
@@ -195,7 +188,7 @@ async def test_a_file_that_is_only_glanced_at_keeps_its_place_in_the_deadlines(o
     before = await editor.ask("lastcall/deadlines")
     editor.open("index.ts")
     editor.close("index.ts")
-    assert plain(await editor.ask("lastcall/deadlines", wait=False)) == plain(before)
+    assert (await editor.ask("lastcall/deadlines", wait=False)).deadlines == before.deadlines
 
 
 async def test_a_finding_in_the_baseline_is_dimmed_and_a_new_one_is_not(openclaw, editor):

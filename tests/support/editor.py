@@ -1,21 +1,25 @@
+"""What an editor does, on top of `Wire`: files by name, and answers as lsprotocol's types, which checks their form."""
+
 import asyncio
-import re
-import sys
+import json
 from pathlib import Path
+from types import SimpleNamespace
+from urllib.parse import unquote
 
 from lsprotocol import converters, types
-from pytest_lsp import ClientServerConfig
+from pygls.exceptions import JsonRpcException
 
 from support.project import TODAY, code
+from support.wire import PATIENCE_SECONDS as PATIENCE_SECONDS
+from support.wire import SERVER as SERVER
+from support.wire import Wire
 
 FIX_ALL = "source.fixAll.lastcall"
 VERSIONED_EDITS = {"workspace": {"workspaceEdit": {"documentChanges": True}}}
-
 LAZY = {"textDocument": {"codeAction": {"dataSupport": True, "resolveSupport": {"properties": ["edit"]}}}}
-SERVER = [sys.executable, "-P", "-m", "lastcall"]
 
-_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
-PATIENCE_SECONDS = 60
+_CONVERTER = converters.get_converter()
+typed, plain = _CONVERTER.structure, _CONVERTER.unstructure
 
 
 def speaking(encoding):
@@ -29,26 +33,14 @@ async def eventually(condition):
     return result
 
 
-def patiently(answer):
-    return asyncio.wait_for(answer, PATIENCE_SECONDS)
-
-
 def codes(diagnostics):
     return [found.code for found in diagnostics]
 
 
 class Editor:
-    """A client of a real server process. It counts columns by itself, to check the server's."""
-
-    def __init__(self, client, root):
-        self.client = client
+    def __init__(self, wire, root):
+        self.wire = wire
         self.root = root
-        self.encoding = "utf-16"
-        self.texts = {}
-        self.versions = {}
-        self.published = {}
-        self.registrations = []
-        self.announcements = []
 
     @classmethod
     async def start(
@@ -61,58 +53,66 @@ class Editor:
         folders=("",),
     ):
         """`folders` are the workspace folders, relative to `root`."""
-        client = await ClientServerConfig(server_command=[*(command or SERVER), "serve", *arguments]).start()
-        editor = cls(client, root)
-        client.protocol.fm.features[types.CLIENT_REGISTER_CAPABILITY] = editor.registrations.append
-        client.protocol.fm.features["lastcall/deadlinesChanged"] = editor.announcements.append
-        client.protocol.fm.features[types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS] = editor._on_published
-        editor.initialized = await client.initialize_session(
-            types.InitializeParams(
-                capabilities=converters.get_converter().structure(capabilities, types.ClientCapabilities),
-                workspace_folders=[editor.folder(name) for name in folders],
-                initialization_options=settings,
-            )
-        )
-        editor.encoding = types.PositionEncodingKind(editor.initialized.capabilities.position_encoding).value
+        editor = cls(Wire(command or SERVER, ("serve", *arguments), answers={}), root)
+        listed = [editor.folder(name) for name in folders]
+        editor.wire.initialize(capabilities=capabilities, workspaceFolders=listed, initializationOptions=settings)
         return editor
 
     async def stop(self):
-        await patiently(self.client.shutdown_session())
-        await self.client.stop()
+        with self.wire:
+            await self.request("shutdown")
+            self.wire.notify("exit")
+            assert self.wire.status() == 0
+
+    @property
+    def texts(self):
+        """By the name that each was opened with."""
+        return {self._name(uri): text for uri, text in self.wire.texts.items()}
+
+    @property
+    def messages(self):
+        return [each["message"] for each in self.wire.all_sent(types.WINDOW_SHOW_MESSAGE)]
+
+    @property
+    def refreshes(self):
+        return len(self.wire.all_sent(types.WORKSPACE_DIAGNOSTIC_REFRESH))
 
     def uri(self, name):
         return name if ":" in name else (self.root / name).as_uri()
 
     def folder(self, name):
-        return types.WorkspaceFolder(self.uri(name), name)
+        return {"uri": self.uri(name), "name": name}
+
+    def document(self, name):
+        return {"uri": self.uri(name)}
 
     def configure(self, **settings):
-        self.client.workspace_did_change_configuration(types.DidChangeConfigurationParams({"lastcall": settings}))
+        self.wire.notify(types.WORKSPACE_DID_CHANGE_CONFIGURATION, {"settings": {"lastcall": settings}})
 
     def report_change(self, name):
         """As an editor does that watches files."""
-        event = types.FileEvent(self.uri(name), types.FileChangeType.Changed)
-        self.client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([event]))
+        event = {"uri": self.uri(name), "type": types.FileChangeType.Changed}
+        self.wire.notify(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, {"changes": [event]})
+
+    async def request(self, method, **params):
+        """The result as plain data."""
+        answer = await asyncio.to_thread(self.wire.ask, method, params or None)
+        if error := answer.get("error"):
+            raise JsonRpcException(error["message"], error["code"])
+        return answer["result"]
 
     async def ask(self, method, **params):
-        return await patiently(self.client.protocol.send_request_async(method, params))
+        """The result, with attributes for its keys."""
+        result = await self.request(method, **params)
+        return json.loads(json.dumps(result), object_hook=lambda fields: SimpleNamespace(**fields))
 
     def open(self, name, text=None, language=""):
         """Opens `text` as an unsaved buffer, or else the file on disk."""
-        self.texts[name] = Path(self.root, name).read_bytes().decode() if text is None else code(text)
-        self.versions[name] = 1
-        self.published.pop(self.uri(name), None)
-        item = types.TextDocumentItem(self.uri(name), language, 1, self.texts[name])
-        self.client.text_document_did_open(types.DidOpenTextDocumentParams(item))
+        text = Path(self.root, name).read_bytes().decode() if text is None else code(text)
+        self.wire.open(self.uri(name), text, language)
 
     def edit(self, name, start, end, new):
-        """Replaces the characters from index `start` to `end`."""
-        where = types.Range(self.position(name, start), self.position(name, end))
-        self.texts[name] = self.texts[name][:start] + new + self.texts[name][end:]
-        self.versions[name] += 1
-        document = types.VersionedTextDocumentIdentifier(self.versions[name], self.uri(name))
-        change = types.TextDocumentContentChangePartial(where, new)
-        self.client.text_document_did_change(types.DidChangeTextDocumentParams(document, [change]))
+        self.wire.edit(self.uri(name), start, end, new)
 
     def replace(self, name, old, new):
         start = self.texts[name].index(old)
@@ -120,39 +120,37 @@ class Editor:
 
     def save(self, name):
         Path(self.root, name).write_bytes(self.texts[name].encode())
-        self.client.text_document_did_save(types.DidSaveTextDocumentParams(self.document(name)))
+        self.wire.notify(types.TEXT_DOCUMENT_DID_SAVE, {"textDocument": self.document(name)})
 
     def close(self, name):
-        self.client.text_document_did_close(types.DidCloseTextDocumentParams(self.document(name)))
-        del self.texts[name], self.versions[name]
-
-    def document(self, name):
-        return types.TextDocumentIdentifier(self.uri(name))
+        self.wire.close_document(self.uri(name))
 
     async def diagnostics(self, name, until=lambda found: True):
-        """The first diagnostics that are pushed for the current version and satisfy `until`."""
-
-        def arrived():
-            latest = self.published.get(self.uri(name))
-            return latest and latest.version == self.versions.get(name) and until(latest.diagnostics) and latest
-
-        return list((await eventually(arrived)).diagnostics)
+        """The first that are pushed for the current version and satisfy `until`. After a key, those have only moved."""
+        shape = list[types.Diagnostic]
+        found = await asyncio.to_thread(self.wire.diagnostics, self.uri(name), lambda found: until(typed(found, shape)))
+        return typed(found, shape)
 
     async def pull(self, name):
-        report = await self.client.text_document_diagnostic_async(types.DocumentDiagnosticParams(self.document(name)))
-        return list(report.items)
+        report = await self.request(types.TEXT_DOCUMENT_DIAGNOSTIC, textDocument=self.document(name))
+        return list(typed(report, types.RelatedFullDocumentDiagnosticReport).items)
 
     async def hover(self, name, word):
-        position = self.position(name, self.texts[name].rindex(word) + 1)
-        result = await self.client.text_document_hover_async(types.HoverParams(self.document(name), position))
-        return result.contents.value if result else None
+        position = self.wire.position(self.uri(name), self.texts[name].rindex(word) + 1)
+        result = await self.request(types.TEXT_DOCUMENT_HOVER, textDocument=self.document(name), position=position)
+        return typed(result, types.Hover).contents.value if result else None
 
     async def actions(self, name, word=None, only=None, trigger=None):
         """The actions at the last `word`, or for the whole text."""
-        start = self.texts[name].rindex(word) if word else 0
-        where = types.Range(self.position(name, start), self.position(name, start if word else len(self.texts[name])))
-        params = types.CodeActionParams(self.document(name), where, types.CodeActionContext([], only, trigger))
-        return await self.client.text_document_code_action_async(params) or []
+        uri, text = self.uri(name), self.texts[name]
+        start, end = (text.rindex(word),) * 2 if word else (0, len(text))
+        where = {"start": self.wire.position(uri, start), "end": self.wire.position(uri, end)}
+        context = {"diagnostics": [], "only": only, "triggerKind": trigger}
+        params = {"textDocument": self.document(name), "range": where, "context": context}
+        return typed(await self.request(types.TEXT_DOCUMENT_CODE_ACTION, **params), list[types.CodeAction])
+
+    async def resolved(self, action):
+        return typed(await self.request(types.CODE_ACTION_RESOLVE, **plain(action)), types.CodeAction)
 
     async def fix_all(self, name):
         for action in await self.actions(name, only=[FIX_ALL]):
@@ -161,13 +159,11 @@ class Editor:
 
     async def apply(self, action):
         """Files that the edit names and that are not open are opened for it."""
-        edit = action.edit or (await self.client.code_action_resolve_async(action)).edit
-        for change in edit.document_changes:
+        for change in (action.edit or (await self.resolved(action)).edit).document_changes:
             uri = change.text_document.uri
-            known = [*self.texts, *(str(path.relative_to(self.root)) for path in self.root.rglob("*"))]
-            name = next(name for name in known if self.uri(name) == uri)
-            assert change.text_document.version == self.versions.get(name)
-            if name not in self.texts:
+            assert change.text_document.version == self.wire.versions.get(uri)
+            name = self._name(uri)
+            if uri not in self.wire.texts:
                 self.open(name)
             spans = [(self.index(name, e.range.start), self.index(name, e.range.end), e.new_text) for e in change.edits]
             for start, end, new in sorted(spans, key=lambda span: span[:2])[::-1]:
@@ -176,16 +172,8 @@ class Editor:
     def underlined(self, name, diagnostic):
         return self.texts[name][self.index(name, diagnostic.range.start) : self.index(name, diagnostic.range.end)]
 
-    def position(self, name, index):
-        lines = re.split(r"\r\n|\r|\n", self.texts[name][:index])
-        codec, unit = _CODECS[self.encoding]
-        return types.Position(len(lines) - 1, len(lines[-1].encode(codec, "surrogatepass")) // unit)
-
     def index(self, name, position):
-        text, (codec, unit) = self.texts[name], _CODECS[self.encoding]
-        start = [0, *(end.end() for end in re.finditer(r"\r\n|\r|\n", text))][position.line]
-        before = text[start:].encode(codec, "surrogatepass")[: position.character * unit]
-        return start + len(before.decode(codec, "surrogatepass"))
+        return self.wire.index(self.uri(name), position.line, position.character)
 
-    def _on_published(self, params):
-        self.published[params.uri] = params
+    def _name(self, uri):
+        return unquote(uri.removeprefix(f"{self.root.as_uri()}/"))

@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
+import { Outdated } from "./outdated";
 import { DEADLINES, DEADLINES_CHANGED, Library, Report } from "./protocol";
-import { byDeadline, byLibrary, dimming, Row } from "./rows";
-import { Status } from "./status";
+import { bumpRows, byDeadline, byLibrary, dimming, Row, uncheckedRows } from "./rows";
+import { hasFault, Status } from "./status";
 
 const VIEW = "lastcall.deadlines";
 const GROUPING = "groupsByLibrary";
@@ -18,7 +19,11 @@ export class Deadlines implements vscode.TreeDataProvider<Row>, vscode.Disposabl
   private report = NOTHING;
   private listener: vscode.Disposable | undefined;
 
-  constructor(private readonly memory: vscode.Memento) {
+  constructor(
+    private readonly memory: vscode.Memento,
+    private readonly outdated: Outdated,
+  ) {
+    outdated.onDidChangeCodeLenses(() => this.changed.fire());
     setContext(GROUPING, memory.get(GROUPING, false));
   }
 
@@ -32,15 +37,15 @@ export class Deadlines implements vscode.TreeDataProvider<Row>, vscode.Disposabl
 
   getChildren(row?: Row): Row[] {
     if (row) return row.children ?? [];
-    return this.memory.get(GROUPING) && this.report.libraries ? byLibrary(this.report) : byDeadline(this.report);
+    const findings = this.memory.get(GROUPING) && this.report.libraries ? byLibrary(this.report) : byDeadline(this.report);
+    return [...bumpRows(this.outdated.bumps), ...findings, ...uncheckedRows(this.report)];
   }
 
-  /** An empty view says that there are no findings only once the first scan has ended. */
+  /** An empty view says that there are no findings only while nothing is being checked. */
   follow(client: LanguageClient): void {
     const load = async (wait: boolean) => {
       try {
         this.show(await client.sendRequest(DEADLINES, { wait }));
-        if (wait) setContext("state", "checked");
       } catch (error) {
         client.warn(`No deadlines: ${(error as Error).message}`, undefined, false);
       }
@@ -78,8 +83,9 @@ export class Deadlines implements vscode.TreeDataProvider<Row>, vscode.Disposabl
     this.report = report;
     this.changed.fire();
     this.status.show(report);
+    setContext("state", report.isChecking ? "checking" : "checked");
     setContext("lacksEnvironment", report.environments?.length === 0);
-    if (report.deadlines.length > 0) setContext("showsDeadlines", true);
+    if (report.deadlines.length > 0 || hasFault(report)) setContext("showsDeadlines", true);
   }
 }
 

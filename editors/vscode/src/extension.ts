@@ -3,13 +3,14 @@ import { LanguageClient } from "vscode-languageclient/node";
 import { Deadlines } from "./deadlines";
 import { explain, provideRulePages } from "./explain";
 import { codeActionMiddleware, fixFile, fixWorkspace } from "./fixes";
+import { Outdated } from "./outdated";
 import { Program } from "./program";
 import { Refactorings } from "./refactorings";
-import { Row } from "./rows";
+import { openCell, Row } from "./rows";
 import { fixOnSave, turnOnFixOnSave } from "./saves";
 import { Server } from "./server";
 import { Settings } from "./settings";
-import { pickTarget } from "./targets";
+import { downloadTarget, pickTarget, useTarget } from "./targets";
 
 let running: Server | undefined;
 
@@ -17,7 +18,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const settings = new Settings();
   const refactorings = new Refactorings();
   const server = (running = new Server(new Program(context), settings, codeActionMiddleware(refactorings)));
-  const deadlines = new Deadlines(context.workspaceState);
+  const outdated = new Outdated();
+  const deadlines = new Deadlines(context.workspaceState, outdated);
 
   async function withClient(action: (client: LanguageClient) => Promise<void>): Promise<void> {
     // A server that cannot start says why.
@@ -29,12 +31,19 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands = {
     fixFile: () => withClient(fixFile),
     fixWorkspace: () => withClient((client) => fixWorkspace(client, refactorings)),
-    finishFix: () => refactorings.finish(),
+    finishFix: () => refactorings.finishOffered(),
     turnOnFixOnSave,
     showDeadlines: () => deadlines.reveal(),
     groupByLibrary: () => deadlines.group(true),
     groupByDeadline: () => deadlines.group(false),
-    pickTarget: (row?: Row) => pickTarget(deadlines.libraries, row?.library),
+    pickTarget: (row?: Row) => withClient((client) => pickTarget(client, deadlines.libraries, row?.library)),
+    useTarget: ({ bump }: Row) => bump?.latest && withClient((client) => useTarget(client, bump.name, bump.latest!)),
+    downloadTarget: ({ unchecked }: Row) => unchecked?.version && withClient((client) => downloadTarget(client, unchecked.subject, unchecked.version!)),
+    outdated: () =>
+      withClient(async (client) => {
+        if (await outdated.check(client)) await deadlines.reveal();
+      }),
+    openCell,
     explain: (row?: Row) => withClient((client) => explain(client, row?.rule)),
     restart: () => server.restart(),
     showLog: () => server.log.show(),
@@ -43,6 +52,7 @@ export function activate(context: vscode.ExtensionContext): void {
     settings,
     refactorings,
     deadlines,
+    outdated,
     server.log,
     provideRulePages(server),
     fixOnSave(server, refactorings),

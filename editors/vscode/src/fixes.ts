@@ -1,8 +1,10 @@
 // Fixes that the user asks for.
 import * as vscode from "vscode";
 import { LanguageClient, LSPErrorCodes, Middleware, ResponseError } from "vscode-languageclient/node";
+import { EditedFile } from "./edits";
 import { FIXES } from "./protocol";
-import { Refactorings } from "./refactorings";
+import { cancellable } from "./progress";
+import { Refactoring, Refactorings } from "./refactorings";
 import { withoutLinks } from "./text";
 
 export function codeActionMiddleware(refactorings: Refactorings): Middleware {
@@ -15,8 +17,10 @@ export function codeActionMiddleware(refactorings: Refactorings): Middleware {
       try {
         const resolved = await next(action, token);
         if (resolved?.edit) {
-          const locations = resolved.edit.entries().flatMap(([uri, edits]) => edits.map(({ range }) => new vscode.Location(uri, range)));
-          refactorings.expect(resolved.edit, [{ title: resolved.title, edits: locations.map((location) => ({ location, isCode: true })) }]);
+          const files = await EditedFile.all(resolved.edit);
+          const edits = files.flatMap(({ uri, pieces }) => pieces.map(({ range }) => ({ location: new vscode.Location(uri, range), isCode: true })));
+          const notes = (resolved as { data?: { notes?: string[] } }).data?.notes;
+          refactorings.offer(new Refactoring(files, [{ title: resolved.title, edits, needs: [] }], notes));
           resolved.command = { title: "", command: "lastcall.finishFix" };
         }
         return resolved;
@@ -50,26 +54,25 @@ export async function fixWorkspace(client: LanguageClient, refactorings: Refacto
   ];
   const choice = await vscode.window.showQuickPick(choices, { placeHolder: "Which fixes do you want to preview?" });
   if (!choice) return;
-  const fixes = await vscode.window.withProgress(
-    { location: vscode.ProgressLocation.Notification, title: "Lastcall: working out the fixes", cancellable: true },
-    (_, cancellation) => client.sendRequest(FIXES, { review: choice.review }, cancellation),
-  );
+  const fixes = await cancellable("working out the fixes", (_, cancellation) => client.sendRequest(FIXES, { review: choice.review }, cancellation));
+  if (fixes === undefined) return;
   const converter = client.protocol2CodeConverter;
   const edit = await converter.asWorkspaceEdit(fixes);
-  const lastFile = edit?.entries().map(([uri]) => uri).sort().at(-1);
-  if (!edit || !lastFile) {
+  if (!edit) {
     void vscode.window.showInformationMessage(`Lastcall has no ${choice.review ? "" : "safe "}fix for this workspace.`);
     return;
   }
-  // The preview opens only for an edit that needs confirmation, and leaves each such edit unticked.
-  // An empty one opens it with all the real ones ticked. At the very end, its row is out of the way.
-  const { lineCount } = await vscode.workspace.openTextDocument(lastFile);
-  edit.insert(lastFile, new vscode.Position(lineCount - 1, 0), "", { label: "Lastcall", needsConfirmation: true });
-  const linked = (fixes?.linked ?? []).map(({ title, edits }) => ({
+  const linked = (fixes?.linked ?? []).map(({ title, edits, needs = [] }) => ({
     title,
     edits: edits.map((each) => ({ location: converter.asLocation(each), isCode: each.isCode })),
+    needs: needs.map(converter.asUri),
   }));
-  refactorings.expect(edit, linked);
-  await vscode.workspace.applyEdit(edit, { isRefactoring: true });
-  refactorings.finish();
+  const refactoring = new Refactoring(await EditedFile.all(edit), linked);
+  // The preview opens only for an edit that needs confirmation, and leaves each such edit unticked.
+  // An empty one opens it with all the real ones ticked. At the very end, its row is out of the way.
+  const lastFile = refactoring.files.map(({ uri }) => uri).sort().at(-1)!;
+  const { lineCount } = await vscode.workspace.openTextDocument(lastFile);
+  edit.insert(lastFile, new vscode.Position(lineCount - 1, 0), "", { label: "Lastcall", needsConfirmation: true });
+  // Not as a refactoring, which VS Code would save before it is known to be whole.
+  if (await vscode.workspace.applyEdit(edit)) await refactorings.finish(refactoring);
 }

@@ -8,6 +8,7 @@ import { promisify } from "node:util";
 import * as vscode from "vscode";
 
 const IS_WINDOWS = process.platform === "win32";
+const BAD_USAGE = 2;
 const PYTHONS = IS_WINDOWS ? ["py", "python"] : ["python3", "python3.14", "python3.13", "python3.12", "python3.11"];
 
 export class Program {
@@ -35,6 +36,14 @@ export class Program {
 
   async run(command: string, ...args: string[]): Promise<string> {
     return (await promisify(execFile)(command, args, { ...this.options, windowsHide: true })).stdout.trim();
+  }
+
+  /** Why the program does not start with these arguments, if it does not. A server ends with its input, which is empty here. */
+  async refusal(command: string, args: string[]): Promise<string | undefined> {
+    const running = promisify(execFile)(command, args, { ...this.options, windowsHide: true });
+    running.child.stdin?.end();
+    const { code, stderr }: { code?: unknown; stderr: string } = await running.catch((error: { code: unknown; stderr: string }) => error);
+    return code === BAD_USAGE ? stderr.trim().split("\n").at(-1) : undefined;
   }
 
   /** Into an environment of the extension's own. No Python of the opened folder's is ever run. */

@@ -1,66 +1,212 @@
-// Watches a fix while VS Code applies it. The user may untick part of it, and VS Code saves the files afterwards.
+// Keeps each fix whole. VS Code lets a user untick or undo part of an edit, and does not save a read-only file.
 import * as vscode from "vscode";
+import { EditedFile, Piece } from "./edits";
 import { lineName, withoutLinks } from "./text";
 
-/** A fix that works only whole. An edit to a manifest does no harm alone. */
+/** A fix that works only whole. docs/protocol.md describes the fields. */
 export interface Linked {
   title: string;
   edits: { location: vscode.Location; isCode: boolean }[];
+  needs: vscode.Uri[];
 }
 
-export class Refactorings implements vscode.Disposable {
-  private edit = new vscode.WorkspaceEdit();
-  private linked: Linked[] = [];
-  /** By URI, the ranges that were replaced. */
-  private readonly applied = new Map<string, vscode.Range[]>();
-  private readonly unsaved = new Set<string>();
-  private readonly listeners = [
-    vscode.workspace.onDidChangeTextDocument((event) => this.noteChange(event)),
-    vscode.workspace.onDidSaveTextDocument(({ uri }) => this.unsaved.delete(uri.toString())),
-  ];
+interface Fix {
+  title: string;
+  /** Its edits to code. One to a manifest does no harm alone. */
+  code: Piece[];
+  own: Piece[];
+  needs: Piece[];
+}
 
-  expect(edit: vscode.WorkspaceEdit, linked: Linked[]): void {
-    [this.edit, this.linked] = [edit, linked];
-    this.applied.clear();
-    this.unsaved.clear();
-  }
+const MAX_OFFERED = 8;
+const MAX_NAMED = 3;
 
-  /** Whether a save of this document is the one that ends the fix, and not one that the user asked for. */
-  isSaving({ uri }: vscode.TextDocument | vscode.NotebookDocument): boolean {
-    return [...this.unsaved].some((each) => vscode.Uri.parse(each).path === uri.path);
-  }
+/** One workspace edit, from before it is applied. */
+export class Refactoring {
+  readonly fixes: Fix[];
+  /** The pieces that were in place at the last look. */
+  readonly applied = new Set<Piece>();
 
-  /** Call it once VS Code has applied what it was going to. */
-  finish(): void {
-    const broken = this.linked.filter(({ edits }) => edits.some(({ location, isCode }) => isCode && this.wasApplied(location)));
-    const left = broken.flatMap(({ title, edits }) =>
-      edits.filter(({ location }) => !this.wasApplied(location)).map(({ location }) => ({ title, location })),
-    );
-    this.expect(new vscode.WorkspaceEdit(), []);
-    const [first] = left;
-    if (!first) return;
-    const lines = new Set(left.map(({ location: { uri, range } }) => lineName(uri, range.start.line)));
-    const message = `Lastcall: "${first.title}" works only whole, and ${[...lines].join(", ")} was left out. Undo the fix, or change that code by hand.`;
-    void vscode.window.showWarningMessage(withoutLinks(message), "Show What Was Left Out").then((answer) => {
-      if (answer) void vscode.commands.executeCommand("vscode.open", first.location.uri, { selection: first.location.range });
+  constructor(
+    readonly files: EditedFile[],
+    linked: Linked[],
+    readonly notes: string[] = [],
+  ) {
+    const byUri = new Map(files.map(({ uri, pieces }) => [uri.toString(), pieces]));
+    const piecesIn = (uri: vscode.Uri) => byUri.get(uri.toString()) ?? [];
+    const piecesOf = (edits: Linked["edits"]) => edits.flatMap(({ location }) => piecesIn(location.uri).filter(({ range }) => range.intersection(location.range)));
+    this.fixes = linked.map(({ title, edits, needs }) => {
+      const own = piecesOf(edits);
+      return { title, own, code: piecesOf(edits.filter(({ isCode }) => isCode)), needs: [...own, ...needs.flatMap(piecesIn)] };
     });
   }
 
+  fileAt(uri: vscode.Uri): EditedFile | undefined {
+    return this.files.find((file) => file.uri.toString() === uri.toString());
+  }
+
+  /** Notes which pieces `text` shows. False if that cannot be told. */
+  see(file: EditedFile, text: string): boolean {
+    const found = file.appliedIn(text);
+    if (!found) return false;
+    for (const piece of file.pieces) this.applied.delete(piece);
+    for (const piece of found) this.applied.add(piece);
+    return true;
+  }
+
+  /** The fixes that have changed code and lack something. */
+  broken(): Fix[] {
+    return this.fixes.filter(({ code, needs }) => code.some((each) => this.applied.has(each)) && !needs.every((each) => this.applied.has(each)));
+  }
+
+  /** Drops the broken fixes from `applied`, and those that break with them. Returns all that it dropped. */
+  dropBroken(): Fix[] {
+    const dropped: Fix[] = [];
+    for (let broken = this.broken(); broken.length > 0; broken = this.broken()) {
+      dropped.push(...broken);
+      for (const piece of broken.flatMap(({ code }) => code)) this.applied.delete(piece);
+    }
+    const stillNeeded = new Set(this.fixes.filter(({ code }) => code.some((each) => this.applied.has(each))).flatMap(({ own }) => own));
+    for (const piece of dropped.flatMap(({ own }) => own)) if (!stillNeeded.has(piece)) this.applied.delete(piece);
+    return dropped;
+  }
+}
+
+export class Refactorings implements vscode.Disposable {
+  /** Those that VS Code may apply at any moment: it resolves a code action before it knows that the user will choose it. */
+  private offered: Refactoring[] = [];
+  private readonly finishing = new Set<Refactoring>();
+  private last: Refactoring | undefined;
+  private readonly warnings = vscode.languages.createDiagnosticCollection("lastcall-fixes");
+  /** By URI, each line that a half-applied fix has left as it was, with that fix's title. */
+  private readonly leftBehind = new Map<string, { text: string; title: string }[]>();
+  private readonly listener = vscode.workspace.onDidChangeTextDocument((event) => event.contentChanges.length > 0 && this.follow(event.document));
+
+  offer(refactoring: Refactoring): void {
+    this.offered = [refactoring, ...this.offered.slice(0, MAX_OFFERED)];
+  }
+
+  /** Whether a save of this document is the one that ends a fix, and not one that the user asked for. */
+  isSaving(saved: vscode.TextDocument | vscode.NotebookDocument): boolean {
+    const documents = "getCells" in saved ? saved.getCells().map(({ document }) => document) : [saved];
+    return documents.some(
+      (document) =>
+        [...this.finishing].some((each) => each.fileAt(document.uri)) ||
+        this.offered.some((each) => each.files.length > 1 && each.fileAt(document.uri)?.after === document.getText()),
+    );
+  }
+
+  /** After VS Code has applied one of the offered code actions. */
+  async finishOffered(): Promise<void> {
+    const isChanged = ({ uri, before }: EditedFile) => openAt(uri)?.getText() !== before;
+    const isIn = ({ uri, after }: EditedFile) => openAt(uri)?.getText() === after;
+    const chosen = this.offered.find(({ files }) => files.every(isIn)) ?? this.offered.find(({ files }) => files.some(isChanged));
+    this.offered = [];
+    if (chosen) await this.finish(chosen);
+  }
+
+  /** Takes back each fix that is only partly in, saves a change to several files as VS Code would, and says what is left. */
+  async finish(refactoring: Refactoring): Promise<void> {
+    this.finishing.add(refactoring);
+    try {
+      const readOnly = await this.look(refactoring);
+      const missing = refactoring.broken().flatMap(({ needs }) => needs.filter((each) => !refactoring.applied.has(each)));
+      const dropped = refactoring.dropBroken();
+      const toRestore = new Set([...readOnly, ...dropped.flatMap(({ own }) => own.map(({ file }) => file))]);
+      if (toRestore.size > 0) await restore(toRestore, refactoring.applied);
+      if (refactoring.files.length > 1 && vscode.workspace.getConfiguration("files").get("refactoring.autoSave")) await saveAll(refactoring);
+      const lines = missing.map((each) => lineName(each.file.uri, each.file.lineOf(each, refactoring.applied)));
+      const cause = readOnly.length > 0 ? `${listed(readOnly.map(({ uri }) => vscode.workspace.asRelativePath(uri)))} cannot be saved` : `the change at ${listed(lines)} was not applied`;
+      const titles = listed(dropped.map(({ title }) => `"${title}"`));
+      const notes = dropped.length > 0 ? [`${titles} was left out: it works only whole, and ${cause}.`] : refactoring.notes;
+      for (const note of notes) void vscode.window.showWarningMessage(withoutLinks(`Lastcall: ${note}`));
+      await this.look(refactoring);
+    } finally {
+      this.finishing.delete(refactoring);
+    }
+    this.last = refactoring;
+    this.noteBroken(refactoring);
+  }
+
   dispose(): void {
-    vscode.Disposable.from(...this.listeners).dispose();
+    vscode.Disposable.from(this.listener, this.warnings).dispose();
   }
 
-  /** VS Code changes each file in one step, and only inside the ranges of the edits. */
-  private noteChange({ document: { uri }, contentChanges }: vscode.TextDocumentChangeEvent): void {
-    if (!this.edit.has(uri) || contentChanges.length === 0 || this.applied.has(uri.toString())) return;
-    const ranges = contentChanges.map(({ range }) => range);
-    // After a preview that was discarded, this is the user's own typing.
-    if (!ranges.every((range) => this.edit.get(uri).some((edit) => edit.range.intersection(range)))) return;
-    this.applied.set(uri.toString(), ranges);
-    if (this.edit.size > 1) this.unsaved.add(uri.toString());
+  /** Returns the files in which VS Code has made a change that it will never save. Those count as unchanged. */
+  private async look(refactoring: Refactoring): Promise<EditedFile[]> {
+    const readOnly = [];
+    for (const file of refactoring.files) {
+      const document = await vscode.workspace.openTextDocument(file.uri);
+      const isStuck = document.getText() !== file.before && (await isStuckInMemory(document, file));
+      if (isStuck) readOnly.push(file);
+      // A formatter may have changed the file on VS Code's own save.
+      if (!refactoring.see(file, isStuck ? file.before : document.getText())) refactoring.see(file, file.after);
+    }
+    return readOnly;
   }
 
-  private wasApplied({ uri, range }: vscode.Location): boolean {
-    return (this.applied.get(uri.toString()) ?? []).some((changed) => changed.intersection(range));
+  /** The user may undo a fix in one file only. */
+  private follow(document: vscode.TextDocument): void {
+    const file = this.finishing.size === 0 ? this.last?.fileAt(document.uri) : undefined;
+    if (file && this.last?.see(file, document.getText())) this.noteBroken(this.last);
+    else if (this.leftBehind.has(document.uri.toString())) this.warn(document);
   }
+
+  private noteBroken(refactoring: Refactoring): void {
+    const broken = refactoring.broken();
+    for (const file of refactoring.files) {
+      const lines = file.before.split(/\r?\n/);
+      const left = broken.flatMap(({ title, own }) =>
+        own.filter((each) => each.file === file && !refactoring.applied.has(each)).map(({ range }) => ({ title, text: lines[range.start.line] ?? "" })),
+      );
+      if (left.length === 0 && !this.leftBehind.has(file.uri.toString())) continue;
+      this.leftBehind.set(file.uri.toString(), left);
+      void vscode.workspace.openTextDocument(file.uri).then((document) => this.warn(document));
+    }
+  }
+
+  /** Each warning stays for as long as its line does. */
+  private warn(document: vscode.TextDocument): void {
+    const lines = document.getText().split(/\r?\n/);
+    const byLine = new Map((this.leftBehind.get(document.uri.toString()) ?? []).map(({ text, title }) => [lines.indexOf(text), title]));
+    byLine.delete(-1);
+    const found = [...byLine].map(([line, title]) => {
+      const message = `"${title}" was applied elsewhere and not here, so this code is broken. Change it by hand, or undo the rest.`;
+      return Object.assign(new vscode.Diagnostic(document.lineAt(line).range, message), { source: "lastcall" });
+    });
+    this.warnings.set(document.uri, found);
+  }
+}
+
+function openAt(uri: vscode.Uri): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find((each) => each.uri.toString() === uri.toString());
+}
+
+/** VS Code changes a read-only file's text without marking it as unsaved. */
+async function isStuckInMemory(document: vscode.TextDocument, file: EditedFile): Promise<boolean> {
+  if (document.isDirty || document.uri.scheme !== "file") return false;
+  return new TextDecoder().decode(await vscode.workspace.fs.readFile(document.uri)) === file.before;
+}
+
+/** Gives each document the text that its applied pieces make. */
+async function restore(files: Set<EditedFile>, applied: Set<Piece>): Promise<void> {
+  const edit = new vscode.WorkspaceEdit();
+  for (const file of files) {
+    const [document, text] = [await vscode.workspace.openTextDocument(file.uri), file.textWith(applied)];
+    if (document.getText() !== text) edit.replace(file.uri, new vscode.Range(0, 0, document.lineCount, 0), text);
+  }
+  await vscode.workspace.applyEdit(edit);
+}
+
+async function saveAll({ files }: Refactoring): Promise<void> {
+  for (const file of files) {
+    const document = await vscode.workspace.openTextDocument(file.uri);
+    const notebook = vscode.workspace.notebookDocuments.find((each) => each.getCells().some((cell) => cell.document === document));
+    if (notebook || document.isDirty) await (notebook ?? document).save();
+  }
+}
+
+function listed(names: string[]): string {
+  const unique = [...new Set(names)];
+  return unique.slice(0, MAX_NAMED).join(", ") + (unique.length > MAX_NAMED ? ` and ${unique.length - MAX_NAMED} more` : "");
 }

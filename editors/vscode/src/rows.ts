@@ -1,6 +1,6 @@
 // The rows of the Deadlines view.
 import * as vscode from "vscode";
-import { Deadline, Finding, Library, Report, Rule } from "./protocol";
+import { Bump, Deadline, Finding, Library, Report, Rule, Unchecked } from "./protocol";
 import { lineName, uses } from "./text";
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
@@ -20,6 +20,8 @@ export interface Row extends vscode.TreeItem {
   children?: Row[];
   rule?: string;
   library?: Library;
+  bump?: Bump;
+  unchecked?: Unchecked;
 }
 
 export function byDeadline({ deadlines }: Report): Row[] {
@@ -54,13 +56,52 @@ function withRules(deadline: Deadline, rules: Rule[]): Deadline {
   return { ...deadline, rules, count: rules.flatMap(({ files }) => files.flatMap(({ findings }) => findings)).length };
 }
 
-function deadlineRow({ title, status, count, rules }: Deadline, parent: string): Row {
+export function uncheckedRows({ unchecked = [] }: Report): Row[] {
+  const children = unchecked.map((each) => ({
+    label: each.message,
+    tooltip: each.message,
+    contextValue: each.version ? "missingTarget" : undefined,
+    command: each.kind === "file" ? { title: "Open the file", command: "vscode.open", arguments: [vscode.Uri.file(each.subject)] } : undefined,
+    unchecked: each,
+  }));
+  return group("Not checked", "warning", children);
+}
+
+export function bumpRows(bumps: Bump[]): Row[] {
+  const children = bumps.map((bump) => ({
+    label: bump.name,
+    description: `${bump.current ?? "?"} → ${bump.latest ?? "?"} · ${bump.verdict}${bump.note && `. ${bump.note}`}`,
+    tooltip: bump.note || bump.verdict,
+    iconPath: bumpIcon(bump),
+    contextValue: bump.latest ? "bump" : undefined,
+    command: { title: "Go to the dependency", command: "vscode.open", arguments: [vscode.Uri.parse(bump.uri), { selection: selectionOf(bump.range) }] },
+    bump,
+  }));
+  return group("Newer releases", "arrow-circle-up", children);
+}
+
+function bumpIcon({ breaks, warns }: Bump): vscode.ThemeIcon {
+  if (breaks === null) return new vscode.ThemeIcon("question");
+  return breaks > 0 ? BROKEN : new vscode.ThemeIcon(warns ? "info" : "check");
+}
+
+/** One row that holds the children, or none if there are none. */
+function group(label: string, icon: string, children: Row[]): Row[] {
+  if (children.length === 0) return [];
+  return [{ id: label, label, description: String(children.length), iconPath: new vscode.ThemeIcon(icon), collapsibleState: Expanded, children }];
+}
+
+function selectionOf({ start, end }: Finding["range"]): vscode.Range {
+  return new vscode.Range(start.line, start.character, end.line, end.character);
+}
+
+function deadlineRow({ title, status, target, count, rules }: Deadline, parent: string): Row {
   const id = `${parent} ${title}`;
   return {
     id,
     label: title,
     description: uses(count),
-    iconPath: ICONS[status] ?? BROKEN,
+    iconPath: target ? new vscode.ThemeIcon("target") : (ICONS[status] ?? BROKEN),
     collapsibleState: Expanded,
     children: rules.map((rule) => ruleRow(rule, id)),
   };
@@ -79,13 +120,18 @@ function ruleRow({ rule, files }: Rule, parent: string): Row {
   };
 }
 
-function findingRow(uri: vscode.Uri, { range: { start, end }, symbol, message, inBaseline }: Finding): Row {
-  const selection = new vscode.Range(start.line, start.character, end.line, end.character);
+function findingRow(uri: vscode.Uri, { range, symbol, message, inBaseline, cell }: Finding): Row {
+  const title = "Go to the finding";
   return {
-    label: lineName(uri, start.line),
+    label: cell ? `${vscode.workspace.asRelativePath(uri)}, cell ${cell.index + 1}:${cell.line + 1}` : lineName(uri, range.start.line),
     description: inBaseline ? `${symbol} · in the baseline` : symbol,
     tooltip: message,
-    command: { title: "Go to the finding", command: "vscode.open", arguments: [uri, { selection }] },
+    command: cell ? { title, command: "lastcall.openCell", arguments: [uri, cell] } : { title, command: "vscode.open", arguments: [uri, { selection: selectionOf(range) }] },
     ...(inBaseline && { resourceUri: IN_BASELINE, iconPath: new vscode.ThemeIcon("history", new vscode.ThemeColor("disabledForeground")) }),
   };
+}
+
+export async function openCell(uri: vscode.Uri, { index, line }: NonNullable<Finding["cell"]>): Promise<void> {
+  const { document } = (await vscode.workspace.openNotebookDocument(uri)).cellAt(index);
+  await vscode.commands.executeCommand("vscode.open", document.uri, { selection: new vscode.Range(line, 0, line, 0) });
 }

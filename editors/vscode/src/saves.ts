@@ -2,6 +2,7 @@
 import { setTimeout as after } from "node:timers/promises";
 import * as vscode from "vscode";
 import { CodeAction, CodeActionRequest, Range } from "vscode-languageclient/node";
+import { EditedFile } from "./edits";
 import { Refactorings } from "./refactorings";
 import { DOCUMENTS, Server } from "./server";
 import { withoutLinks } from "./text";
@@ -22,10 +23,8 @@ export function fixOnSave(server: Server, refactorings: Refactorings): vscode.Di
       server.log.warn(`No fixes on save: ${error.message}`);
       return new vscode.WorkspaceEdit();
     });
-    return Promise.race([edit, after(SAVE_MILLISECONDS)]).then((inTime) => {
-      if (!inTime) void Promise.all([edit, written]).then(([late]) => saveAgain(saved, version, late));
-      return inTime ?? new vscode.WorkspaceEdit();
-    });
+    void seeThrough(saved, version, edit, written);
+    return Promise.race([edit, after(SAVE_MILLISECONDS, new vscode.WorkspaceEdit())]);
   }
 
   return vscode.Disposable.from(
@@ -68,10 +67,19 @@ function endOfSave(saved: Saved): Promise<void> {
   });
 }
 
-/** For fixes that came too late for their save, as when the server was still starting. */
-async function saveAgain(saved: Saved, version: string, edit: vscode.WorkspaceEdit): Promise<void> {
-  if (edit.size === 0 || saved.isClosed || versionOf(saved) !== version) return;
-  if (await vscode.workspace.applyEdit(edit)) await saved.save();
+/** The fix may come too late for its save, or VS Code may have written the file before it applied the fix. */
+async function seeThrough(saved: Saved, version: string, fixes: Promise<vscode.WorkspaceEdit>, written: Promise<void>): Promise<void> {
+  const edit = await fixes;
+  if (edit.size === 0 || versionOf(saved) !== version) return;
+  // At once, while the documents still have the text that the edit is for.
+  const documents = vscode.workspace.textDocuments.filter(({ uri }) => edit.has(uri));
+  const wanted = documents.map((document) => new EditedFile(document, edit.get(document.uri)).after);
+  // VS Code takes an edit that is in time before the timer fires, and so before the one below.
+  await Promise.all([written, after(0)]);
+  if (saved.isClosed) return;
+  if (versionOf(saved) === version) await vscode.workspace.applyEdit(edit);
+  // A save with nothing to write does nothing.
+  if (documents.every((document, index) => document.getText() === wanted[index])) await saved.save();
 }
 
 export async function turnOnFixOnSave(): Promise<void> {

@@ -16,6 +16,7 @@ import { withoutLinks } from "./text";
 
 const MAX_CRASHES = 5;
 const CRASH_MILLISECONDS = 3 * 60 * 1000;
+const OPEN_SETTINGS = { "Open Settings": () => vscode.commands.executeCommand("workbench.action.openSettings", "lastcall.server") };
 const LANGUAGES = ["python", "typescript", "typescriptreact", "javascript", "javascriptreact"];
 export const DOCUMENTS = [
   ...["file", "untitled"].flatMap((scheme) => LANGUAGES.map((language) => ({ scheme, language }))),
@@ -74,6 +75,11 @@ export class Server {
     try {
       // The client library reports a missing program in three popups, none of which says what to do.
       this.log.info(`Starting ${await this.program.run(command, "--version")}: ${[command, ...args].join(" ")}`);
+      const refusal = args.length > 1 && (await this.program.refusal(command, args));
+      if (refusal) {
+        void this.fail(`Lastcall's server does not take its arguments. Correct the setting lastcall.server.arguments. ${refusal}`, OPEN_SETTINGS);
+        return undefined;
+      }
       const client = new Client("lastcall", "Lastcall", { command, args, options }, {
         documentSelector: DOCUMENTS,
         outputChannel: this.log,
@@ -113,15 +119,14 @@ export class Server {
 
   private explainFailure(command: string): Promise<void> {
     const { chosen, wheel } = this.program;
-    const openSettings = { "Open Settings": () => vscode.commands.executeCommand("workbench.action.openSettings", "lastcall.server") };
     if (wheel && !chosen) {
       const message = "Lastcall's server is not installed. It needs Python 3.11 or later, whose pip will download the server's libraries.";
-      return this.fail(message, { "Install the Server": () => this.install(wheel), ...openSettings });
+      return this.fail(message, { "Install the Server": () => this.install(wheel), ...OPEN_SETTINGS });
     }
     const remedy = chosen
       ? "Correct the setting lastcall.server.path, or clear it to use the server inside this extension."
-      : "Install this extension's universal package, or install Lastcall with pipx and give its path in the setting lastcall.server.path.";
-    return this.fail(`Lastcall could not start ${command}. ${remedy}`, openSettings);
+      : "Install this extension's universal package, or install Lastcall from a checkout of its source and give its path in the setting lastcall.server.path.";
+    return this.fail(`Lastcall could not start ${command}. ${remedy}`, OPEN_SETTINGS);
   }
 
   private async install(wheel: string): Promise<unknown> {

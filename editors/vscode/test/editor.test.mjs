@@ -1,8 +1,10 @@
-// Each story is one user's session in a folder of its own. The folders are never trusted, so all of it runs in Restricted Mode.
+// Each story is one user's session in a folder of its own. All of it runs in Restricted Mode, until the last story trusts its folder.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
+import http from "node:http";
 import { after, before } from "node:test";
-import { setTimeout as pause } from "node:timers/promises";
 import { eventually, Workbench } from "./workbench.mjs";
 
 const plugin = (body) => `import type { OpenClawPluginApi } from "openclaw/plugin-sdk/core";
@@ -107,13 +109,23 @@ async function onDisk(name, text) {
   await vscode.page.locator(`.tab.dirty[data-resource-name="${name}"]`).waitFor({ state: "detached" });
 }
 
-/** On a busy machine VS Code may write before it has applied a save's fixes, and leave them unsaved. */
-const saveUntil = (name, text) =>
-  eventually(async () => {
-    await press("Control+s");
-    await pause(1000);
-    assert.equal(vscode.read(`${folder}/${name}`), text);
-  });
+async function save(name, text) {
+  await press("Control+s");
+  await onDisk(name, text);
+}
+
+const preview = () => vscode.page.locator(".bulk-edit-panel");
+const untick = (text) => preview().locator(".monaco-list-row").filter({ hasText: text }).last().locator("input").click();
+
+async function previewFixes() {
+  await vscode.run("Lastcall: Fix the Workspace", "Safe fixes and those that need review");
+}
+
+/** Returns once the extension has said so, and clears the notification. */
+async function told(text) {
+  await vscode.notification(text).waitFor();
+  await vscode.run("Notifications: Clear All Notifications");
+}
 
 async function open(name, files) {
   folder = name;
@@ -214,12 +226,11 @@ vscode.story("a plugin", (step) => {
       new MutationObserver(check).observe(document.querySelector(".statusbar"), { childList: true, subtree: true });
     });
     await vscode.run("Lastcall: Fix the Workspace", "Safe fixes");
-    const preview = vscode.page.locator(".bulk-edit-panel");
-    await preview.getByText("gateway_stop").first().waitFor();
+    await preview().getByText("gateway_stop").first().waitFor();
     await vscode.screenshot("preview");
     assert.equal(vscode.read("greeter/hooks.ts"), HOOK);
     assert.ok(!(await vscode.page.evaluate(() => window.lostStatus)));
-    await preview.getByRole("button", { name: "Apply" }).click();
+    await preview().getByRole("button", { name: "Apply" }).click();
     await onDisk("hooks.ts", HOOK.replace("deactivate", "gateway_stop"));
     for (const { name, after } of CASES) await onDisk(name, after);
     await status().waitFor({ state: "hidden" });
@@ -235,8 +246,26 @@ vscode.story("a plugin", (step) => {
       await squiggles(1);
       await press("Control+End");
       await press("Enter");
-      await saveUntil(name, `${after}\n`);
+      await save(name, `${after}\n`);
     }
+  });
+
+  step("a save that the extension host misses is fixed on disk all the same", async () => {
+    await vscode.run("Notifications: Clear All Notifications");
+    await vscode.openFile("main.py");
+    await press("Control+End");
+    await vscode.page.keyboard.insertText(RESULT.replace("Ok", "Err"));
+    await squiggles(1);
+    const host = Number(fs.readFileSync(`/proc/${vscode.servers()[0]}/stat`, "utf8").split(") ")[1].split(" ")[1]);
+    process.kill(host, "SIGSTOP");
+    try {
+      await press("Control+s");
+      await eventually(() => assert.match(vscode.read("greeter/main.py"), /_types.result import Err/));
+    } finally {
+      process.kill(host, "SIGCONT");
+    }
+    await eventually(() => assert.doesNotMatch(vscode.read("greeter/main.py"), /_types/));
+    await onDisk("main.py", vscode.read("greeter/main.py"));
   });
 
   step("jedi and libcst work in the package: a call that only another file proves is fixed on save", async () => {
@@ -244,7 +273,7 @@ vscode.story("a plugin", (step) => {
     vscode.write("greeter/notifier.py", NOTIFIER);
     await vscode.openFile("notifier.py");
     await squiggles(1);
-    await saveUntil("notifier.py", NOTIFIER.replace('content="hi"', 'parts=[{"type": "text", "text": "hi"}]'));
+    await save("notifier.py", NOTIFIER.replace('content="hi"', 'parts=[{"type": "text", "text": "hi"}]'));
   });
 
   step("a project's own pack reports at once, but its folder cannot let it fix on save", async () => {
@@ -290,20 +319,57 @@ vscode.story("fixes across files", (step) => {
     await squiggles(1);
     await vscode.openFile("index.ts");
     await eventually(async () => assert.doesNotMatch(await vscode.editorText(), /await/));
-    await saveUntil("index.ts", CALLER.replace("deactivate", "gateway_stop"));
+    await save("index.ts", CALLER.replace("deactivate", "gateway_stop"));
     await vscode.openFile("store.ts");
     await press("Control+s");
     await onDisk("store.ts", STORE);
   });
 
-  step("a caller that is unticked in the preview is named", async () => {
-    await squiggles(1);
-    await vscode.run("Lastcall: Fix the Workspace", "Safe fixes and those that need review");
-    const preview = vscode.page.locator(".bulk-edit-panel");
-    await preview.locator(".monaco-list-row").filter({ hasText: "index.ts" }).locator("input").click();
-    await preview.getByRole("button", { name: "Apply" }).click();
-    await vscode.notification("works only whole, and index.ts:5 was left out").waitFor();
-    await press("Control+s");
+  step("a fix that is partly unticked is left out whole, also in a second preview", async () => {
+    vscode.write("chain/.lastcall/acme/pack.toml", PACK);
+    vscode.write("chain/own.py", OWN);
+    vscode.write("chain/hooks.ts", HOOK);
+    await problems(4);
+    await previewFixes();
+    await preview().getByText("gateway_stop").first().waitFor();
+    await previewFixes();
+    await vscode.page.getByRole("button", { name: "Continue" }).click();
+    await untick("index.ts");
+    await untick("(1)");
+    await vscode.screenshot("unticked");
+    await preview().getByRole("button", { name: "Apply" }).click();
+    await told(/was left out: it works only whole, and the change at .*index.ts:5/);
+    await onDisk("hooks.ts", HOOK.replace("deactivate", "gateway_stop"));
+    await onDisk("store.ts", STORE);
+    await onDisk("own.py", OWN);
+    fs.rmSync(vscode.path("chain/own.py"));
+  });
+
+  step("a chain with a caller that VS Code holds read-only is left out whole", async () => {
+    vscode.write("chain/.vscode/settings.json", { ...onSave, "files.readonlyInclude": { "**/index.ts": true } });
+    await vscode.page.locator('.tab[data-resource-name="index.ts"] .codicon-lock').waitFor();
+    await vscode.openFile("store.ts");
+    await vscode.pressOnSquiggle(["Control+."], firstAction().getByText("async in 2 files"));
+    await press("Enter");
+    await told("index.ts cannot be saved");
+    await onDisk("store.ts", STORE);
+    vscode.write("chain/.vscode/settings.json", onSave);
+    await vscode.page.locator(".tab .codicon-lock").waitFor({ state: "detached" });
+  });
+
+  step("an unticked edit beside a chain is no matter, and a caller that is put back keeps a problem", async () => {
+    vscode.write("chain/index.ts", CALLER);
+    await problems(2);
+    await previewFixes();
+    await untick("gateway_stop");
+    await preview().getByRole("button", { name: "Apply" }).click();
+    await onDisk("index.ts", awaited);
+    assert.equal(await vscode.notification("left out").count(), 0);
+
+    vscode.write("chain/index.ts", CALLER);
+    await vscode.openFile("index.ts");
+    await problems(2);
+    vscode.write("chain/index.ts", awaited.replace("deactivate", "gateway_stop"));
     await problems(0);
   });
 
@@ -332,13 +398,34 @@ vscode.story("a library", (step) => {
   const row = (text) => deadlines().getByRole("treeitem").filter({ hasText: text });
   const packages = "second/lib/python3.12/site-packages";
 
-  before(() => {
+  const asked = [];
+  let wasCut = false;
+  // The archive of 3.5 never comes whole.
+  const index = http.createServer(({ url }, response) => {
+    asked.push(url);
+    if (url.includes("3.5")) {
+      response.on("close", () => (wasCut = true));
+      response.writeHead(200, { "Content-Length": 4e6 }).write(Buffer.alloc(2e6));
+    } else if (url.endsWith(".tar.gz")) {
+      response.end(execFileSync("tar", ["-cz", "acme-4.0"], { cwd: vscode.home }));
+    } else {
+      const links = ["3.5", "4.0"].map((version) => `<a href="/acme-${version}.tar.gz">acme-${version}.tar.gz</a>`);
+      response.writeHead(200, { "Content-Type": "text/html" }).end(links.join(""));
+    }
+  });
+  after(() => index.close().closeAllConnections());
+
+  before(async () => {
+    await once(index.listen(0, "127.0.0.1"), "listening");
+    vscode.write(".config/pip/pip.conf", `[global]\nindex-url = http://127.0.0.1:${index.address().port}/simple\n`);
+    vscode.write("acme-4.0/PKG-INFO", "Name: acme\nVersion: 4.0\n");
+    vscode.write("acme-4.0/acme/__init__.py", "def load(): ...\n");
     for (const name of ["first", "second"]) vscode.write(`${name}/pyvenv.cfg`, "version = 3.12.1\n");
     vscode.write("first/lib/python3.12/site-packages/other.py", "");
     vscode.write(`${packages}/acme/__init__.py`, LIBRARY);
     vscode.write(`${packages}/acme-2.0.dist-info/METADATA`, "Name: acme\nVersion: 2.0\n");
     vscode.write(`${packages}/acme-2.0.dist-info/RECORD`, "acme/__init__.py,,\n");
-    return open("shop", { "pyproject.toml": '[project]\nname = "shop"\n', "app.py": "import acme\nacme.fetch()\n" });
+    return open("shop", { "pyproject.toml": '[project]\nname = "shop"\ndependencies = ["acme>=2"]\n', "app.py": "import acme\nacme.fetch()\n" });
   });
 
   step("with no finding nothing shows", async () => {
@@ -358,18 +445,21 @@ vscode.story("a library", (step) => {
     await status().click();
     await vscode.page.getByRole("button", { name: "Group by Library" }).click();
     await row("2.0 · 1 use").waitFor();
+    await vscode.run("Lastcall: Pick a Target Version", "acme", "Another version…");
+    await vscode.page.locator(".quick-input-box input").fill("6.x");
+    await vscode.page.getByText("Type one version").first().waitFor();
     await vscode.run("Lastcall: Pick a Target Version", "acme", "3.0");
     await row("2.0 → 3.0").waitFor();
-    await row("Already removed").waitFor();
+    await row("Would break in acme 3.0 (your target)").waitFor();
+    await row("acme 3.0 is not downloaded").waitFor();
+    await status().getByText("1 would break in acme 3.0").waitFor();
     await vscode.page.locator(".editor-instance .squiggly-error").waitFor();
   });
 
   step("a notebook's cells are checked", async () => {
     vscode.write("shop/book.ipynb", { ...notebook, metadata: { language_info: { name: "python" } } });
-    await vscode.openFile("book.ipynb");
+    await row("book.ipynb, cell 2:2").click();
     await vscode.page.locator(".notebookOverlay .squiggly-error").waitFor();
-    await status().click();
-    await row("book.ipynb, cell 2:2").waitFor();
     await vscode.screenshot("notebook");
   });
 
@@ -402,10 +492,44 @@ vscode.story("a library", (step) => {
     await vscode.screenshot("stopped");
     await view.getByRole("button", { name: "Restart" }).click();
     await row("app.py:2").waitFor();
-    await status().getByText("unsupported").waitFor();
+    await status().getByText("would break").waitFor();
+  });
+
+  step("the index is asked only once the folder is trusted", async () => {
+    await vscode.run("Lastcall: Check Newer Releases");
+    await vscode.notification("only in a trusted workspace").getByRole("button", { name: "Manage Trust" }).click();
+    assert.deepEqual(asked, []);
+    await vscode.page.locator(".workspace-trust-editor").getByRole("button", { name: /^Trust( |$)/ }).first().click();
+    await vscode.page.locator(".statusbar").getByText("Restricted Mode").waitFor({ state: "hidden" });
+    await press("Escape");
+  });
+
+  step("a published version is picked, and its download can be cancelled", async () => {
+    await vscode.run("Lastcall: Pick a Target Version", "acme", "3.5");
+    const progress = vscode.notification("downloading acme 3.5");
+    await progress.getByText("MB").waitFor();
+    await vscode.screenshot("download");
+    await progress.getByRole("button", { name: "Cancel" }).click();
+    await eventually(() => assert.ok(wasCut));
+    assert.match(vscode.read("shop/.vscode/settings.json"), /"3.0"/);
+    assert.equal(await vscode.page.locator(".monaco-dialog-box").count(), 0);
+  });
+
+  step("newer releases show in the view and on the dependency's line, where one becomes the target", async () => {
+    await vscode.run("Lastcall: Check Newer Releases");
+    await row(/2.0 → 4.0 · \d uses? break/).click();
+    const lens = vscode.page.locator(".codelens-decoration").getByText("Make it the target");
+    await lens.waitFor();
+    await vscode.screenshot("outdated");
+    await lens.click();
+    await status().getByText("would break in acme 4.0").waitFor();
+    await row("is not downloaded").waitFor({ state: "detached" });
   });
 
   step("a server that cannot start says what to do", async () => {
+    vscode.write("data/Machine/settings.json", { "lastcall.server.arguments": ["--no-such"] });
+    await vscode.notification(/lastcall.server.arguments.*--no-such/).waitFor();
+    assert.equal(await vscode.page.locator(".notification-list-item .codicon-error").count(), 1);
     vscode.write("data/Machine/settings.json", { "lastcall.server.path": "/no/such/program" });
     await vscode.notification("Correct the setting lastcall.server.path").waitFor();
     await vscode.screenshot("cannot-start");

@@ -42,7 +42,7 @@ class Ignore:
 
 def ignores_in(document: Document) -> list[Ignore]:
     text, found = document.text, []
-    for mark in _COMMENT.finditer(text.data) if b"lastcall:" in text.data else ():
+    for mark in _COMMENT.finditer(text.data):
         span = Span(*mark.span())
         for comment in document.comments(span)[:1]:
             codes = [code.strip() for code in decode(mark[1]).split(",")]
@@ -59,6 +59,27 @@ def ignoring(document: Document, span: Span, code: str) -> Edit | None:
             return insertion(ignore.span.end - 1, f", {code}")
     comment = f"lastcall: ignore[{code}]"
     return comment_above(document, span.start, comment) or _comment_beside(document, span, comment)
+
+
+def unignoring(document: Document, span: Span, code: str) -> Edit | None:
+    """The edit that takes a rule out of the ignore at `span`, and the comment too if nothing else is left of it."""
+    text = document.text
+    ignore = next((each for each in ignores_in(document) if each.span == span and code in each.codes), None)
+    if ignore is None:
+        return None
+    if others := [each for each in ignore.codes if each != code]:
+        start, end = (text.data.index(bracket, span.start) for bracket in (b"[", b"]"))
+        return Edit(start + 1, end, ", ".join(others))
+    comment = document.comments(span)[0]
+    before, after = text[comment.start, span.start], text[span.end, comment.end]
+    if before.strip("#/* \t") or after.strip("*/ \t\r"):
+        # The rest may be another tool's directive.
+        return Edit(span.start - len(before) + len(before.rstrip("# \t") or before), span.end, "")
+    if _is_alone(document, comment):
+        start = max(text.line_around(comment.start).start, text.content_start)
+        return Edit(start, text.after_line(text.line_of(comment.end - 1)), "")
+    end = min(comment.end, text.line_around(span.end).end)
+    return Edit(len(text.data[: comment.start].rstrip(b" \t")) if text.ends_line(end) else comment.start, end, "")
 
 
 def comment_above(document: Document, offset: int, comment: str) -> Edit | None:

@@ -79,6 +79,8 @@ def deadline(rule: Rule, today: date, versions: Versions | None = None) -> str:
         parts.append(_coming_removal(rule, versions))
     if last_day and status == "overdue":
         parts.append(f"support ended on {last_day}")
+        if rule.planned and not rule.is_gone:
+            parts.append(f"goes in {rule.planned}")
     elif last_day:
         parts.append(f"supported until {last_day} ({days_left(last_day, today)})")
     if text := ", ".join(parts):

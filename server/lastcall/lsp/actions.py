@@ -1,6 +1,6 @@
 """Code actions. Every edit is made from the current text, and names the version that it was made for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,9 +8,10 @@ from lsprotocol import types
 from msgspec import Struct
 from pygls.exceptions import JsonRpcException
 
-from lastcall.analysis.findings import Analysis, Finding
+from lastcall.analysis.findings import UNUSED_IGNORE, Analysis, Finding
 from lastcall.analysis.fix_all import Wanted, all_fixes, fix_all, fixes_on_save, is_far_reaching, safe_fixes
-from lastcall.analysis.ignores import comment_above, ignoring
+from lastcall.analysis.ignores import comment_above, ignoring, unignoring
+from lastcall.lsp.cautions import read_only_reason, version_notes
 from lastcall.lsp.documents import OpenDocument
 from lastcall.lsp.edits import EditWriter
 from lastcall.lsp.marks import Json
@@ -34,11 +35,16 @@ class _Order(Struct):
     span: tuple[int, int] = (0, 0)
     review: bool = False
 
+    def is_for(self, finding: Finding) -> bool:
+        """Whether it names the finding, or the finding's rule."""
+        return finding.rule.code == self.rule and (self.scope == "rule" or finding.span == self.span)
+
 
 @dataclass(frozen=True)
 class Actions:
     session: Session
     edits: EditWriter
+    warn: Callable[[str], None]
     resolves_edits: bool
     shows_disabled: bool
 
@@ -53,13 +59,9 @@ class Actions:
         if _is_wanted(QUICK_FIX, only):
             actions += self._quick_fixes(uri, analysis, findings, is_automatic)
             actions += self._comments(analysis, findings)
-        may_fix = (_may_run_on_save(analysis, f) for f in (findings if is_automatic else analysis.findings))
-        # A notebook's save asks once for each cell, and the one edit for them all must not be applied twice.
-        is_repeat = bool(only) and any(part.uri == uri for part in self._opened(uri).parts()[1:])
-        if _is_wanted(FIX_ALL, only) and not is_repeat and any(may_fix):
-            action = {"title": "Apply all safe Lastcall fixes", "kind": FIX_ALL}
-            # A request for this kind alone comes from a save, which should not wait for a second round trip.
-            actions += self._completed(action, uri, {"scope": "file"}, lazily=not only)
+        if _is_wanted(FIX_ALL, only):
+            # A request for this kind alone comes from a save.
+            actions += self._fix_all(uri, analysis, findings if is_automatic else analysis.findings, bool(only))
         return actions
 
     def resolved(self, action: Json) -> Json:
@@ -72,7 +74,25 @@ class Actions:
         changes = self._changes(order)
         if isinstance(changes, Withheld):
             raise JsonRpcException(_refusal(changes), types.LSPErrorCodes.RequestFailed.value)
-        return action | {"edit": self.edits.workspace_edit(changes)}
+        analysis = self.session.analysis(order.uri)
+        fixed = [(analysis, each) for each in analysis.findings if order.is_for(each)] if analysis else []
+        data = action["data"] | {"notes": version_notes(fixed)}
+        return action | {"edit": self.edits.workspace_edit(changes), "data": data}
+
+    def _fix_all(self, uri: str, analysis: Analysis, findings: list[Finding], is_save: bool) -> Iterator[Json]:
+        opened, fixable = self._opened(uri), [each.rule for each in findings if _may_be_safe(each)]
+        # A notebook's save asks once for each cell, and the one edit for them all must not be applied twice.
+        is_repeat = any(part.uri == uri for part in opened.parts()[1:])
+        if not fixable or (is_save and (is_repeat or not self.session.is_in_project(opened))):
+            return
+        if any(map(analysis.policy.runs_on_save, fixable)):
+            action = {"title": "Apply all safe Lastcall fixes", "kind": FIX_ALL}
+            # A save should not wait for a second round trip.
+            yield from self._completed(action, uri, {"scope": "file"}, lazily=not is_save)
+        elif is_save:
+            configuration = self.session.workspace.configuration(opened.path.parent)
+            for problem in configuration.settings.problems(configuration.rules)[:1]:
+                self.warn(f"nothing is fixed on save until {problem.path.name} is mended. {problem.message}")
 
     def _quick_fixes(self, uri: str, analysis: Analysis, findings: list[Finding], is_automatic: bool) -> Iterator[Json]:
         # One rewrite may answer several findings, as with the fields of one call.
@@ -80,7 +100,8 @@ class Actions:
         for finding in findings:
             if is_automatic and is_far_reaching(finding):
                 title = f"Migrate {finding.symbol} and its callers (review)"
-                yield from self._fix_action(uri, analysis, [finding], {"title": title}) if self.resolves_edits else ()
+                if self.resolves_edits:
+                    yield from self._fix_action(uri, analysis, [finding], {"title": title})
             else:
                 fix = analysis.fix(finding)
                 by_fix.setdefault(fix.changes if isinstance(fix, Fix) else fix, []).append(finding)
@@ -131,14 +152,19 @@ class Actions:
         analysis = self.session.analysis(order.uri)
         if analysis is None:
             raise outdated_error()
-        if order.scope != "finding":
+        if order.scope == "finding":
+            fix = next(map(analysis.fix, filter(order.is_for, analysis.findings)), None)
+            if fix is None:
+                raise outdated_error()
+            if isinstance(fix, Withheld):
+                return fix
+            changes: Sequence[FileEdits] = fix.changes
+        else:
             wanted = _one_rule(order.rule, order.review) if order.scope == "rule" else fixes_on_save
-            return fix_all(self.session.workspace.fork(), [analysis.document.path], wanted).changes
-        same = (found for found in analysis.findings if (found.rule.code, found.span) == (order.rule, order.span))
-        fix = next(map(analysis.fix, same), None)
-        if fix is None:
-            raise outdated_error()
-        return fix.changes if isinstance(fix, Fix) else fix
+            changes = fix_all(self.session.workspace.fork(), [analysis.document.path], wanted).changes
+        # The editor would save the other files, and leave the fix half done.
+        reason = read_only_reason(changes) if len(changes) > 1 else None
+        return Withheld(reason) if reason else changes
 
 
 def is_cursor_move(params: types.CodeActionParams) -> bool:
@@ -166,11 +192,10 @@ def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:
     return not only or any(kind == prefix or kind.startswith(f"{prefix}.") or not prefix for prefix in only)
 
 
-def _may_run_on_save(analysis: Analysis, finding: Finding) -> bool:
+def _may_be_safe(finding: Finding) -> bool:
     """Without working out the fix."""
     rule = finding.rule
-    may_be_safe = rule.fix == "safe" and rule.has_change and finding.evidence == "proven"
-    return may_be_safe and analysis.policy.runs_on_save(rule) and not is_far_reaching(finding)
+    return rule.fix == "safe" and rule.has_change and finding.evidence == "proven" and not is_far_reaching(finding)
 
 
 def _one_rule(code: str, review: bool) -> Wanted:
@@ -187,6 +212,8 @@ def _findings_at(analysis: Analysis, span: Span) -> list[Finding]:
 
 def _comments_for(analysis: Analysis, finding: Finding) -> Iterator[tuple[str, Edit]]:
     rule, document = finding.rule, analysis.document
+    if rule.code == UNUSED_IGNORE and (edit := unignoring(document, finding.span, finding.symbol)):
+        yield f"Remove the unused ignore of {finding.symbol}", edit
     has_fix = bool(rule.todo) and analysis.grade(finding) is not None
     # A rule's own marker may take the place of the ignore comment, but only where the marker is offered.
     if (rule.ignorable or has_fix) and (edit := ignoring(document, finding.span, rule.code)):

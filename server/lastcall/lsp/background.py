@@ -46,9 +46,12 @@ class BackgroundJobs:
             try:
                 is_checked = self._session.analysis(opened.uri) is not None
                 if is_checked and (job := self._session.workspace.background_job(opened.path)):
+                    self._session.is_reading = True
                     self._on_end(opened, await _on_thread(partial(run_giving_way, job, self._wait_while_held)))
             except Exception:
                 log.exception("The background work on %s failed", opened.uri)
+                self._on_end(opened, False)
+            self._session.is_reading = False
             await asyncio.sleep(0)
 
     def _wait_while_held(self) -> None:

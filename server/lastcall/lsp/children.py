@@ -37,11 +37,14 @@ async def run_in_child(
         child.stdin.write(pickle.dumps((job, arguments)))
         with suppress(asyncio.IncompleteReadError):
             while size := int.from_bytes(await child.stdout.readexactly(worker.HEADER_BYTES)):
-                on_result(pickle.loads(await child.stdout.readexactly(size)))
+                result = pickle.loads(await child.stdout.readexactly(size))
+                if isinstance(result, LastcallError):
+                    raise result
+                on_result(result)
                 # Results that are already buffered must not keep a keystroke waiting.
                 await asyncio.sleep(0)
         if status := await child.wait():
-            raise LastcallError(f"The process that checks the workspace ended with status {status}.")
+            raise LastcallError(f"The process that does this work ended with status {status}.")
     finally:
         child.stdin.close()
         if child.returncode is None:

@@ -5,7 +5,7 @@ from datetime import date
 from functools import partial
 from itertools import groupby
 
-from lastcall.lsp.marks import Json, Library, Mark, range_of
+from lastcall.lsp.marks import Json, LibraryVersions, Mark, range_of
 from lastcall.packs.rules import Pack
 from lastcall.report.deadlines import Deadline, by_deadline, deadline_title
 from lastcall.report.records import Record, pack_name
@@ -26,7 +26,7 @@ def deadlines(marks: dict[str, list[Mark]], packs: Mapping[str, Pack], today: da
 
 def _libraries(marks: Iterable[Mark]) -> Iterator[Json]:
     """In a workspace of several projects, one library may have several versions."""
-    by_name: dict[str, list[tuple[Library, str | None]]] = {}
+    by_name: dict[str, list[tuple[LibraryVersions, str | None]]] = {}
     for mark in marks:
         if mark.library:
             coming = mark.removed_in if mark.status != "removed" or mark.library.target else None
@@ -46,9 +46,8 @@ def _libraries(marks: Iterable[Mark]) -> Iterator[Json]:
 def _record(uri: str, mark: Mark) -> Record:
     """Only to be sorted and grouped, so the position stays in the protocol's terms and no fix is worked out."""
     facts = (mark.rule, mark.symbol, mark.message, mark.severity)
-    return Record(
-        uri, *mark.extent, *facts, mark.status or "misuse", mark.removed_after, mark.removed_in, "proven", None
-    )
+    dates = (mark.removed_after, mark.removed_in)
+    return Record(uri, *mark.extent, *facts, mark.status or "misuse", *dates, "proven", None, target=mark.breaks_in)
 
 
 def _group(deadline: Deadline, marks: dict[Record, Mark], today: date) -> Json:
@@ -57,7 +56,8 @@ def _group(deadline: Deadline, marks: dict[Record, Mark], today: date) -> Json:
         return [{"uri": uri, "findings": [_finding(marks[each]) for each in found]} for uri, found in by_file]
 
     by_rule = groupby(deadline.records, lambda found: found.rule)
-    return {
+    target: Json = {"target": deadline.target} if deadline.target else {}
+    return target | {
         "title": deadline_title(deadline, today),
         "status": deadline.status,
         "date": deadline.day.isoformat() if deadline.day else None,
@@ -68,5 +68,13 @@ def _group(deadline: Deadline, marks: dict[Record, Mark], today: date) -> Json:
 
 
 def _finding(mark: Mark) -> Json:
-    found = {"range": range_of(mark.extent), "symbol": mark.symbol, "message": mark.message, "severity": mark.severity}
-    return found | {"inBaseline": mark.is_in_baseline}
+    found: Json = {
+        "range": range_of(mark.extent),
+        "symbol": mark.symbol,
+        "message": mark.message,
+        "severity": mark.severity,
+    }
+    found["inBaseline"] = mark.is_in_baseline
+    if mark.cell:
+        found["cell"] = {"index": mark.cell[0], "line": mark.cell[1]}
+    return found

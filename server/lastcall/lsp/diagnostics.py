@@ -14,20 +14,24 @@ from lsprotocol import types
 
 from lastcall.interruptions import Interrupted, checkpoint, interruptible
 from lastcall.lsp.documents import OpenDocument, path_of
+from lastcall.lsp.jobs import unread_targets
 from lastcall.lsp.marks import Json, Mark, marks_by_file
 from lastcall.lsp.protocol import Protocol
 from lastcall.lsp.scan import Scan
 from lastcall.lsp.session import Session
-from lastcall.model import Problem
+from lastcall.model import Problem, Unchecked
 
 DEADLINES_CHANGED = "lastcall/deadlinesChanged"
 
 PAUSE_SECONDS = 0.2
 
 
-class Summary(NamedTuple):
+class Overview(NamedTuple):
     marks: dict[str, list[Mark]]
     environments: list[Json]
+    unchecked: list[Unchecked]
+    # Whether findings may still be on their way.
+    is_checking: bool
 
 
 class _Shown(NamedTuple):
@@ -42,7 +46,7 @@ class Diagnostics:
         self.scan = Scan(protocol, session, self._unopened_changed)
         self.are_pulled = protocol.supports("textDocument.diagnostic") is not None
         # What the client was last told of, once it has asked for the deadlines.
-        self.announced: Summary | None = None
+        self.announced: Overview | None = None
         self._protocol = protocol
         self._session = session
         self._on_pause = on_pause
@@ -71,11 +75,26 @@ class Diagnostics:
             found |= {uri: marks for uri, marks in session.marks_by_uri(opened).items() if marks}
         return found
 
-    def summary(self) -> Summary:
-        return Summary(self.everything(), self._session.environments())
+    def overview(self) -> Overview:
+        """A file that is only open, and no part of the project, has no share in it."""
+        self._note_mistakes()
+        session, marks = self._session, self.everything()
+        unchecked = [*self.scan.unchecked, *unread_targets(session.workspace, session.folders_in_use())]
+        for opened in session.documents.values():
+            if opened.is_deleted or not session.is_in_project(opened):
+                for part in opened.parts():
+                    marks.pop(part.uri, None)
+            elif opened.analysis:
+                unchecked += opened.analysis.unchecked
+        for uri, own in sorted(marks.items()):
+            path, problems = path_of(uri), (mark for mark in own if mark.status is None)
+            unchecked += [Unchecked("file", str(path), f"{path.name}: {mark.message}") for mark in problems]
+        is_checking = self.scan.is_running or session.is_reading
+        return Overview(marks, session.environments(), list(dict.fromkeys(unchecked)), is_checking)
 
     def edited(self, opened: OpenDocument, is_key: bool) -> None:
-        """An edit that is no key, such as a paste or a fix, does not wait for a pause."""
+        """A larger edit than a key's, such as a paste, does not wait for a pause. Nor does the first analysis."""
+        is_key = is_key and opened in self._shown
         self._typing_until = time.monotonic() + PAUSE_SECONDS if is_key else 0.0
         self._last_edited = opened
         if is_key and not self.are_pulled:
@@ -138,11 +157,11 @@ class Diagnostics:
     def _unopened(self, path: Path) -> list[Mark]:
         return list(dict.fromkeys([*self.scan.marks.get(path, ()), *self._mistakes.get(path, ())]))
 
-    def _unopened_changed(self, path: Path) -> None:
-        if self._session.opened_at(path) is None:
+    def _unopened_changed(self, path: Path | None) -> None:
+        if path and self._session.opened_at(path) is None:
             self._push(path.as_uri(), self._unopened(path))
             self._must_pull = True
-            self.update()
+        self.update()
 
     def _push(self, uri: str, marks: list[Mark], version: int | None = None) -> None:
         if not self.are_pulled:
@@ -189,7 +208,7 @@ class Diagnostics:
         if self._must_pull and self.are_pulled and self._can_refresh:
             self._protocol.send_request(types.WORKSPACE_DIAGNOSTIC_REFRESH)
         self._must_pull = False
-        if self.announced is not None and self.announced != (current := self.summary()):
+        if self.announced is not None and self.announced != (current := self.overview()):
             self.announced = current
             self._protocol.notify_plainly(DEADLINES_CHANGED, {})
 

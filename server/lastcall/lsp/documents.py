@@ -1,5 +1,6 @@
 """An open file or notebook, and how its one text maps to the text documents that the client knows."""
 
+import os
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -37,6 +38,9 @@ class OpenDocument:
     marks: list[Mark] = field(default_factory=list)
     is_analysed: bool = False
     is_edited: bool = False
+    was_on_disk: bool = False
+    # Whether a scan would list the file. None until someone asks.
+    is_listed: bool | None = None
 
     @property
     def path(self) -> Path:
@@ -48,6 +52,10 @@ class OpenDocument:
             return not self.path.is_absolute() or read_text(self.path).data != self.document.text.data
         except LastcallError:
             return True
+
+    @property
+    def is_deleted(self) -> bool:
+        return self.was_on_disk and not os.path.isfile(self.path)  # noqa: PTH113
 
     def outdate(self) -> None:
         self.analysis, self.is_analysed = None, False
@@ -65,7 +73,7 @@ class OpenDocument:
 
 
 @dataclass(frozen=True)
-class Cell:
+class OpenCell:
     uri: str
     version: int = 0
     # None for a cell that holds no Python.
@@ -76,7 +84,7 @@ class Cell:
 class OpenNotebook(OpenDocument):
     """Its document is the script of its Python cells."""
 
-    cells: tuple[Cell, ...] = ()
+    cells: tuple[OpenCell, ...] = ()
 
     def parts(self) -> list[Part]:
         code = (cell for cell in self.cells if cell.text)
@@ -106,7 +114,7 @@ class OpenNotebook(OpenDocument):
         self.cells = tuple(replace(c, version=version, text=text) if c.uri == uri else c for c in self.cells)
 
 
-def script_text(cells: Iterable[Cell]) -> Text:
+def script_text(cells: Iterable[OpenCell]) -> Text:
     return Text.of(script_of((number, str(cell.text)) for number, cell in enumerate(cells, 1) if cell.text))
 
 

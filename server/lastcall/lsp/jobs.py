@@ -3,27 +3,41 @@
 import os
 import pickle
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from lastcall.analysis.findings import Analysis, Finding
-from lastcall.analysis.fix_all import all_fixes, fix_all, is_far_reaching, safe_fixes
-from lastcall.lsp.marks import Mark, failure_to_check, finding_marks, marks_by_file, mistake_marks, problem_marks
-from lastcall.model import FileEdits, Fix, Problem
+from lastcall.analysis.fix_all import all_fixes, fix_all, safe_fixes
+from lastcall.lsp.cautions import read_only_reason, version_notes
+from lastcall.lsp.links import Linked, linked
+from lastcall.lsp.marks import (
+    Mark,
+    failure_to_check,
+    finding_marks,
+    mark_of,
+    marks_by_file,
+    mistake_marks,
+    problem_marks,
+)
+from lastcall.model import FileEdits, Fix, Language, Problem, Unchecked
 from lastcall.project.files import Files
+from lastcall.project.stamps import file_stamp
 from lastcall.report.pages import rule_page
 from lastcall.syntax import open_document
 from lastcall.text import Encoding, Text
 from lastcall.workspace.plugins import plugin_root
 from lastcall.workspace.results import Results
 from lastcall.workspace.settings import Options
+from lastcall.workspace.targets import Targets
 from lastcall.workspace.workspace import SettledFork, Workspace, readable
 
 _REPORT_SECONDS = 0.25
 
-# The times and size of each of some files, or None.
-Stamps = dict[Path, object]
+
+# What keeps a target from being installed shows in no one file's analysis. By file: its text then, and the marks.
+Conflicts = dict[Path, tuple[bytes, list[Mark]]]
 
 
 class Job(NamedTuple):
@@ -33,8 +47,14 @@ class Job(NamedTuple):
 
 
 class Progress(NamedTuple):
+    message: str
     done: int
-    total: int
+    total: int | None
+
+
+@dataclass(frozen=True)
+class MissingTarget(Unchecked):
+    version: str
 
 
 class Checked(NamedTuple):
@@ -48,47 +68,42 @@ class Scanned(NamedTuple):
     # The files that findings in other files rest on.
     evidence: set[str]
     # What changes when a package is installed or removed. Editors do not watch there.
-    installed: Stamps
+    installed: dict[Path, str]
+    unchecked: list[Unchecked]
+    conflicts: Conflicts
 
 
-class Linked(NamedTuple):
-    """A fix that breaks the code if only some of it is applied: its share of the edits to each file."""
-
-    title: str
-    changes: list[FileEdits]
-
-
-def saved_stamp(path: Path) -> object:
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
+class _Result(NamedTuple):
+    marks: list[Mark]
+    unchecked: list[Unchecked]
 
 
 class _Memory(NamedTuple):
     """`premises` bear on every file."""
 
     premises: object
-    results: Results[list[Mark]]
+    results: Results[_Result]
     warnings: list[Problem]
 
 
-def _workspace(job: Job) -> Workspace:
+def job_workspace(job: Job) -> Workspace:
     documents = (open_document(path, Text(data)) for path, data in job.unsaved.items())
     return Workspace(job.options, Files(buffers={document.path: document for document in documents if document}))
 
 
 def scan(job: Job, encoding: Encoding, memory: bytes) -> Iterator[Progress | Checked | Scanned]:
-    workspace = _workspace(job)
+    workspace = job_workspace(job)
     paths = workspace.discover(filter(Path.is_dir, job.folders), [])
     for folder in job.folders:
         workspace.configuration(folder)
     plugin_folders = {folder for folder in {path.parent for path in paths} if _is_in_plugin(workspace, folder)}
-    mistakes = mistake_marks(workspace, encoding)
+    in_the_way, mistakes = _conflicts(workspace, paths, encoding), mistake_marks(workspace, encoding)
+    for path, (_, marks) in in_the_way.items():
+        mistakes.setdefault(path, []).extend(marks)
 
-    installed = _install_stamps(workspace, {*job.folders, *(path.parent for path in paths)})
-    premises = (job.options, job.options.today, paths, installed)
+    folders = {*job.folders, *(path.parent for path in paths)}
+    installed, unchecked = _install_stamps(workspace, folders), dict.fromkeys(unread_targets(workspace, folders))
+    premises = (replace(job.options, fixed_day=None), installed, set(unchecked))
     last: _Memory | None = pickle.loads(memory) if memory else None
     results = last.results.still_true(workspace.files) if last and last.premises == premises else Results()
     warnings = last.warnings if last and results.kept else []
@@ -100,47 +115,64 @@ def scan(job: Job, encoding: Encoding, memory: bytes) -> Iterator[Progress | Che
             if found is None:
                 found = _checked(workspace, path, encoding, path.parent in plugin_folders)
                 results.put(path, found, workspace.inputs(path))
-            if marks := found + mistakes.pop(path, []):
+            unchecked |= dict.fromkeys(found.unchecked)
+            if marks := found.marks + mistakes.pop(path, []):
                 yield Checked(path, marks)
             if time.monotonic() - reported > _REPORT_SECONDS:
                 reported = time.monotonic()
-                yield Progress(done + 1, len(paths))
+                yield Progress(f"{done + 1}/{len(paths)} files", done + 1, len(paths))
     finally:
         workspace.shut_down()
     warnings = list(dict.fromkeys([*warnings, *workspace.environment.warnings]))
+    unchecked |= dict.fromkeys(workspace.unchecked)
     mistakes = marks_by_file(workspace, warnings, "warning", encoding) | mistakes
     yield from (Checked(path, marks) for path, marks in mistakes.items())
     evidence = set(map(os.path.normcase, results.evidence()))
-    yield Scanned(pickle.dumps(_Memory(premises, results, warnings)), evidence, installed)
+    yield Scanned(pickle.dumps(_Memory(premises, results, warnings)), evidence, installed, list(unchecked), in_the_way)
 
 
-def fix(job: Job, review: bool) -> Iterator[FileEdits | Linked]:
-    workspace = _workspace(job)
-    fixes: dict[Finding, Fix] = {}
+def fix(job: Job, review: bool) -> Iterator[FileEdits | Linked | str]:
+    """Yields the changes, which of their edits belong together, and notes for the user."""
+    workspace = job_workspace(job)
+    held_back: dict[str, None] = {}
 
     def wanted(analysis: Analysis, finding: Finding) -> bool:
         found = analysis.fix(finding) if (all_fixes if review else safe_fixes)(analysis, finding) else None
         if not isinstance(found, Fix):
             return False
-        fixes[finding] = found
-        return not any(workspace.configuration(c.path.parent).settings.excludes(c.path) for c in found.changes)
+        if any(workspace.configuration(each.path.parent).settings.excludes(each.path) for each in found.changes):
+            return False
+        if reason := read_only_reason(found.changes):
+            held_back[f"A fix was left out, since {reason}"] = None
+        return reason is None
 
     try:
-        paths = workspace.discover(filter(Path.is_dir, job.folders), [])
-        fixed = fix_all(SettledFork(workspace), paths, wanted)
+        analyses = (readable(workspace, path, []) for path in workspace.discover(filter(Path.is_dir, job.folders), []))
+        chosen = [(each, found) for each in analyses if each for found in each.findings if wanted(each, found)]
+        paths = dict.fromkeys(analysis.document.path for analysis, _ in chosen)
+        changes = fix_all(SettledFork(workspace), paths, wanted).changes
     finally:
         workspace.shut_down()
-    yield from fixed.changes
-    merged = {change.path: change for change in fixed.changes}
-    for finding in fixed.findings:
-        title, changes = fixes[finding].title, fixes[finding].changes
-        if len(changes) > 1 or is_far_reaching(finding):
-            yield Linked(title, [_share(merged[own.path], own) for own in changes if own.path in merged])
+    fixes = (analysis.fix(finding) for analysis, finding in chosen)
+    yield from changes
+    yield from linked((each for each in fixes if isinstance(each, Fix)), changes)
+    yield from [*held_back, *version_notes(chosen)]
+
+
+def unread_targets(workspace: Workspace, folders: Iterable[Path]) -> Iterator[Unchecked]:
+    """The targets whose releases are not on disk."""
+    targets = Targets(workspace.environment, workspace.options)
+    for folder in folders:
+        if workspace.options.settings.target or workspace.configuration(folder).settings.settings.target:
+            for language in get_args(Language):
+                for name, version in targets.unread(folder, language).items():
+                    message = f"The target {name} {version} is not downloaded, so only announced removals are known."
+                    yield MissingTarget("target", name, message, version)
 
 
 def explain(job: Job, path: Path, code: str) -> Iterator[str]:
     """The page of a rule that exists only as a finding in this file."""
-    workspace = _workspace(job)
+    workspace = job_workspace(job)
     try:
         analysis = readable(workspace, path, [])
     finally:
@@ -150,31 +182,40 @@ def explain(job: Job, path: Path, code: str) -> Iterator[str]:
         yield rule_page(rules[:1], job.options.today)
 
 
-def _install_stamps(workspace: Workspace, folders: set[Path]) -> Stamps:
+def _conflicts(workspace: Workspace, paths: list[Path], encoding: Encoding) -> Conflicts:
+    # Only the child needs these.
+    from lastcall.workspace.upgrades.conflicts import conflicts
+    from lastcall.workspace.upgrades.projects import projects_of
+
+    found: Conflicts = {}
+    for document, finding in conflicts(workspace, projects_of(workspace.files, paths)):
+        mark = mark_of(workspace, document, finding, encoding, is_in_baseline=False)
+        found.setdefault(document.path, (document.text.data, []))[1].append(mark)
+    return found
+
+
+def _install_stamps(workspace: Workspace, folders: set[Path]) -> dict[Path, str]:
     """In node_modules, an upgrade may touch only a scope's folder, or the package manager's hidden record."""
     paths = {path for folder in folders for path in workspace.environment.install_paths(folder)}
     names = workspace.files.disk.names
     paths |= {path / name for path in paths for name in names(path) if name.startswith(("@", ".package", ".modules"))}
-    return {path: saved_stamp(path) for path in paths}
+    return {path: file_stamp(path) for path in paths}
 
 
-def _share(merged: FileEdits, own: FileEdits) -> FileEdits:
-    """The merged edits that one fix may have a part in: all of them, if it was made for a text in between."""
-    if own.before.data != merged.before.data:
-        return merged
-    edits = tuple(edit for edit in merged.edits if any(edit.span.touches(each.span) for each in own.edits))
-    return FileEdits(merged.path, merged.before, edits)
-
-
-def _checked(workspace: Workspace, path: Path, encoding: Encoding, in_plugin: bool) -> list[Mark]:
+def _checked(workspace: Workspace, path: Path, encoding: Encoding, in_plugin: bool) -> _Result:
     try:
         analysis = workspace.settled(path)
         problems = analysis.problems if analysis else []
     except Exception as error:
         analysis, problems = None, [failure_to_check(path, error)]
     marks = finding_marks(workspace, analysis, encoding) if analysis else []
-    # Outside a plugin, nobody wants to hear that some file cannot be read.
-    return marks + problem_marks(problems if in_plugin else [], None, "warning", encoding)
+    unchecked = list(analysis.unchecked) if analysis else []
+    if in_plugin:
+        return _Result(marks + problem_marks(problems, None, "warning", encoding), unchecked)
+    # Outside a plugin, a file that cannot be read is not worth a place in the list of problems.
+    return _Result(
+        marks, unchecked + [Unchecked("file", str(path), f"{path.name}: {each.message}") for each in problems]
+    )
 
 
 def _is_in_plugin(workspace: Workspace, folder: Path) -> bool:

@@ -7,10 +7,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lastcall.analysis.findings import Analysis, Finding
+from lastcall.deprecations.lifecycle import breaking_target, present_version
 from lastcall.model import Language, LastcallError, Problem, Severity, Status
+from lastcall.packs.rules import Rule
+from lastcall.project.facts import Versions
 from lastcall.report.problems import problem_span
 from lastcall.syntax.document import Document
 from lastcall.syntax.embedded.ipynb import NotebookText
+from lastcall.syntax.embedded.notebook import cell_at
 from lastcall.text import Edit, Encoding, Span, Text
 from lastcall.workspace.workspace import Workspace
 
@@ -27,7 +31,7 @@ Json = dict[str, Any]
 Extent = tuple[int, int, int, int]
 
 
-class Library(NamedTuple):
+class LibraryVersions(NamedTuple):
     """The package that a finding is about. `version` is what the project has, or else the range that it supports."""
 
     name: str
@@ -49,8 +53,12 @@ class Mark(NamedTuple):
     removed_after: date | None = None
     link: str = ""
     removed_in: str | None = None
-    library: Library | None = None
+    library: LibraryVersions | None = None
     is_in_baseline: bool = False
+    # The user's target, if the use works now and fails there.
+    breaks_in: str | None = None
+    # In a notebook that is not open, where `extent` counts in the JSON: the cell's index, and the line in that cell.
+    cell: tuple[int, int] | None = None
 
     @property
     def diagnostic(self) -> Json:
@@ -58,7 +66,9 @@ class Mark(NamedTuple):
         severity = _SEVERITIES["hint" if self.is_in_baseline else self.severity]
         found = {"range": range_of(self.extent), "message": self.message, "severity": severity, "source": SOURCE}
         if self.status:
-            found |= {"code": self.rule, "codeDescription": {"href": self.link}}
+            found["code"] = self.rule
+            if self.link:
+                found["codeDescription"] = {"href": self.link}
             # VS Code would not fade text that it also strikes through.
             if self.is_in_baseline:
                 found["tags"] = [_FADED_TAG]
@@ -104,27 +114,43 @@ def finding_marks(workspace: Workspace, analysis: Analysis, encoding: Encoding) 
         return []
     document = analysis.document
     accepted = workspace.configuration(document.path.parent).settings.in_baseline(workspace.files, analysis)
-    libraries: dict[str, Library] = {}
-    marks = []
-    for found in analysis.findings:
-        rule = found.rule
-        if rule.pack.name not in libraries:
-            libraries[rule.pack.name] = _library(workspace, document, found)
-        extent = extent_of(document.text, found.span, encoding)
-        link = rule.source or f"{rule.pack.folder.as_uri()}/pack.toml"
-        facts = (rule.code, found.symbol, rule.removed_after, link, rule.removed_in, libraries[rule.pack.name])
-        marks.append(Mark(extent, found.message, found.severity, found.status, *facts, found in accepted))
-    return marks
+    return [mark_of(workspace, document, each, encoding, each in accepted) for each in analysis.findings]
 
 
-def _library(workspace: Workspace, document: Document, finding: Finding) -> Library:
-    pack, match = finding.rule.pack, finding.match
-    versions = match.context.project.versions(pack) if match else workspace.versions(document.path.parent, pack)
-    # Whoever runs a plugin chooses its host, so a copy beside the plugin says nothing.
-    version = None if pack.spec.host else versions.installed or versions.locked
+def mark_of(workspace: Workspace, document: Document, found: Finding, encoding: Encoding, is_in_baseline: bool) -> Mark:
+    rule, match = found.rule, found.match
+    versions = (
+        match.context.project.versions(rule.pack) if match else workspace.versions(document.path.parent, rule.pack)
+    )
+    return Mark(
+        extent_of(document.text, found.span, encoding),
+        found.message,
+        found.severity,
+        found.status,
+        rule.code,
+        found.symbol,
+        rule.removed_after,
+        rule.source or (f"{rule.pack.folder.as_uri()}/pack.toml" if rule.pack.folder.is_absolute() else ""),
+        rule.removed_in,
+        _library(rule, versions),
+        is_in_baseline,
+        breaking_target(rule, versions),
+        _place_in_cell(document.text, found.span),
+    )
+
+
+def _library(rule: Rule, versions: Versions) -> LibraryVersions:
+    pack, version = rule.pack, present_version(rule, versions)
     if version is None and versions.floor:
         version = f">={versions.floor.version}"
-    return Library(pack.name, pack.title, pack.language, version, versions.target)
+    return LibraryVersions(pack.name, pack.title, pack.language, version, versions.target)
+
+
+def _place_in_cell(text: Text, span: Span) -> tuple[int, int] | None:
+    if not isinstance(text, NotebookText):
+        return None
+    cell = cell_at(text.cells, span.start)
+    return cell.number - 1, text.line_of(span.start) - text.line_of(cell.span.start)
 
 
 def failure_to_check(path: Path, error: Exception) -> Problem:

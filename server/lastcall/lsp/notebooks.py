@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from lsprotocol import types
 
-from lastcall.lsp.documents import Cell, OpenNotebook, path_of, script_text
+from lastcall.lsp.documents import OpenCell, OpenNotebook, path_of, script_text
 from lastcall.lsp.session import Session
 from lastcall.syntax.embedded.notebook import NotebookSource
 from lastcall.text import Edit, Text
@@ -42,10 +42,12 @@ def change_notebook(session: Session, notebook: OpenNotebook, params: types.DidC
 
 
 def _cells(
-    listed: Iterable[types.NotebookCell], opened: Iterable[types.TextDocumentItem], known: Iterable[Cell]
-) -> tuple[Cell, ...]:
+    listed: Iterable[types.NotebookCell], opened: Iterable[types.TextDocumentItem], known: Iterable[OpenCell]
+) -> tuple[OpenCell, ...]:
     """A cell that has only moved is listed, and not opened again."""
     by_uri = {cell.uri: cell for cell in known}
     for item in opened:
-        by_uri[item.uri] = Cell(item.uri, item.version, Text.of(item.text) if item.language_id == "python" else None)
-    return tuple(by_uri.get(cell.document) or Cell(cell.document) for cell in listed)
+        by_uri[item.uri] = OpenCell(
+            item.uri, item.version, Text.of(item.text) if item.language_id == "python" else None
+        )
+    return tuple(by_uri.get(cell.document) or OpenCell(cell.document) for cell in listed)

@@ -1,6 +1,6 @@
 """Lastcall's own requests. docs/protocol.md describes them."""
 
-from collections.abc import Iterator
+from dataclasses import asdict
 from functools import partial
 
 from lsprotocol import types
@@ -10,9 +10,12 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from lastcall.analysis.fix_all import all_fixes, fix_all, safe_fixes
 from lastcall.lsp import jobs
 from lastcall.lsp.actions import outdated_error
+from lastcall.lsp.cautions import read_only_reason
 from lastcall.lsp.children import run_in_child
 from lastcall.lsp.deadlines import deadlines
+from lastcall.lsp.links import Linked
 from lastcall.lsp.marks import Json
+from lastcall.lsp.progress import ProgressBar
 from lastcall.lsp.protocol import checked
 from lastcall.lsp.session import Session
 from lastcall.lsp.state import ServerState
@@ -20,6 +23,7 @@ from lastcall.model import FileEdits, LastcallError
 from lastcall.packs.rules import Rule
 from lastcall.report.pages import fix_label, life_cycle, rule_page
 from lastcall.syntax import CODE_TYPES
+from lastcall.workspace.upgrades.store import LATEST
 
 
 class _DeadlinesParams(Struct):
@@ -35,8 +39,15 @@ class _ExplainParams(Struct):
     rule: str
 
 
+class _UpgradeParams(Struct, rename="camel"):
+    name: str = ""
+    version: str = LATEST
+    work_done_token: int | str | None = None
+
+
 def add_requests(server: ServerState) -> None:
     session = server.session
+    _add_upgrades(server)
 
     @server.feature("lastcall/deadlines")
     async def list_deadlines(params: Json) -> Json:
@@ -45,9 +56,14 @@ def add_requests(server: ServerState) -> None:
             if not server.client_watches_files:
                 server.diagnostics.scan.request()
             await server.diagnostics.scan.settled()
-        summary = server.diagnostics.announced = server.diagnostics.summary()
-        found = deadlines(summary.marks, session.rules().by_pack_name, session.workspace.options.today)
-        return found | {"environments": summary.environments}
+        overview = server.diagnostics.announced = server.diagnostics.overview()
+        found = deadlines(overview.marks, session.rules().by_pack_name, session.workspace.options.today)
+        unchecked = [asdict(each) for each in overview.unchecked]
+        return found | {
+            "environments": overview.environments,
+            "unchecked": unchecked,
+            "isChecking": overview.is_checking,
+        }
 
     @server.feature("lastcall/fixes")
     async def fixes(params: Json) -> Json | None:
@@ -79,6 +95,53 @@ def add_requests(server: ServerState) -> None:
         return types.MarkupContent(types.MarkupKind.Markdown, pages[0])
 
 
+def _add_upgrades(server: ServerState) -> None:
+    """The client sends these only on its user's word, since all but the first use the network."""
+    session = server.session
+
+    @server.feature("lastcall/dependencies")
+    async def dependencies(_params: Json) -> object:
+        return await _in_child(server, None, "dependencies", session.encoding)
+
+    @server.feature("lastcall/versions")
+    async def versions(params: Json) -> object:
+        return await _in_child(server, None, "versions", checked(params, _UpgradeParams).name)
+
+    @server.feature("lastcall/download")
+    async def download(params: Json) -> object:
+        asked = checked(params, _UpgradeParams)
+        fetched = await _in_child(server, asked.work_done_token, "download", asked.name, asked.version)
+        server.catch_up()
+        return fetched
+
+    @server.feature("lastcall/outdated")
+    async def outdated(params: Json) -> object:
+        token = checked(params, _UpgradeParams).work_done_token
+        return await _in_child(server, token, "bumps", session.encoding)
+
+
+async def _in_child(server: ServerState, token: int | str | None, job: str, *arguments: object) -> object:
+    """The one result of a function in `upgrade_jobs`. Its progress is reported if the client gave a token."""
+    # Most sessions never need it, and it would slow the start.
+    from lastcall.lsp import upgrade_jobs
+
+    bar, results = ProgressBar(server.protocol, token), []
+
+    def take(result: object) -> None:
+        if not isinstance(result, jobs.Progress):
+            results.append(result)
+        elif token is not None:
+            bar.report(*result)
+
+    try:
+        await run_in_child(take, getattr(upgrade_jobs, job), server.session.job(), *arguments)
+    except LastcallError as error:
+        raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from None
+    finally:
+        bar.end()
+    return results[0]
+
+
 def _library_rules(session: Session) -> list[Rule]:
     """A library's notice becomes a rule only where it is found. These are the ones in the open documents."""
     analyses = filter(None, map(session.analysis, session.documents))
@@ -91,12 +154,14 @@ def _fix_document(server: ServerState, uri: str, review: bool) -> Json | None:
         return None
     wanted = all_fixes if review else safe_fixes
     changes = fix_all(server.session.workspace.fork(), [analysis.document.path], wanted).changes
+    if len(changes) > 1 and (reason := read_only_reason(changes)):
+        raise JsonRpcException(reason, types.LSPErrorCodes.RequestFailed.value)
     return server.actions.edits.workspace_edit(changes) if changes else None
 
 
 async def _fix_workspace(server: ServerState, review: bool) -> Json | None:
     session, writer = server.session, server.actions.edits
-    results: list[FileEdits | jobs.Linked] = []
+    results: list[FileEdits | Linked | str] = []
     try:
         await run_in_child(results.append, jobs.fix, session.job(), review)
         changes = [each for each in results if isinstance(each, FileEdits)]
@@ -105,13 +170,21 @@ async def _fix_workspace(server: ServerState, review: bool) -> Json | None:
     except LastcallError as error:
         raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from None
 
-    def locations(fix: jobs.Linked) -> Iterator[Json]:
-        for change in fix.changes:
-            for uri, edits in writer.text_edits(change):
-                is_code = change.path.suffix in CODE_TYPES
-                yield from ({"uri": uri, "range": edit["range"], "isCode": is_code} for edit in edits)
-
+    for note in results:
+        if isinstance(note, str):
+            server.protocol.warn(note)
     if not changes:
         return None
-    linked = [{"title": each.title, "edits": [*locations(each)]} for each in results if isinstance(each, jobs.Linked)]
+    uris = {change.path: [uri for uri, _ in writer.text_edits(change)] for change in changes}
+
+    def described(fix: Linked) -> Json:
+        edits = [
+            {"uri": uri, "range": edit["range"], "isCode": change.path.suffix in CODE_TYPES}
+            for change in fix.changes
+            for uri, own in writer.text_edits(change)
+            for edit in own
+        ]
+        return {"title": fix.title, "edits": edits, "needs": [uri for path in fix.needs for uri in uris[path]]}
+
+    linked = [described(each) for each in results if isinstance(each, Linked)]
     return writer.workspace_edit(changes) | ({"linked": linked} if linked else {})

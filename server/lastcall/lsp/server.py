@@ -12,8 +12,11 @@ from typing import Any, NoReturn
 from lsprotocol import converters, types
 from pygls.exceptions import JsonRpcException
 
+from lastcall.analysis.findings import Analysis, Finding
+from lastcall.deprecations.lifecycle import breaking_target, present_version
 from lastcall.lsp import notebooks, transport
 from lastcall.lsp.actions import APPLY_COMMAND, FIX_ALL, QUICK_FIX, Actions, as_command, is_cursor_move
+from lastcall.lsp.cautions import version_notes
 from lastcall.lsp.diagnostics import Diagnostics
 from lastcall.lsp.documents import OpenNotebook, path_of
 from lastcall.lsp.edits import EditWriter
@@ -23,6 +26,7 @@ from lastcall.lsp.requests import add_requests
 from lastcall.lsp.settings import SECTION
 from lastcall.lsp.state import ServerState
 from lastcall.lsp.stdio import claim_stdout
+from lastcall.report import markdown
 from lastcall.report.pages import hover
 from lastcall.syntax import DOCUMENT_TYPES
 from lastcall.workspace.settings import Options
@@ -89,6 +93,7 @@ def _add_life_cycle(server: ServerState) -> None:
         server.actions = Actions(
             session,
             EditWriter(session, is_versioned=bool(supports("workspace.workspaceEdit.documentChanges"))),
+            server.protocol.warn,
             resolves_edits=bool(resolves or wants_commands),
             shows_disabled=bool(supports(f"{_ACTIONS}.disabledSupport")) and not wants_commands,
         )
@@ -147,7 +152,10 @@ def _add_workspace(server: ServerState) -> None:
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def files_changed(params: types.DidChangeWatchedFilesParams) -> None:
-        paths = (path_of(event.uri) for event in params.changes)
+        paths = [path_of(event.uri) for event in params.changes]
+        if any(path.name == ".gitignore" for path in paths):
+            for opened in session.documents.values():
+                opened.is_listed = None
         if any(_UNWATCHED.isdisjoint(path.parts) and _may_be_read(path) for path in paths):
             server.catch_up()
             server.diagnostics.scan.request()
@@ -260,6 +268,16 @@ async def _resolved(server: ServerState, action: Json) -> Json:
     return await server.protocol.giving_way(lambda: server.actions.resolved(action))
 
 
+def _page(analysis: Analysis, finding: Finding) -> str:
+    rule, notes = finding.rule, version_notes([(analysis, finding)])
+    versions = finding.match.context.project.versions(rule.pack) if finding.match else None
+    if target := breaking_target(rule, versions) or (versions and versions.target):
+        present = present_version(rule, versions)
+        has = f" You have {present}." if present else ""
+        notes.insert(0, f"Judged against your target, {rule.pack.title} {target}.{has}")
+    return "\n\n".join([*map(markdown.inline, notes), hover(analysis, finding)])
+
+
 def _hover(server: ServerState, uri: str, position: types.Position) -> Json | None:
     session = server.session
     analysis = session.analysis(uri)
@@ -269,7 +287,7 @@ def _hover(server: ServerState, uri: str, position: types.Position) -> Json | No
     findings = [finding for finding in analysis.findings if finding.span.touches(cursor)]
     if not findings:
         return None
-    page = "\n\n---\n\n".join(hover(analysis, finding) for finding in findings)
+    page = "\n\n---\n\n".join(_page(analysis, finding) for finding in findings)
     # The client lists its formats in the order that it likes them.
     kind, *_ = server.protocol.supports("textDocument.hover.contentFormat") or ["markdown"]
     if kind != "markdown":

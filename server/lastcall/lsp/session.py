@@ -1,5 +1,6 @@
 """The server's state: the workspace folders, the open documents, and their latest analyses."""
 
+import os
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,7 @@ from lsprotocol import types
 
 from lastcall.analysis.findings import Analysis
 from lastcall.lsp.documents import OpenDocument, OpenNotebook, path_of
-from lastcall.lsp.jobs import Job
+from lastcall.lsp.jobs import Conflicts, Job
 from lastcall.lsp.marks import (
     Json,
     Mark,
@@ -25,6 +26,7 @@ from lastcall.lsp.stale_trees import StaleTrees
 from lastcall.model import Language, LastcallError
 from lastcall.packs.ruleset import RuleSet
 from lastcall.project.disk import read_text
+from lastcall.project.walk import repository_root, walk
 from lastcall.syntax import open_document
 from lastcall.syntax.manifest.base import Manifest
 from lastcall.syntax.source import Source
@@ -43,11 +45,25 @@ _SUFFIXES = {
 }
 # A key changes no more than this, apart from white space: a bracket may come with its partner.
 _KEY_CHARACTERS = 2
+_INSTALLED = frozenset({"node_modules", "site-packages", "dist-packages"})
 
 
 def _has_rules(analysis: Analysis) -> bool:
     """Any JSON or TOML file may be opened, but most are nobody's manifest."""
     return not isinstance(analysis.document, Manifest) or analysis.document.path.name in analysis.rules.by_file
+
+
+def _is_listed(path: Path, folders: list[Path]) -> bool:
+    """A file that is not saved yet goes by its folder."""
+    if not _INSTALLED.isdisjoint(path.parts):
+        return False
+    saved = next(each for each in (path, *path.parents) if os.path.lexists(each))
+    roots = (folder for folder in folders if path.is_relative_to(folder))
+    root = max(roots, default=None) or repository_root(path.parent) or path.parent
+    # A scan follows no link, but a file behind one is still the user's own.
+    way = [each for each in (saved, *saved.parents) if each != root and each.is_relative_to(root)]
+    last = next((each for each in reversed(way) if each.is_symlink()), saved)
+    return not way or last in walk(root, [], links=True, toward=last)
 
 
 class Session:
@@ -56,10 +72,13 @@ class Session:
         self.encoding: Encoding = "utf-16"
         self.folders: list[Path] = []
         self.scans = True
+        # Whether a library is being read for an open document.
+        self.is_reading = False
         # Emacs keeps LF in the buffer of a CRLF file, and would show a CR that is sent to it as a character.
         self.client_hides_cr = False
         self.documents: dict[str, OpenDocument] = {}
         self._stale_trees = StaleTrees()
+        self._conflicts: Conflicts = {}
         self._day = workspace.options.today
 
     def open(self, item: types.TextDocumentItem) -> OpenDocument | None:
@@ -80,6 +99,7 @@ class Session:
 
     def add(self, opened: OpenDocument) -> None:
         self.documents[opened.uri] = opened
+        opened.was_on_disk = opened.path.is_absolute() and os.path.isfile(opened.path)  # noqa: PTH113
         self.workspace.put(opened.document)
 
     def change(self, opened: OpenDocument, edit: Edit) -> bool:
@@ -104,6 +124,12 @@ class Session:
 
     def opened_at(self, path: Path) -> OpenDocument | None:
         return next((opened for opened in self.documents.values() if opened.path == path), None)
+
+    def is_in_project(self, opened: OpenDocument) -> bool:
+        """False for a dependency's file, and for one that git ignores."""
+        if opened.is_listed is None:
+            opened.is_listed = not opened.path.is_absolute() or _is_listed(opened.path, self.folders)
+        return opened.is_listed
 
     def find(self, uri: str) -> OpenDocument | None:
         """The document with this URI, or the notebook with this cell."""
@@ -132,15 +158,27 @@ class Session:
             if changed in (None, opened.path) or (changed and self.workspace.depends_on(opened.path, changed)):
                 opened.outdate()
 
+    def set_conflicts(self, conflicts: Conflicts) -> None:
+        for opened in self.documents.values():
+            if conflicts.get(opened.path) != self._conflicts.get(opened.path):
+                opened.outdate()
+        self._conflicts = conflicts
+
     def world_changed(self) -> bool:
         """Whether the disk or the date has moved on since the last look."""
         day, self._day = self._day, self.workspace.options.today
         return self.workspace.refresh() or day != self._day
 
+    def folders_in_use(self) -> list[Path]:
+        """The workspace folders, and those of the open documents."""
+        return list(dict.fromkeys([*self.folders, *(opened.path.parent for opened in self.documents.values())]))
+
     def configurations(self) -> list[Configuration]:
-        """Of the workspace folders and the open documents."""
-        folders = [*self.folders, *(opened.path.parent for opened in self.documents.values())]
-        return [self.workspace.configuration(folder) for folder in folders or [Path()]]
+        return [self.workspace.configuration(folder) for folder in self.folders_in_use() or [Path()]]
+
+    def depends_on(self, name: str) -> bool:
+        environment = self.workspace.environment
+        return any(environment.depends_on(f, name, each) for f in self.folders_in_use() for each in get_args(Language))
 
     def environments(self) -> list[Json]:
         """Where libraries are read from, for the workspace folders and the open documents."""
@@ -151,6 +189,15 @@ class Session:
         found = {(language, self.workspace.environment.location(folder, language)) for folder, language in wanted}
         located = sorted((language, path) for language, path in found if path)
         return [{"language": language, "uri": path.as_uri()} for language, path in located]
+
+    def holds_environment(self, chosen: Path) -> bool:
+        """False if the look-up passes over the user's choice, and goes on to the usual places."""
+        chosen = Path(os.path.abspath(chosen))  # noqa: PTH100
+        found = filter(None, (self.workspace.environment.location(chosen, each) for each in get_args(Language)))
+        # An interpreter lies up to two levels below its environment, and site-packages three.
+        return self.workspace.files.exists(chosen) and any(
+            each.is_relative_to(chosen) or each in chosen.parents[:3] for each in found
+        )
 
     def rules(self) -> RuleSet:
         return RuleSet({pack.name: pack for each in self.configurations() for pack in each.rules.packs}.values())
@@ -193,4 +240,12 @@ class Session:
         marks += problem_marks(problems, document, "warning", encoding)
         if opened.path.suffix == ".toml":
             marks += mistake_marks(self.workspace, encoding).get(opened.path, [])
+        if opened.path in self._conflicts:
+            data, conflicts = self._conflicts[opened.path]
+            edit = Text(data).narrowed(Edit(0, len(data), str(document.text)))
+            marks += (
+                conflicts
+                if data == document.text.data
+                else moved_marks(conflicts, Text(data), document.text, edit, encoding)
+            )
         opened.analysis, opened.marks, opened.is_analysed = analysis, marks, True

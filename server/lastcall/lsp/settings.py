@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 
 from msgspec import Struct
@@ -13,12 +14,14 @@ from lastcall.lsp.marks import Json
 from lastcall.model import LastcallError
 from lastcall.packs.ruleset import RuleSet
 from lastcall.packs.validation import suggestion, validated
-from lastcall.workspace.settings import Options, Settings, mistakes
+from lastcall.workspace.settings import IsPackage, Options, Settings, mistakes
 
 SECTION = "lastcall"
 
 # Editor plugins keep their own settings in the same section.
 _PLUGINS_OWN = ("enable", "fixOnSave", "server", "trace")
+# How like a pack's name another must be to count as a slip. `openai` is not that like `openclaw`.
+_SLIP_LIKENESS = 0.75
 
 
 class EditorSettings(Struct, rename="camel"):
@@ -29,6 +32,7 @@ class EditorSettings(Struct, rename="camel"):
     host: dict[str, str] = {}
     target: dict[str, str] = {}
     libraries: bool | None = None
+    offline: bool = False
     environment: str = ""
     # By the URI of a workspace folder, the Python that the editor has chosen for it.
     interpreters: dict[str, str] = {}
@@ -48,7 +52,7 @@ class EditorSettings(Struct, rename="camel"):
         )
         environment = base.environment
         if self.environment and not environment:
-            environment = Path(*folders[:1], os.path.expanduser(self.environment)).absolute()  # noqa: PTH111
+            environment = _expanded(self.environment, folders)
         interpreters = {path_of(uri): Path(path) for uri, path in self.interpreters.items() if Path(path).is_absolute()}
         return replace(
             base,
@@ -56,6 +60,7 @@ class EditorSettings(Struct, rename="camel"):
             trusted_packs=tuple(self.trusted_packs),
             environment=environment,
             interpreters=interpreters,
+            offline=base.offline or self.offline,
         )
 
 
@@ -86,12 +91,22 @@ def read_section(section: Json) -> tuple[EditorSettings, list[str]]:
     return validated(good, EditorSettings), faults
 
 
-def unknown_names(settings: Settings, rules: RuleSet) -> Iterator[str]:
-    """A user's settings serve every project, so the name of a pack that is not loaded here is no mistake."""
-    for (key, item), message in mistakes(settings, rules):
+def unknown_names(settings: Settings, rules: RuleSet, is_package: IsPackage) -> Iterator[str]:
+    """A user's settings serve every project, so the name of a library that is not used here is no mistake."""
+    for (key, item), message in mistakes(settings, rules, is_package):
         name = getattr(settings, str(key))[item] if isinstance(item, int) else item
-        if name.partition("/")[0] in rules.by_pack_name or rules.suggestion(name):
+        package = name.partition("/")[0]
+        is_bare_id = "/" not in name and any(code.partition("/")[2] == name for code in rules.by_code)
+        if is_bare_id or is_package(package) or get_close_matches(package, rules.by_pack_name, 1, _SLIP_LIKENESS):
             yield message
+
+
+def _expanded(path: str, folders: Sequence[Path]) -> Path:
+    """With `~` and VS Code's variables for folders filled in, since an editor hands them on as they are written."""
+    variables = {f"${{workspaceFolder:{folder.name}}}": folder for folder in folders} | {"${userHome}": Path("~")}
+    for name, folder in (variables | {"${workspaceFolder}": Path(*folders[:1])}).items():
+        path = path.replace(name, str(folder))
+    return Path(*folders[:1], os.path.expanduser(path)).absolute()  # noqa: PTH111
 
 
 def _without_blanks(versions: dict[str, str]) -> dict[str, str]:

@@ -146,7 +146,9 @@ class ServerState(LanguageServer):
         workspace = self.session.workspace
         mistakes = list(self._bad_values)
         if self._section:
-            mistakes += unknown_names(workspace.options.settings, self.session.rules())
+            mistakes += unknown_names(workspace.options.settings, self.session.rules(), self.session.depends_on)
+        if (chosen := workspace.options.environment) and not self.session.holds_environment(chosen):
+            mistakes.append(f'"environment": {chosen} is no Python environment and no node_modules folder.')
         for mistake in mistakes:
             if mistake not in self._mistakes:
                 self.protocol.warn(f"nothing is fixed on save until the editor's settings are mended. {mistake}")

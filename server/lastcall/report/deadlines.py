@@ -14,8 +14,8 @@ from lastcall.packs.rules import Pack
 from lastcall.packs.schema import Release
 from lastcall.report.records import Record, pack_name
 
-# Dated releases sort among the scheduled days, and undated ones after them.
-_GONE, _MISUSE, _DATED, _RELEASE, _UNDATED = range(5)
+# A last day comes by itself, so it goes before a release, which comes only when the project moves to it.
+_GONE, _MISUSE, _LAST_DAY, _TARGET, _DATED_RELEASE, _UNDATED_RELEASE, _UNDATED = range(7)
 
 
 class Deadline(Struct):
@@ -27,6 +27,8 @@ class Deadline(Struct):
     # For findings that go in a later release: its name, as `Python 3.16`, and its date if the pack gives one.
     release_name: str | None = None
     release: Release | None = None
+    # For findings that work now and fail in the user's target: its name, as `Django 6.0`.
+    target: str | None = None
 
 
 class _Position(NamedTuple):
@@ -41,26 +43,30 @@ def by_deadline(records: Iterable[Record], packs: Mapping[str, Pack] | None = No
     known = packs or {}
 
     def position(found: Record) -> _Position:
+        name = pack_name(found.rule)
+        if found.target:
+            return _Position(_TARGET, pack=name, version=_numbers(found.target))
         if found.status in ("removed", "misuse"):
             return _Position(_GONE if found.status == "removed" else _MISUSE)
         if found.status != "deprecated":
-            return _Position(_DATED, str(found.removed_after))
+            return _Position(_LAST_DAY, str(found.removed_after))
         if found.removed_in is None:
             return _Position(_UNDATED)
-        name = pack_name(found.rule)
-        release = _release(known.get(name), found.removed_in)
-        return _Position(
-            _DATED if release else _RELEASE, release.day if release else "", name, _numbers(found.removed_in)
-        )
+        if release := _release(known.get(name), found.removed_in):
+            return _Position(_DATED_RELEASE, release.day, name, _numbers(found.removed_in))
+        return _Position(_UNDATED_RELEASE, pack=name, version=_numbers(found.removed_in))
 
     ordered = sorted(records, key=lambda found: (position(found), found.rule, found.path, found.line, found.column))
     return [_deadline(list(group), known) for _, group in groupby(ordered, position)]
 
 
 def deadline_title(deadline: Deadline, today: date) -> str:
+    if deadline.target:
+        return f"Would break in {deadline.target} (your target)"
     if deadline.release:
         when = "planned for" if deadline.release.planned else "released"
-        return f"{deadline.release_name}, {when} {deadline.release.day}"
+        end = f", end of life {deadline.release.end_of_life}" if deadline.release.end_of_life else ""
+        return f"{deadline.release_name}, {when} {deadline.release.day}{end}"
     if deadline.release_name:
         return deadline.release_name
     if deadline.day is None:
@@ -78,6 +84,8 @@ def library_title(found: Record, packs: Mapping[str, Pack]) -> str:
 
 def _deadline(records: list[Record], packs: Mapping[str, Pack]) -> Deadline:
     first = records[0]
+    if first.target:
+        return Deadline(first.status, None, records, target=f"{library_title(first, packs)} {first.target}")
     if first.status == "deprecated" and first.removed_in:
         release = _release(packs.get(pack_name(first.rule)), first.removed_in)
         return Deadline(first.status, None, records, f"{library_title(first, packs)} {first.removed_in}", release)

@@ -62,5 +62,6 @@ def _split(found: Record) -> tuple[str, str]:
     opening, _, rest = found.message.partition(": ")
     if not (rest and opening.startswith(_OPENINGS)):
         return "", found.message
-    repeats_heading = opening == "Deprecated, no removal date" or opening.startswith("Support")
+    is_target = opening.startswith("Would break") and opening.endswith("(your target)")
+    repeats_heading = is_target or opening == "Deprecated, no removal date" or opening.startswith("Support")
     return "" if repeats_heading else opening, rest

@@ -8,6 +8,8 @@ from importlib.resources import files
 from itertools import groupby
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from lastcall.model import Grade
 from lastcall.packs.rules import Pack
 from lastcall.report.deadlines import Deadline, deadline_title, library_title
@@ -19,8 +21,10 @@ from lastcall.report.words import counted
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _GRADE_CLASSES: dict[Grade | None, str] = {"safe": "safe", "review": "review", None: "manual"}
-_LONGEST_BAR_REM = 9
-_LATER = "In a later release"
+_PAST = "Past their end"
+_LAST_DAYS = "Last supported days"
+_RELEASES = "Only when you upgrade"
+_UNDATED = "No end announced"
 
 
 class _Group(NamedTuple):
@@ -41,7 +45,7 @@ def webpage(
 ) -> str:
     groups = [list(_by_library(number, deadline, packs)) for number, deadline in enumerate(deadlines, 1)]
     title = _text(f"Deadlines in {project}")
-    total = f"{counted(len(items), 'use')} of deprecated APIs" if items else "Nothing is due"
+    total = f"{counted(len(items), 'use')} of deprecated or removed APIs" if items else "Nothing is due"
     lines = [
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
@@ -53,7 +57,7 @@ def webpage(
         *(f'<p class="faint">{_text(note)}</p>' for note in notes),
     ]
     if groups:
-        lines += _picture([group for own in groups for group in own], today)
+        lines += _picture(groups, today)
     for deadline, own in zip(deadlines, groups, strict=True):
         lines.append(f'<section class="{deadline.status}">\n<h2>{_text(deadline_title(deadline, today))}</h2>')
         for group in own:
@@ -79,38 +83,32 @@ def _prose(text: str) -> str:
 
 def _by_library(number: int, deadline: Deadline, packs: Mapping[str, Pack]) -> Iterator[_Group]:
     for index, (library, records) in enumerate(groupby(deadline.records, lambda r: library_title(r, packs)), 1):
-        own = Deadline(deadline.status, deadline.day, list(records), deadline.release_name, deadline.release)
-        yield _Group(f"deadline-{number}-{index}", library, own)
+        yield _Group(f"deadline-{number}-{index}", library, replace(deadline, records=list(records)))
 
 
-def _column(deadline: Deadline, today: date) -> tuple[str, str]:
-    """A heading and the words under it. Releases with no date share one column, since they have no order."""
-    if deadline.release:
-        return deadline.release.day, "planned release" if deadline.release.planned else "release"
-    if deadline.release_name:
-        return _LATER, ""
-    heading, _, rest = deadline_title(deadline, today).partition(" (")
-    return heading, rest.removesuffix(")")
+def _period(deadline: Deadline) -> str:
+    """The heading of the part of the picture that a deadline is in."""
+    if deadline.target or deadline.release_name:
+        return _RELEASES
+    return {"scheduled": _LAST_DAYS, "deprecated": _UNDATED}.get(deadline.status, _PAST)
 
 
-def _picture(groups: Sequence[_Group], today: date) -> Iterator[str]:
-    columns = {_column(group.deadline, today): group.deadline.status for group in groups}
-    ahead = next((column for column, status in columns.items() if status in ("scheduled", "deprecated")), None)
-    marks = {column: " today" if column == ahead else "" for column in columns}
-    most = max(len(group.deadline.records) for group in groups)
-    yield "<figure>\n<table>\n<thead><tr><th></th>"
-    for column, status in columns.items():
-        yield f'<th scope="col" class="{status}{marks[column]}">{_text(column[0])}<small>{column[1]}&nbsp;</small></th>'
-    yield "</tr></thead>\n<tbody>"
-    for library in dict.fromkeys(group.library for group in groups):
-        yield f'<tr><th scope="row">{_text(library)}</th>'
-        for column in columns:
-            own = [group for group in groups if group.library == library and _column(group.deadline, today) == column]
-            yield f'<td class="{marks[column].strip()}">{"".join(_bar(group, most) for group in own)}</td>'
-        yield "</tr>"
+def _picture(rows: Sequence[Sequence[_Group]], today: date) -> Iterator[str]:
+    """A row for each deadline, from the top down, so that it needs no more width than a phone has."""
+    most = max(len(group.deadline.records) for row in rows for group in row)
+    yield "<figure>\n<table>"
+    for period in (_PAST, _LAST_DAYS, _RELEASES, _UNDATED):
+        own = [row for row in rows if _period(row[0].deadline) == period]
+        if period == _LAST_DAYS:
+            yield f'<tr class="today"><td colspan="2">Today, {today}</td></tr>'
+        if own:
+            yield f'<tr class="period"><th colspan="2">{period}</th></tr>'
+        for row in own:
+            title = _text(deadline_title(row[0].deadline, today))
+            bars = "".join(_bar(group, most) for group in row)
+            yield f'<tr class="{row[0].deadline.status}"><th scope="row">{title}</th><td>{bars}</td></tr>'
     legend = "".join(f'<span class="{_GRADE_CLASSES[grade]}">{label}</span> ' for grade, label in FIX_LABELS.items())
-    today_note = "The dashed line is today." if ahead else ""
-    yield f"</tbody>\n</table>\n<figcaption>{legend}{today_note}</figcaption>\n</figure>"
+    yield f"</table>\n<figcaption>{legend}</figcaption>\n</figure>"
 
 
 def _bar(group: _Group, most: int) -> str:
@@ -121,9 +119,9 @@ def _bar(group: _Group, most: int) -> str:
         for grade, name in _GRADE_CLASSES.items()
         if grades[grade]
     )
-    version = f" <small>in {_text(records[0].removed_in or '')}</small>" if group.deadline.release_name else ""
-    bar = f'<span class="bar" style="width:{_LONGEST_BAR_REM * len(records) / most:.1f}rem">{shares}</span>'
-    return f'<a href="#{group.anchor}">{bar}{counted(len(records), "use")}{version}</a>'
+    label = f"<cite>{_text(group.library)}</cite> <small>{counted(len(records), 'use')}</small>"
+    bar = f'<span class="bar" style="width:{len(records) / most:.0%}">{shares}</span>'
+    return f'<a href="#{group.anchor}">{label}{bar}</a>'
 
 
 def _rule(section: Section) -> Iterator[str]:

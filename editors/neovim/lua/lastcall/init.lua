@@ -64,8 +64,8 @@ local function show_messages(client)
   end
 end
 
---- Fills the quickfix list with the workspace's findings, the most urgent first.
-function M.deadlines()
+--- Calls `action` with the server's client, or says why there is none.
+local function with_client(action, ...)
   if not wait_for_start() then
     return vim.notify("Lastcall is still starting. Try again in a moment.", vim.log.levels.WARN)
   end
@@ -73,11 +73,18 @@ function M.deadlines()
   if not client then
     return vim.notify("Lastcall is not running. Open one of the project's files first.", vim.log.levels.WARN)
   end
-  client:request("lastcall/deadlines", vim.empty_dict(), function(err, result)
-    if err then
-      return vim.notify("Lastcall: " .. err.message, vim.log.levels.ERROR)
-    end
-    require("lastcall.quickfix").show(result.deadlines, client.offset_encoding)
+  action(client, ...)
+end
+
+--- Fills the quickfix list with the workspace's findings, the most urgent first.
+function M.deadlines()
+  with_client(function(client)
+    client:request("lastcall/deadlines", vim.empty_dict(), function(err, result)
+      if err then
+        return vim.notify("Lastcall: " .. err.message, vim.log.levels.ERROR)
+      end
+      require("lastcall.quickfix").show(result, client.offset_encoding)
+    end)
   end)
 end
 
@@ -123,6 +130,12 @@ function M.setup(options)
   vim.lsp.enable(NAME)
 
   vim.api.nvim_create_user_command("LastcallDeadlines", M.deadlines, { desc = "List deprecated calls by deadline" })
+  vim.api.nvim_create_user_command("LastcallOutdated", function()
+    with_client(require("lastcall.upgrades").outdated)
+  end, { desc = "List what each dependency's newest release would break" })
+  vim.api.nvim_create_user_command("LastcallTarget", function(command)
+    with_client(require("lastcall.upgrades").target, command.fargs[1], command.fargs[2])
+  end, { nargs = "+", desc = "Download a release, and judge the code against it" })
   vim.api.nvim_create_autocmd("BufWritePre", {
     group = vim.api.nvim_create_augroup(NAME, {}),
     callback = function(event)

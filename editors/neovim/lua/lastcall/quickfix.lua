@@ -3,9 +3,9 @@ local M = {}
 local TYPES = { error = "E", warning = "W", info = "I" }
 
 --- Lists the answer to `lastcall/deadlines`, with a heading for each deadline.
-function M.show(deadlines, encoding)
+function M.show(report, encoding)
   local items = {}
-  for _, deadline in ipairs(deadlines) do
+  for _, deadline in ipairs(report.deadlines) do
     table.insert(items, { text = ("%s: %d"):format(deadline.title, deadline.count), valid = false })
     for _, rule in ipairs(deadline.rules) do
       for _, file in ipairs(rule.files) do
@@ -19,6 +19,9 @@ function M.show(deadlines, encoding)
         end
       end
     end
+  end
+  for _, unchecked in ipairs(report.unchecked or {}) do
+    table.insert(items, { text = "Not checked: " .. unchecked.message, valid = false })
   end
   vim.fn.setqflist({}, " ", { title = "Lastcall deadlines", items = items })
   if #items == 0 then

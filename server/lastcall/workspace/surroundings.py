@@ -84,7 +84,8 @@ class Surroundings:
         if not isinstance(document, Source) or document.language != pack.language:
             return False
         # A file of settings, or one that only uses the project's own modules, need not name the package.
-        return pack.may_concern(document) or self.versions(pack).is_used
+        versions = self.versions(pack)
+        return pack.may_concern(document) or (versions.target is not None if pack.is_runtime else versions.is_used)
 
     def is_excluded(self, path: Path) -> bool:
         settings_file = self._settings.path

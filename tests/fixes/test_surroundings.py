@@ -228,3 +228,13 @@ def test_two_fixes_that_both_change_one_import_go_in_one_after_the_other(acme):
     acme.write(".lastcall/acme/more.toml", rule)
     after = fix(acme, {"main.py": "import legacy as lib\nprint(lib.slug('A'))\n"})
     assert "legacy" not in after["main.py"]
+
+
+def test_a_class_method_keeps_its_first_argument(acme):
+    rule = """
+        roots.model.origin = "acme#Model"
+        rule = [{ id = "load", symbol = "@model.load", template = "$receiver.parse($0, True)", message = "Gone." }]
+        """
+    acme.write(".lastcall/acme/more.toml", rule)
+    text = "import acme\nclass User(acme.Model): ...\ndef read(row): return User.{}\n"
+    assert acme.fixed("a.py", text.format("load(row)"), "--review") == text.format("parse(row, True)")

@@ -95,9 +95,11 @@ def _passes_object(match: Match) -> bool:
     # A notice counts the positions as they are written.
     if first is None or (isinstance(match.rule.arg, int) and not match.rule.pack.rules):
         return False
-    # A root is an object. Any other class may have class methods, so there the argument decides.
+    # A class method of a root is called on a subclass. On any other class, the argument tells the two kinds apart.
+    if match.symbol.startswith("@") and not value(reference.receiver).definitions:
+        return True
     routes = set(value(reference.term).proven)
-    return match.symbol.startswith("@") or not routes.isdisjoint(value(Member(first.value, reference.name)).proven)
+    return not routes.isdisjoint(value(Member(first.value, reference.name)).proven)
 
 
 def _at_value(match: Match) -> Match | None:

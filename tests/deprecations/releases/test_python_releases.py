@@ -77,6 +77,17 @@ UPGRADES = {
         "import enum\nclass Size(enum.Enum):\n  M = 2",
         "from shop import Size\nSize.S\nSize.M.name\nSize.M.value",
     ),
+    "members of an enum that the module copies": (
+        "S = M = 1",
+        "import enum, sys\nclass Size(enum.Enum):\n  M = 2\nmodule = sys.modules[__name__]\n"
+        "for item in Size:\n  setattr(module, item.name, item.value)",
+        "import shop\nshop.S\nshop.M",
+    ),
+    "a call of the base's constructor": (
+        "class Opts:\n  def __init__(self, meta, ordered=0): ...",
+        "class Opts:\n  def __init__(self, meta): ...",
+        "import shop\nshop.Opts.__init__(shop.Opts(1), 1, ordered=1)\nshop.Opts.__init__(shop.Opts(1), 1)",
+    ),
     "parameters": (
         "def f(a, b=1, c=2): ...\ndef g(a, b=1): ...\ndef h(a, b=1): ...",
         "def f(a, *, b=1): ...\ndef g(a, b): ...\ndef h(a, /, **more): ...",
@@ -184,6 +195,21 @@ def test_a_subclass_meets_a_new_abstract_method_and_a_dropped_hook(app):
     assert [(each["line"], each["status"]) for each in found] == [(2, "removed"), (3, "deprecated")]
 
 
+def test_a_call_through_super_and_a_member_of_self_are_judged(app):
+    old = "class Field:\n  default = 1\n  def __init__(self, missing=0): ..."
+    program = """
+        import shop
+        class Mine(shop.Field):
+            def __init__(self):
+                super().__init__(missing=1)
+                print(self.default, self._own())
+            def _own(self): ...
+    """
+    flags = upgraded(app, old, "class Field:\n  def __init__(self): ...", program)
+    assert [each["line"] for each in findings(app, *flags)] == [4, 5]
+    assert broken_lines(app, "--environment", app.root / NEXT) == [4, 5]
+
+
 def test_a_rule_keeps_its_id_from_the_warning_to_the_removal(app):
     old = "import warnings\nclass Cart:\n  def sum(self):\n    warnings.warn('Old.', DeprecationWarning, 2)"
     flags = upgraded(app, old, "class Cart: ...", "import shop\nshop.Cart().sum()")
@@ -224,6 +250,7 @@ def test_a_package_that_imports_what_another_has_dropped_is_broken(app):
         "import shop\ndef f(cart: shop.Cart):\n  cart.wheels\n  cart.add(1, fast=True)",
         "import shop\ndef f(cart: shop.Cart):\n  cart.mine\ndef g(it):\n  it.mine = 1",
         "import shop\nshop.Cart().view.anything",
+        "import shop\ndef f(cart: shop.Cart):\n  cart._get_current_object()",
     ],
 )
 def test_code_that_knows_more_than_the_declarations_is_not_broken(app, program):

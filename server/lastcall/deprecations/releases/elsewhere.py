@@ -87,7 +87,7 @@ class Elsewhere:
             if code is None:
                 return True
             if module.is_python:
-                in_project = rb"def %b\b|\n\s+%b *[:=]|" % (word, word) if is_member else b""
+                in_project = rb"def %b\b|\n\s+%b(?: =|:)|" % (word, word) if is_member else b""
                 added = _assignment(rb"(?<!self)", name)
                 own = re.compile(in_project + _assignment(b"", name).pattern)
                 texts: Iterable[bytes] = code.values()

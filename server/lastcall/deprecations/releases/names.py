@@ -56,7 +56,7 @@ def _lacks_default(old: Reading | None, new: Reading) -> bool:
 def _had_it(old: Reading) -> bool:
     if isinstance(old.presence, Unknown) and GETATTR in old.presence.gaps:
         return bool(old.notices("read"))
-    return isinstance(old.presence, Found)
+    return bool(old.symbols) if old.use.action in ("assign", "override") else isinstance(old.presence, Found)
 
 
 def _is_dropped(old: Reading, new: Reading, absent: Absent, gaps: frozenset[str]) -> bool:
@@ -79,12 +79,16 @@ def _is_proven_absent(reading: Reading, absent: Absent, gaps: frozenset[str]) ->
         return False
     if reading.use.action in ("assign", "override"):
         return False
+    is_checked = reading.importer.suffix in _CHECKED_BY_COMPILER
     if not absent.owners:
         # A compiler that resolves as Node 10 did takes what the exports map shuts out.
-        is_typed = reading.importer.suffix in _CHECKED_BY_COMPILER
-        return not (is_typed and reading.module(absent.name))
+        return not (is_checked and reading.module(absent.name))
+    if any(isinstance(each, Object) for each in absent.owners):
+        # A type seldom shows the private members of what stands in for it. JavaScript may read any member.
+        may_read_any = not (reading.is_python or is_checked or reading.use.action == "call")
+        if reading.name.startswith("_") or may_read_any:
+            return False
     elsewhere = reading.release.elsewhere
-    is_checked = reading.importer.suffix in _CHECKED_BY_COMPILER
     is_added = elsewhere.may_be_added(absent, is_checked=is_checked) or elsewhere.is_patched_in(absent)
     if is_added or (reading.may_be_subclass and elsewhere.subclass_declares(absent.owners, absent.name)):
         give_ups.note("other code may add a member")
@@ -127,7 +131,13 @@ def _breakage(old: Reading | None, new: Reading, absent: Absent | None, sentence
     name = former.public_name if former else f"{holder}.{new.name}".lstrip(".")
     where = holder or (module.name if new.is_python else new.specifier or module.package)
     if new.use.action == "override" or (new.use.action == "assign" and new.is_python):
-        return Breakage(module, line, name, f"`{where}` no longer has `{new.name}`, or uses it.", is_warning=True)
+        return Breakage(
+            module,
+            line,
+            name,
+            f"`{where}` no longer has `{new.name}`, so the library ignores this one.",
+            is_warning=True,
+        )
     return Breakage(module, line, name, sentence or f"`{where}` has no `{new.name}`.")
 
 

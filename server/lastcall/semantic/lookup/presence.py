@@ -294,7 +294,7 @@ class _GapSearch:
         first, scope = value.declarations[0]
         # The name is special, or it is a private one as Python mangles it.
         if "__" in self._name or (value.is_class and self._name in ("mro", "register")):
-            yield _BOUND
+            yield UNFOLLOWED
         if any(each.rpartition(".")[2] not in _PLAIN_DECORATORS for each in first.decorators):
             yield DECORATED
         code = module_code_in(module.summary.code)
@@ -317,8 +317,10 @@ class _GapSearch:
                 yield _BOUND
         elif (base := standard_class(written.name, module)) is None:
             yield UNFOLLOWED
-        elif self._name.startswith("_") or any(self._name in vars(each) for each in (*base.__mro__, type(base))):
+        elif any(self._name in vars(each) for each in (*base.__mro__, type(base))):
             yield _BOUND
+        elif self._name.startswith("_") and base.__module__ != "abc":
+            yield UNFOLLOWED
         elif base.__module__ not in _CLOSED_BASES or written.name.endswith("Any"):
             yield FOREIGN_BASE
 

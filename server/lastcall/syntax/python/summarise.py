@@ -57,6 +57,7 @@ _COMPUTED_GLOBALS = re.compile(
 # A statement at the top of a module that may bind names which it does not spell.
 _COMPUTED_HERE = re.compile(rb"\b(?:locals|vars)\(\)|\bexec\(|^(?![\w.]*(?:[lL]og|warn))[\w.]+\([^)]*\b__name__")
 _COMPUTED_MODULES = re.compile(rb"modules(?:\[.*\] *=[^=]|\.(?:update|setdefault))|meta_path|__path__(?: *\+?=[^=]|\.)")
+_EXPORTS_ENUM = re.compile(rb"setattr\([\w.\[\]]+, \w+\.name,|globals\(\)\[\w+\.name\] =")
 # Statements whose inside is not summarised, or whose header binds names.
 _BINDING_STATEMENTS = ("for_statement", "while_statement", "match_statement")
 
@@ -313,6 +314,7 @@ class _Module(_Body):
         self.statements: list[Code] = []
         self.changes: dict[str, list[Code]] = defaultdict(list)
         self.absent: set[str] = set()
+        self.enum_exports = 0
         self.load_error: str | None = None
 
     def summary(self) -> Summary:
@@ -335,7 +337,7 @@ class _Module(_Body):
     def _module_gaps(self) -> Iterator[str]:
         if "__getattr__" in self.found or "__getattr__" in self.imports:
             yield GETATTR
-        if _COMPUTED_GLOBALS.search(self.data):
+        if len(_COMPUTED_GLOBALS.findall(self.data)) > self.enum_exports:
             yield COMPUTED_NAMES
         if _COMPUTED_MODULES.search(self.data):
             yield COMPUTED_MODULES
@@ -379,6 +381,8 @@ class _Module(_Body):
         self.has_computed_star_names |= b"__all__" in text
         if node.named_children[0].type != "string" and _COMPUTED_HERE.search(text):
             self.gaps.add(COMPUTED_NAMES)
+        if _EXPORTS_ENUM.search(text):
+            self._export_enums(self._words(field(node, "right") or node))
         is_loop = node.type != "expression_statement"
         found = map(_CHANGED.match, text.splitlines() if is_loop else [text[:200]])
         for name in {(each[1] or each[2]).decode() for each in found if each}:
@@ -389,6 +393,13 @@ class _Module(_Body):
                 node = node.parent
             if (code := self.code(node, "always")) not in self.statements:
                 self.statements.append(code)
+
+    def _export_enums(self, names: list[str]) -> None:
+        """For a loop that copies the members of these enums to the module. They are known if all are declared here."""
+        classes = [self.found[name][-1] for name in names if name in self.found]
+        if len(classes) == len(names) and all(each.kind == "class" for each in classes):
+            self.undeclared.update(member for each in classes for member in each.members)
+            self.enum_exports += 1
 
     def _list_names(self, node: Node) -> None:
         value = field(node, "right")

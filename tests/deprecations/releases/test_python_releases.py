@@ -250,6 +250,8 @@ def test_a_package_that_imports_what_another_has_dropped_is_broken(app):
         "import shop\ndef f(cart: shop.Cart):\n  cart.wheels\n  cart.add(1, fast=True)",
         "import shop\ndef f(cart: shop.Cart):\n  cart.mine\ndef g(it):\n  it.mine = 1",
         "import shop\nshop.Cart().view.anything",
+        "import shop\nclass Mine(shop.View, shop.Trolley):\n  def f(self): self.wheels, super().add(1)",
+        "import shop\nclass Mixin(shop.View):\n  def f(self): self.wheels\nclass Mine(Mixin, shop.Trolley): ...",
         "import shop\ndef f(cart: shop.Cart):\n  cart._get_current_object()",
     ],
 )

@@ -64,7 +64,8 @@ def _is_proven_refused(now: list[Callee], new: Reading) -> bool:
     if not all(_is_unwrapped(each, new.release.python.program) for each in now):
         give_ups.note(DECORATED_CALL)
         return False
-    return not (new.may_be_subclass and new.release.elsewhere.subclass_declares(new.owners(), new.name))
+    may_be_overridden = new.may_be_subclass and new.name != "__init__"
+    return not (may_be_overridden and new.release.elsewhere.subclass_declares(new.owners(), new.name))
 
 
 def _is_unwrapped(callee: Callee, program: Program) -> bool:

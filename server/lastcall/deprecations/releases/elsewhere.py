@@ -91,7 +91,8 @@ class Elsewhere:
                 added = _assignment(rb"(?<!self)", name)
                 own = re.compile(in_project + _assignment(b"", name).pattern)
                 texts: Iterable[bytes] = code.values()
-                if is_member and _SETS_ANY_MEMBER.search(code.get((module.source or module).path, b"")):
+                home = code.get((module.source or module).path, b"")
+                if is_member and (_SETS_ANY_MEMBER.search(home) or re.search(rb"self\.%b\b" % word, home)):
                     return True
             else:
                 added = re.compile(rb"(?<![\w$])%b(?![\w$])" % word)
@@ -109,6 +110,10 @@ class Elsewhere:
 
     def _subclass_declares(self, owner: Object, name: str) -> bool:
         packages, module, word = self._modules.packages, owner.declarations[0].scope.module, name.encode()
+        if module.is_own:
+            # A subclass with further bases may have any member.
+            mixed = rb"class \w+\((?=[^)]*,)[^)]*\b%b\b" % re.escape(owner.name.encode())
+            return packages.project_holds(owner.name, re.compile(mixed))
         if (code := packages.code(module)) is None:
             return True
         descendants, mixins = self._relatives(owner.name.encode(), module, code)

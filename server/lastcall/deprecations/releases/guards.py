@@ -93,6 +93,10 @@ def _is_known_better(source: Source, reference: Reference) -> bool:
     variable = source.variable(reference.receiver) if reference.receiver else None
     if reference.receiver is None or (variable and variable.bindings[0].item):
         return False
+    # Only the first of several bases has been asked.
+    bases = field(source.enclosing(node, ("class_definition",)), "superclasses")
+    if len(parts(bases)) > 1 and re.match(r"self$|cls$|super\(", source.string(reference.receiver)):
+        return True
     receiver = re.escape(source.string(reference.receiver))
     scope = source.root
     for outer in source.ancestors(node):

@@ -90,7 +90,7 @@ def _is_proven_absent(reading: Reading, absent: Absent, gaps: frozenset[str]) ->
             return False
     elsewhere = reading.release.elsewhere
     is_added = elsewhere.may_be_added(absent, is_checked=is_checked) or elsewhere.is_patched_in(absent)
-    if is_added or (reading.may_be_subclass and elsewhere.subclass_declares(absent.owners, absent.name)):
+    if is_added or (reading.may_be_subclass and elsewhere.subclass_declares(reading.owners(), absent.name)):
         give_ups.note("other code may add a member")
         return False
     return True

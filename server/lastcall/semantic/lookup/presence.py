@@ -125,9 +125,20 @@ def member_presence(lookup: Lookup, owners: Values, name: str) -> Presence:
     gaps = frozenset(_GapSearch(lookup, name).of_all(owners))
     if _BOUND in gaps:
         return Found()
+    inherited = [_library_part(lookup.types, each) for each in owners]
+    if not all(inherited):
+        return Unknown(frozenset({OWN_CODE}))
+    owners = tuple(each for part in inherited for each in part)
     if gaps & BLINDING or lookup.types.is_spent:
         return Unknown(gaps & BLINDING or frozenset({UNFOLLOWED}))
     return Unknown(gaps, Absent(owners, name)) if gaps else Absent(owners, name)
+
+
+def _library_part(types: Types, value: Value) -> Values:
+    """The value itself, or for one of the project's own classes those of its ancestors that are a library's."""
+    if not isinstance(value, Object) or not value.declarations[0].scope.module.is_own:
+        return (value,)
+    return tuple(each for each in types.ancestry(value, "") if not each.declarations[0].scope.module.is_own)
 
 
 def _declared(symbols: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
@@ -272,8 +283,8 @@ class _GapSearch:
         module, name = scope.module, self._name
         if not self._is_new(first):
             return
-        if module.is_own or not module.package:
-            yield OWN_CODE if module.is_own else UNFOLLOWED
+        if not module.package:
+            yield UNFOLLOWED
         if module.is_python:
             yield from self._of_python_class(value, module)
         elif name in _SCRIPT_OBJECT_MEMBERS or (name in _SCRIPT_FUNCTION_MEMBERS and self._types.overloads((value,))):

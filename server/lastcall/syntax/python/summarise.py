@@ -43,7 +43,8 @@ _ACCESSORS = (".setter", ".deleter", ".getter")
 _SETS_UP = re.compile(r"init|set_?up", re.I)
 _WORD = re.compile(r"\w+")
 _VARIABLE = re.compile(r"(?<![.\w])\w+")
-_OWN_MEMBER = re.compile(rb"(?:self|cls)\.(\w+)")
+# `self.name` where it may be bound: before `=`, among the targets of a statement, or after `as`.
+_OWN_MEMBER = re.compile(rb"(?:self|cls)\.(\w+)(?=[\w\s.,*)\]]{0,200}?(?::[^=\n]+=|\s=\s|\sin\s)|=[^=]|[:,]\s*\n)")
 _COMPUTED_MEMBERS = re.compile(
     rb"setattr(?:__)?\((?!\s*[\w.]+,\s*[\"']\w+[\"'],)|__dict__(?:\[.*\] *=[^=]|\.update|\.setdefault| *=[^=])"
     rb"|vars\(self\)|(?:locals|vars)\(\)(?:\[|\.update)|__class__ *=[^=]"

@@ -82,7 +82,7 @@ class Notice(Struct, frozen=True, kw_only=True):
     argument: int | str | None = None
     # Whether it holds for any use of the name, and not only for some arguments or for an assignment.
     is_whole: bool = True
-    # How to rewrite this very use, and whether the result works in the target alone.
+    # How to rewrite this very use, and whether the result is known to work in the target alone.
     change: Change | None = None
     needs_target: bool = False
 

@@ -99,3 +99,18 @@ def test_a_keyword_that_goes_is_dropped_only_where_it_changed_nothing(project):
     new = {"__init__.py": "def total(items): return sum(items)\n"}
     assert "total([1])" in upgraded(project, old, new, "import shop\nprint(shop.total([1], tax=0))\n")
     assert "tax=2" in upgraded(project, old, new, "import shop\nprint(shop.total([1], tax=2))\n")
+
+
+@pytest.mark.parametrize(("body", "written"), [("sum(items) + vat", "vat=2"), ("sum(items) * vat", "tax=2")])
+def test_a_keyword_is_renamed_where_nothing_else_has_changed(project, body, written):
+    old = {"__init__.py": "def total(items, tax=0): return sum(items) + tax\n"}
+    new = {"__init__.py": f"def total(items, vat=0): return {body}\n"}
+    assert written in upgraded(project, old, new, "import shop\nprint(shop.total([1], tax=2))\n")
+
+
+def test_a_fix_that_only_the_target_advises_raises_the_floor_to_it(project):
+    start = "import warnings\ndef field(least=None, fewest=None):\n"
+    warns = "    if fewest:\n        warnings.warn('Use `least`.', DeprecationWarning, 2)\n        least = fewest\n"
+    old, new = {"__init__.py": start + "    return fewest\n"}, {"__init__.py": start + warns + "    return least\n"}
+    assert "least=1" in upgraded(project, old, new, "import shop\nprint(shop.field(fewest=1))\n")
+    assert "shop>=3.0" in project.read("pyproject.toml")

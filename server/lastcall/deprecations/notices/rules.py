@@ -97,10 +97,10 @@ def _installed_rule(notice: Notice, pack: Pack, installed: str | None, module: s
 def _needed_version(notice: Notice, installed: str | None, language: Language) -> str | None:
     """The oldest release that is known to have what the change writes. None if the change writes nothing new."""
     change = notice.change
+    if change and notice.needs_target:
+        return notice.target
     if change is None or notice.is_own or not _writes_library_name(change, language):
         return None
-    if notice.needs_target:
-        return notice.target
     # A replacement is there by the time that the old name is deprecated.
     known = (deprecated_since(notice.text), installed, notice.target)
     versions = [each for each in known if each and is_version(each, language)]

@@ -9,6 +9,7 @@ from lastcall.deprecations.replacements.definitions import NamedValue, named_val
 from lastcall.deprecations.replacements.effects import effects_of, identity
 from lastcall.deprecations.replacements.sites import UseSite, is_public
 from lastcall.deprecations.warnings.callees import parameter_names
+from lastcall.deprecations.warnings.syntax import Definition
 from lastcall.deprecations.warnings.values import Arguments, Closure, Value
 from lastcall.packs.schema import ArgumentKeys, Change
 
@@ -30,6 +31,9 @@ def proposals(site: UseSite) -> Iterator[Change]:
         if isinstance(which, int) and release is site.current and not site.use.has_unpacked:
             yield from _by_keyword(*callee, range(which, len(arguments.positional)))
         yield from _with_same_effects(site, old, given, which)
+        new = named_value(site.target, site, site.use.route) if site.target and site.notice.is_broken else None
+        if isinstance(which, str) and new and new.callee:
+            yield from _renamed_parameter(callee[0], new.callee[0], which)
 
 
 def _by_keyword(function: Closure, skipped: int, positions: range) -> Iterator[Change]:
@@ -38,6 +42,16 @@ def _by_keyword(function: Closure, skipped: int, positions: range) -> Iterator[C
     if positions.stop <= len(names) and all(names[each] and is_public(names[each] or "") for each in positions):
         later = [ArgumentKeys(arg=each, pass_by="keyword", rename=names[each]) for each in positions[1:]]
         yield Change(pass_by="keyword", rename=names[positions[0]], also=later)
+
+
+def _renamed_parameter(old: Closure, new: Closure, keyword: str) -> Iterator[Change]:
+    """The target's name for a parameter, if the function's body is the same in all else."""
+    if not isinstance(old.node, Definition) or not isinstance(new.node, Definition):
+        return
+    before, after = ("\n".join(map(ast.unparse, each.body)) for each in (old.node, new.node))
+    for name in set(parameter_names(new, 0)) - set(parameter_names(old, 0)):
+        if before != after and re.sub(rf"(?<![\w.]){re.escape(keyword)}\b(?!=)", name, before) == after:
+            yield Change(rename=name)
 
 
 def _with_same_effects(site: UseSite, old: NamedValue, given: _Given, which: int | str) -> Iterator[Change]:

@@ -17,15 +17,18 @@ __all__ = ["Readers", "with_change"]
 
 
 def with_change(notice: Notice, importer: Path, use: Use, current: Readers, target: Readers | None = None) -> Notice:
-    """The notice, with the first proposed change that is accepted. Without one, the notice as it is."""
+    """The notice, with all that the releases advise, and with the first proposed change that is accepted."""
     site = UseSite(notice, importer, use, current, target)
+    notice = replace(notice, text=" ".join(site.texts))
+    # What only the target warns of, only the target is known to do in the same way under its new spelling.
+    is_new_warning = notice.target is not None and not notice.is_broken
     for_target_only = None
     with suppress(UndecidedError):
         for change in _proposals(site):
             if not agrees_with_advice(site, change) or (target and not works_in(target, site, change)):
                 continue
             if works_in(current, site, change):
-                return replace(notice, change=change)
+                return replace(notice, change=change, needs_target=is_new_warning and not change.pass_by)
             for_target_only = for_target_only or change
     # A mere warning is no reason to write what fails in the installed release.
     if for_target_only and notice.is_broken and notice.target:

@@ -68,7 +68,7 @@ class UseSite:
         is_uncalled = self.name and self.use.action in ("import", "read", "subclass")
         use = Use(self.use.route, "call", has_unpacked=True) if is_uncalled else self.use
         earlier = (each.text for each in self.notices(self.current, use) if each.argument == notice.argument)
-        return [notice.text, *earlier]
+        return [notice.text, *(text for text in earlier if text not in notice.text)]
 
     @cached_property
     def advice(self) -> Advice:

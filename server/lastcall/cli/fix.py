@@ -18,6 +18,7 @@ from lastcall.project.disk import check_encodable, check_writable, saved_bytes
 from lastcall.project.transaction import Transaction
 from lastcall.report.records import is_due_by, is_failing, shown_path
 from lastcall.report.words import counted
+from lastcall.workspace.upgrades.moves import identity
 from lastcall.workspace.workspace import SettledFork, Workspace
 
 
@@ -78,7 +79,7 @@ def _worked_out(job: Run, args: Namespace, paths: list[Path]) -> tuple[Fixed, li
     may_change = cache(partial(_may_change, job, only_shown=args.diff))
 
     def wanted(analysis: Analysis, finding: Finding) -> bool:
-        if not job.is_new(analysis.document.path, (finding.rule.code, finding.symbol, finding.status)):
+        if not job.is_new(analysis.document.path, identity(finding)):
             return False
         if args.due_by and not is_due_by(finding, args.due_by):
             return False

@@ -48,7 +48,7 @@ def run(args: Namespace) -> int:
 def _entry(bump: Bump) -> dict[str, object]:
     found = {"name": bump.dependency.name, "current": bump.dependency.version, "latest": bump.latest}
     counts = {"breaks": bump.breaks, "fixable": bump.fixable, "warns": bump.warns}
-    return {**found, **counts, "note": bump.note or None}
+    return {**found, **counts, "verdict": bump.verdict, "note": bump.note or None}
 
 
 def _cells(bump: Bump) -> list[str]:
@@ -71,7 +71,7 @@ def _summary(bumps: Sequence[Bump], total: int) -> str:
     checked = counted(total, "direct dependency", "direct dependencies")
     kinds = {
         "up to date": total - len(bumps),
-        "with no use that breaks": sum(bump.breaks == 0 for bump in bumps),
+        "with nothing seen to break": sum(bump.breaks == 0 for bump in bumps),
         "with uses that break": sum(bool(bump.breaks) for bump in bumps),
         "not read": sum(bump.breaks is None for bump in bumps),
     }

@@ -17,6 +17,7 @@ from lastcall.report.words import listing, shortened
 from lastcall.versions import is_older, is_version
 from lastcall.workspace.settings import Options
 from lastcall.workspace.targets import Targets, current_environment, packages_in
+from lastcall.workspace.upgrades.metadata import UNTYPED, is_described
 from lastcall.workspace.upgrades.moves import Move, before_and_after, with_targets
 from lastcall.workspace.upgrades.projects import ProjectFiles
 from lastcall.workspace.upgrades.store import LATEST, LeftOutError, NotPublishedError, OfflineError, is_same
@@ -186,6 +187,9 @@ class Upgrade:
                 now = environment.installed(folder, name, language)
                 if now or name in named:
                     compared[_step(now, releases[name])] = None
+                both = (environment, target.environment) if target and name in named else ()
+                if not all(is_described(each, folder, name, language) for each in both):
+                    self.unchecked.append(Unchecked("target", name, f"{name}: {UNTYPED}"))
         if compared:
             self.notes += [f"Compared {listing(shortened(list(compared), _NAMED_RELEASES))}.", BEHAVIOUR_UNSEEN]
 

@@ -38,11 +38,15 @@ class _Conflict(NamedTuple):
 def conflicts(workspace: Workspace, projects: Sequence[ProjectFiles]) -> list[tuple[Document, Finding]]:
     """Returns each once: on the first import of the package that is in the way, else on a manifest's line."""
     targets, found = Targets(workspace.environment, workspace.options), {}
+    by_packages: dict[object, list[_Conflict]] = {}
     for project in projects:
         target = targets.of(project.folder, project.language) if workspace.has_libraries(project.folder) else None
         if target is None:
             continue
-        for conflict in [*_of_runtime(workspace, project, target), *_of_packages(workspace, project, target)]:
+        key = (id(target), *workspace.environment.dependencies.declared(project.folder, project.language))
+        if key not in by_packages:
+            by_packages[key] = list(_of_packages(workspace, project, target))
+        for conflict in [*_of_runtime(workspace, project, target), *by_packages[key]]:
             if place := _place(workspace, project, conflict):
                 found[place[0].path, conflict.release.name, conflict.name] = (*place, conflict)
     findings = ((document, _finding(workspace, document, span, each)) for document, span, each in found.values())

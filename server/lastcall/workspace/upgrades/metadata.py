@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.model import Language
-from lastcall.project.environment import Package
+from lastcall.project.environment import Environment, Package
 from lastcall.project.environment.node_modules import split_specifier
 from lastcall.project.environment.reading import json_of, string, table, text_of
 from lastcall.project.environment.site_packages import normalised
 from lastcall.project.files import Files
 from lastcall.project.ranges import bounds_of, npm_admits
+
+UNTYPED = "A release has no type declarations, so little more than the imports was compared."
 
 
 class Needs(NamedTuple):
@@ -32,6 +34,12 @@ def types_package(name: str) -> str:
 def has_declarations(package: Package) -> bool:
     """Returns whether a package says what it holds. Python's own code does."""
     return package.language == "python" or any(package.root.rglob("*.d.*ts"))
+
+
+def is_described(environment: Environment, folder: Path, name: str, language: Language) -> bool:
+    """Returns whether a package has declarations, its own or those of `@types`."""
+    packages = (environment.installed(folder, each, language) for each in (name, types_package(name)))
+    return language == "python" or any(each and has_declarations(each) for each in packages)
 
 
 def admits(wanted: str, version: str, language: Language) -> bool | None:

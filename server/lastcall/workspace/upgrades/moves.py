@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from lastcall.analysis.findings import Finding
 from lastcall.model import Language, Status
 from lastcall.project.environment import Package
 from lastcall.workspace.settings import Options
@@ -21,6 +22,10 @@ class Move(NamedTuple):
     folder: Path
     old: str
     new: str
+
+
+def identity(finding: Finding) -> Identity:
+    return finding.rule.code, finding.symbol, finding.status
 
 
 def with_targets(options: Options, targets: dict[str, str]) -> Options:

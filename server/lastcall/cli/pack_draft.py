@@ -13,7 +13,7 @@ from lastcall.cli import pack_draft_installed
 from lastcall.cli.run import counted
 from lastcall.drafting.history import catalogue_of
 from lastcall.drafting.members_file import MemberRules
-from lastcall.drafting.releases import Release
+from lastcall.drafting.releases import UnpackedRelease
 from lastcall.model import LastcallError
 from lastcall.packs.catalogue import CATALOGUE_FILE, Catalogue, CatalogueFile
 from lastcall.packs.loader import PACK_FILE
@@ -25,7 +25,7 @@ def run(args: Namespace) -> int:
         raise LastcallError("Name either the folders of releases, or one library with --installed.")
     if args.installed:
         return pack_draft_installed.run(args)
-    releases = [Release(folder) for folder in args.releases]
+    releases = [UnpackedRelease(folder) for folder in args.releases]
     members = MemberRules(args.out)
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:

@@ -6,7 +6,7 @@ from pathlib import Path
 from lastcall.cli.run import counted
 from lastcall.drafting.notices import LibraryNotices
 from lastcall.drafting.notices_file import NOTICES_FILE, Library, write_pack
-from lastcall.drafting.releases import Release
+from lastcall.drafting.releases import UnpackedRelease
 from lastcall.model import LastcallError
 from lastcall.project.environment import Environment, Package
 from lastcall.project.files import Files
@@ -60,7 +60,7 @@ def _is_public(name: str) -> bool:
 
 
 def _subpaths(package: Package) -> list[str]:
-    return [_imported_as(package) + key[1:] for key in Release(package.root).subpath_keys()]
+    return [_imported_as(package) + key[1:] for key in UnpackedRelease(package.root).subpath_keys()]
 
 
 def _imported_as(package: Package) -> str:

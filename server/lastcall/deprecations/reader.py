@@ -6,8 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from lastcall.deprecations.notice import Notice, Use
-from lastcall.deprecations.releases.comparison import Comparison
-from lastcall.deprecations.releases.release import Release
+from lastcall.deprecations.releases.comparison import UseComparison
+from lastcall.deprecations.releases.release import ReadRelease
 from lastcall.deprecations.replacements.changes import with_change
 from lastcall.deprecations.warnings.spelling import taken_words
 from lastcall.semantic.lookup.mentions import Mentions
@@ -24,10 +24,10 @@ class Reader:
     """
 
     def __init__(self, modules: Modules, target: Modules | None = None) -> None:
-        self._current = Release(modules)
-        self._target = Release(target) if target else None
+        self._current = ReadRelease(modules)
+        self._target = ReadRelease(target) if target else None
         self._mentions = Mentions(self._current.lookup.types)
-        self._comparison = Comparison(self._current, self._target)
+        self._comparison = UseComparison(self._current, self._target)
         self._breaks = lru_cache(_KEPT_USES)(self._comparison.notices)
 
     def forget_own_files(self) -> None:

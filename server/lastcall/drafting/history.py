@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from lastcall.deprecations.sentences import last_day_in
 from lastcall.drafting.members_file import MemberRules
-from lastcall.drafting.releases import Export, Release, Subpath
+from lastcall.drafting.releases import Subpath, SubpathExport, UnpackedRelease
 from lastcall.model import LastcallError
 from lastcall.packs.catalogue import CatalogueFile, Group, Module
 
@@ -20,7 +20,7 @@ class _Life:
 
     first: int
     last: int
-    export: Export
+    export: SubpathExport
     # What was the same thing in its last release, itself included.
     twins: list[_Key]
     # The last release of this run in which it was a value.
@@ -28,7 +28,9 @@ class _Life:
 
 
 def catalogue_of(
-    releases: Sequence[Release], on_read: Callable[[Release], None] = lambda _: None, members: MemberRules | None = None
+    releases: Sequence[UnpackedRelease],
+    on_read: Callable[[UnpackedRelease], None] = lambda _: None,
+    members: MemberRules | None = None,
 ) -> CatalogueFile:
     """`members` is shown each release too, so that none is read twice."""
     releases = _in_order(releases)
@@ -56,7 +58,7 @@ def catalogue_of(
     return CatalogueFile(format=1, package=package, releases=versions, modules=modules)
 
 
-def _in_order(releases: Sequence[Release]) -> list[Release]:
+def _in_order(releases: Sequence[UnpackedRelease]) -> list[UnpackedRelease]:
     if len(names := sorted({release.name for release in releases})) > 1:
         raise LastcallError(f"The releases are of different packages: {', '.join(names)}.")
     return sorted({release.order: release for release in releases}.values(), key=lambda release: release.order)
@@ -82,12 +84,12 @@ def _extend(lives: dict[_Key, _Life], index: int, subpaths: dict[str, Subpath]) 
             life.last, life.twins = index, [(key, name)]
 
 
-def _identity(export: Export) -> Hashable:
+def _identity(export: SubpathExport) -> Hashable:
     """Within one release. A bundler repeats the declaration of a type, but not the code of a value."""
     return export.compiled[:2] if export.compiled else _declaration(export)
 
 
-def _declaration(export: Export) -> Hashable:
+def _declaration(export: SubpathExport) -> Hashable:
     declared = export.declared
     return declared and (declared.digest or declared[:2])
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from lastcall.drafting.releases import Release, Subpath
+from lastcall.drafting.releases import Subpath, UnpackedRelease
 from lastcall.packs.schema import Root, listed
 from lastcall.semantic.lookup.listing import list_members
 from lastcall.semantic.lookup.routes import Lookup
@@ -25,7 +25,7 @@ class Listing(NamedTuple):
 Members = dict[str, Listing]
 
 
-def members_of(release: Release, subpaths: Mapping[str, Subpath], roots: Mapping[str, Root]) -> Members:
+def members_of(release: UnpackedRelease, subpaths: Mapping[str, Subpath], roots: Mapping[str, Root]) -> Members:
     """Starts at each root that has an exported type for an origin, and goes on to the roots that are its members."""
     lookup, files = release.lookup(), release.declaration_files()
     origins = [(origin, f"@{name}") for name, root in roots.items() for origin in listed(root.origin)]
@@ -46,8 +46,9 @@ def removed_members(history: Sequence[tuple[str, Members]]) -> dict[str, str]:
         for owner, (names, is_complete) in members.items():
             for name in names:
                 removed.pop(f"{owner}.{name}", None)
-            for name in seen.get(owner, set()) - names if is_complete else ():
-                removed.setdefault(f"{owner}.{name}", version)
+            if is_complete:
+                for name in seen.get(owner, set()) - names:
+                    removed.setdefault(f"{owner}.{name}", version)
             seen.setdefault(owner, set()).update(names)
     newest = history[-1][1]
     complete = {owner for owner, listing in newest.items() if listing.is_complete}

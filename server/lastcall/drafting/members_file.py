@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from lastcall.drafting.members import Members, members_of, removed_members
-from lastcall.drafting.releases import Release, Subpath
+from lastcall.drafting.releases import Subpath, UnpackedRelease
 from lastcall.model import LastcallError
 from lastcall.packs.schema import Keys, RuleFile, listed
 from lastcall.packs.validation import InvalidKeyError, parse_toml, suggestion, validated
@@ -40,7 +40,7 @@ class MemberRules:
             symbol for file in files for rule in file.rule for keys in (rule, *rule.case) for symbol in _targets(keys)
         }
 
-    def read(self, release: Release, subpaths: Mapping[str, Subpath]) -> None:
+    def read(self, release: UnpackedRelease, subpaths: Mapping[str, Subpath]) -> None:
         """To be called for each release, the oldest first."""
         if self._roots:
             self._history.append((release.version, members_of(release, subpaths, self._roots)))

@@ -23,7 +23,7 @@ Key = Literal["module", "symbol", "defines"]
 
 
 @dataclass
-class Entry:
+class NoticeEntry:
     """A notice with the ways in which a pack can name its subject."""
 
     notice: Notice
@@ -42,12 +42,12 @@ class LibraryNotices:
         self._importer = importer
         self._package = package
         self._is_python = importer.suffix == ".py"
-        self._entries: dict[tuple[object, ...], Entry] = {}
+        self._entries: dict[tuple[object, ...], NoticeEntry] = {}
         self._seen: dict[tuple[int, Key], Declared] = {}
         # Names with a tag on only some overloads, which a pack cannot tell apart.
         self.overloaded: list[str] = []
 
-    def entries(self, specifiers: Iterable[str]) -> list[Entry]:
+    def entries(self, specifiers: Iterable[str]) -> list[NoticeEntry]:
         pending: deque[tuple[str, Values, Key]] = deque()
         for specifier in sorted(specifiers, key=lambda each: (len(re.split("[./]", each)), each)):
             if module := self._lookup.types.names.module(self._importer, specifier):
@@ -146,7 +146,7 @@ class LibraryNotices:
 
     def _add(self, notice: Notice, key: Key, spelling: str, is_inherited: bool = False) -> None:
         identity = (key, notice.path, notice.line, notice.name, notice.argument)
-        entry = self._entries.setdefault(identity, Entry(notice, key))
+        entry = self._entries.setdefault(identity, NoticeEntry(notice, key))
         (entry.inherited if is_inherited and key == "symbol" else entry.spellings).append(spelling)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.deprecations.sentences import one_line
-from lastcall.drafting.notices import Entry
+from lastcall.drafting.notices import NoticeEntry
 from lastcall.model import Language, LastcallError
 from lastcall.packs.loader import PACK_FILE
 from lastcall.packs.validation import InvalidKeyError, parse_toml
@@ -25,7 +25,7 @@ class Library(NamedTuple):
     modules: list[str]
 
 
-def write_pack(folder: Path, library: Library, entries: Sequence[Entry]) -> int:
+def write_pack(folder: Path, library: Library, entries: Sequence[NoticeEntry]) -> int:
     """Adds the rules that the pack in `folder` lacks, and returns how many those are."""
     try:
         known = _rule_ids(folder)
@@ -59,7 +59,7 @@ def _rule_ids(folder: Path) -> set[str]:
     return found
 
 
-def _with_ids(entries: Sequence[Entry]) -> Iterator[tuple[str, Entry]]:
+def _with_ids(entries: Sequence[NoticeEntry]) -> Iterator[tuple[str, NoticeEntry]]:
     taken: set[str] = set()
     for entry in sorted(entries, key=lambda each: (each.notice.name, each.key, each.spellings)):
         name = first = _slug(entry.notice.name + (" option" if entry.key == "defines" else ""))
@@ -71,7 +71,7 @@ def _with_ids(entries: Sequence[Entry]) -> Iterator[tuple[str, Entry]]:
         yield name, entry
 
 
-def _lines(name: str, entry: Entry, library: Library) -> Iterator[str]:
+def _lines(name: str, entry: NoticeEntry, library: Library) -> Iterator[str]:
     notice, spellings = entry.notice, entry.spellings or entry.inherited
     keys = {
         "id": name,

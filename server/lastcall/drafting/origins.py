@@ -27,7 +27,7 @@ class Origin(NamedTuple):
     deprecated: str | None = None
 
 
-class Origins:
+class ExportOrigins:
     def __init__(self, files: ReleaseFiles) -> None:
         self._files = files
         self._origins: dict[tuple[Path, str], Origin] = {}
@@ -39,9 +39,12 @@ class Origins:
         found: dict[str, Origin] = {}
         is_complete = True
         for holder in self._with_stars(file, set()):
-            is_complete = is_complete and holder is not None and self._files.at(holder).summary.is_es_module
-            for name in self._links(holder) if holder else ():
-                if holder and name not in found and (holder == file or name != "default"):
+            if holder is None:
+                is_complete = False
+                continue
+            is_complete &= self._files.at(holder).summary.is_es_module
+            for name in self._links(holder):
+                if name not in found and (holder == file or name != "default"):
                     found[name] = self._exported(holder, name)
         return found, is_complete
 

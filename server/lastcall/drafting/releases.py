@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 from packaging.version import InvalidVersion, Version
 
-from lastcall.drafting.origins import Origin, Origins
+from lastcall.drafting.origins import ExportOrigins, Origin
 from lastcall.drafting.release_files import ReleaseFiles, declaration_file, readable
 from lastcall.model import LastcallError
 from lastcall.packs.catalogue import deciding_key
@@ -20,7 +20,7 @@ _IDENTIFIER = re.compile(r"[\w$]+")
 _SCRIPTS = (".js", ".mjs", ".cjs")
 
 
-class Export(NamedTuple):
+class SubpathExport(NamedTuple):
     """One name, as the compiled code has it and as the declarations do."""
 
     compiled: Origin | None
@@ -29,7 +29,7 @@ class Export(NamedTuple):
 
 
 class Subpath(NamedTuple):
-    exports: dict[str, Export]
+    exports: dict[str, SubpathExport]
     is_typed: bool
     # False if it may export more than can be read: from another package, or as CommonJS.
     has_all_values: bool
@@ -45,7 +45,7 @@ class _PackageJson(msgspec.Struct):
     typings: str | None = None
 
 
-class Release:
+class UnpackedRelease:
     def __init__(self, folder: Path) -> None:
         self._root = folder.resolve()
         try:
@@ -61,7 +61,7 @@ class Release:
     def subpaths(self) -> dict[str, Subpath]:
         """By their keys in the exports map, such as `.` and `./client`."""
         code, types = (
-            Origins(ReleaseFiles(self._root, self.name, declarations=declarations, names_only=True))
+            ExportOrigins(ReleaseFiles(self._root, self.name, declarations=declarations, names_only=True))
             for declarations in (False, True)
         )
         try:
@@ -115,14 +115,14 @@ class Release:
             if name.startswith(head) and name.endswith(tail) and path.is_file():
                 yield name.removeprefix(head).removesuffix(tail)
 
-    def _subpath(self, script: str, typed: str, code: Origins, types: Origins) -> Subpath:
+    def _subpath(self, script: str, typed: str, code: ExportOrigins, types: ExportOrigins) -> Subpath:
         script_file, types_file = self._script_file(script), self._types_file(typed)
         compiled, has_all_values = code.exports(script_file) if script_file else ({}, False)
         declared, has_all_types = types.exports(types_file) if types_file else ({}, False)
         exports = {}
         for name in filter(_IDENTIFIER.fullmatch, sorted(compiled.keys() | declared.keys())):
             is_value = name in compiled or not (has_all_values or declared[name].is_type)
-            exports[name] = Export(compiled.get(name), declared.get(name), is_value)
+            exports[name] = SubpathExport(compiled.get(name), declared.get(name), is_value)
         return Subpath(
             exports, types_file is not None, has_all_values or has_all_types, has_all_types or not types_file
         )

@@ -93,7 +93,8 @@ class InstalledPackages:
     def _read_imports(self, path: Path, top: str) -> tuple[set[Path], list[LoadedImport]]:
         give_way()
         text = text_of(self._files, path) if path.suffix == ".py" else ""
-        inside, outside = set(), []
+        inside: set[Path] = set()
+        outside: list[LoadedImport] = []
         for found in _PLAIN_IMPORT.finditer(text):
             specifier = found[1] or found[3]
             names = _IMPORTED_NAME.findall(re.sub("#.*", "", found[2] or ""))

@@ -83,6 +83,12 @@ def test_what_the_target_lacks_is_broken(project, name):
     assert broken(project, "main.tsx", program)[0] == []
 
 
+def test_a_release_without_declarations_says_nothing_of_types(project):
+    install(project, ".", "2.0.0", "export interface Options { a: 1 }")
+    install(project, NEXT, "3.0.0", {"index.js": "export const b = 1;"})
+    assert broken(project, "main.ts", 'import type { Options } from "kit";', "--target-environment", NEXT) == ([], [])
+
+
 def test_a_package_becomes_an_es_module_with_an_exports_map(project):
     files = {"index.js": "", "index.d.ts": "export const a: 1;", "lib/b.js": "", "lib/b.d.ts": "export const b: 1;"}
     install(project, ".", "2.0.0", files | {"index.d.ts": "export const a: 1; export default a;"})

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -13,6 +14,7 @@ from lastcall.deprecations.releases.breakage import Breakage, Reading
 from lastcall.deprecations.releases.calls import DECORATED_CALL, STUB, Callee, callees
 from lastcall.deprecations.warnings.evaluator import value_of
 from lastcall.deprecations.warnings.program import Program
+from lastcall.deprecations.warnings.run import Evaluation
 from lastcall.deprecations.warnings.syntax import Definition, dotted, parsed
 from lastcall.deprecations.warnings.values import Arguments, Closure, Frame
 from lastcall.semantic.lookup.signatures import Mismatch
@@ -77,16 +79,12 @@ def _is_unwrapped(callee: Callee, program: Program) -> bool:
     frame = Frame(program.bindings.globals_of(scope.module))
     function = Closure(node, frame, node.name)
 
-    def gives_it_back(decorator: ast.expr) -> bool:
-        return (
-            value_of(program, lambda run: run.call(run.evaluate(decorator, frame), Arguments((function,)))) is function
-        )
+    def applied(decorator: ast.expr, run: Evaluation) -> object:
+        return run.call(run.evaluate(decorator, frame), Arguments((function,)))
 
-    names = (dotted(each.func if isinstance(each, ast.Call) else each) for each in node.decorator_list)
-    harmless = {
-        name.rpartition(".")[2] for name, each in zip(names, node.decorator_list, strict=True) if gives_it_back(each)
-    }
-    return callee.wrappers <= harmless
+    harmless = [each for each in node.decorator_list if value_of(program, partial(applied, each)) is function]
+    names = (dotted(each.func if isinstance(each, ast.Call) else each) for each in harmless)
+    return callee.wrappers <= {name.rpartition(".")[2] for name in names}
 
 
 def _refusal(new: Reading, callee: Callee, fault: Mismatch, then: list[Callee]) -> Breakage:
@@ -122,12 +120,8 @@ def _moved_position(new: Reading, then: Callee, now: Callee) -> Breakage | None:
     old_names, new_names = ([each.name for each in callee.parameters if each.name] for callee in (then, now))
     pairs = zip(_positional(then)[: len(new.use.arguments)], _positional(now), strict=False)
     for position, (before, after) in enumerate(pairs):
-        if (
-            before.name != after.name
-            and (before.name in new_names or after.name in old_names)
-            and before.name
-            and after.name
-        ):
+        is_another = before.name and after.name and before.name != after.name
+        if is_another and (before.name in new_names or after.name in old_names):
             declaration, scope = now.declared
             text = f"Argument {position + 1} of `{new.name}` is `{after.name}`, and no longer `{before.name}`."
             name = f"{new.symbols[0].public_name}.{before.name}"
@@ -150,10 +144,8 @@ def raised_removal(new: Reading) -> Breakage | None:
         return None
     cause = next((name for name, _ in use.keywords if _without(new, name) != error), None)
     name = new.symbols[0].public_name + (f".{cause}" if cause else "")
-    is_whole = (
-        error.is_on_read
-        or new.release.python.certain_error(new.importer, Use(use.route, "call", has_unpacked=True)) == error
-    )
+    any_call = Use(use.route, "call", has_unpacked=True)
+    is_whole = error.is_on_read or new.release.python.certain_error(new.importer, any_call) == error
     line = new.symbols[0].declarations[0].declaration.line
     return Breakage(home, line, name, sentences.plain(error.text), cause, is_whole)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.deprecations.notice import Action, Notice, Use
-from lastcall.deprecations.releases.release import Release
+from lastcall.deprecations.releases.release import ReadRelease
 from lastcall.semantic.lookup.modules import Module, is_python_file
 from lastcall.semantic.lookup.presence import Presence
 from lastcall.semantic.lookup.routes import member_name, split_route
@@ -14,7 +14,7 @@ from lastcall.semantic.lookup.values import Object, Symbol, Values
 class Reading(NamedTuple):
     """A use as one release resolves it."""
 
-    release: Release
+    release: ReadRelease
     importer: Path
     use: Use
     presence: Presence

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.deprecations.notice import Use
+from lastcall.semantic.lookup.gaps import running_values
 from lastcall.semantic.lookup.modules import is_python_file
-from lastcall.semantic.lookup.presence import UNFOLLOWED, Absent, Found, Presence, Unknown, presence, running_values
 from lastcall.semantic.lookup.routes import Lookup
 from lastcall.semantic.lookup.signatures import Mismatch, mismatches, parameters_of
 from lastcall.semantic.lookup.types import Types
@@ -46,21 +46,6 @@ class Callee(NamedTuple):
     @property
     def source(self) -> bytes:
         return code_in(self.declared.declaration.code).source
-
-
-def use_presence(lookup: Lookup, importer: Path, use: Use) -> Presence:
-    """Whether the use's name exists and, for a call, takes its arguments. An absent `name` may be an argument."""
-    found = presence(lookup, importer, use.route)
-    if not isinstance(found, Found) or use.action != "call":
-        return found
-    listed = callees(lookup, importer, use.route)
-    if not listed:
-        return Unknown(frozenset({UNFOLLOWED}))
-    if not all(each.mismatches(use) for each in listed):
-        return found
-    if any(each.wrappers for each in listed):
-        return Unknown(frozenset({DECORATED_CALL}))
-    return Absent((), str(listed[0].mismatches(use)[0].argument))
 
 
 def callees(lookup: Lookup, importer: Path, route: str) -> list[Callee]:

@@ -9,15 +9,16 @@ from lastcall.deprecations.notice import Notice, Use
 from lastcall.deprecations.releases.arguments import broken_call, raised_removal
 from lastcall.deprecations.releases.breakage import Breakage, Reading
 from lastcall.deprecations.releases.names import missing_name
-from lastcall.deprecations.releases.release import Release
+from lastcall.deprecations.releases.release import ReadRelease
 from lastcall.deprecations.releases.subclasses import new_abstract_members
+from lastcall.semantic.lookup.gaps import NOT_INSTALLED
 from lastcall.semantic.lookup.modules import LoadedImport, Module
-from lastcall.semantic.lookup.presence import NOT_INSTALLED, Absent, Found, Unknown, packages_above, presence
+from lastcall.semantic.lookup.presence import Absent, Found, Unknown, packages_above, presence
 from lastcall.semantic.lookup.routes import split_route
 
 
-class Comparison:
-    def __init__(self, current: Release, target: Release | None) -> None:
+class UseComparison:
+    def __init__(self, current: ReadRelease, target: ReadRelease | None) -> None:
         self._current = current
         self._target = target
         self._loading: dict[Module, tuple[Notice, ...]] = {}
@@ -124,7 +125,7 @@ class Comparison:
         return (replace(notice, path=loaded.path, line=loaded.line),)
 
 
-def _reading(release: Release, importer: Path, use: Use) -> Reading:
+def _reading(release: ReadRelease, importer: Path, use: Use) -> Reading:
     return Reading(release, importer, use, presence(release.lookup, importer, use.route))
 
 

@@ -55,54 +55,58 @@ class Elsewhere:
         return False
 
     def is_patched_in(self, absent: Absent) -> bool:
-        """Whether the owner's package sets the name on it by the owner's name, as in `Cart.size = size`."""
-        quoted = _quoted(absent.name)
-        for owner in self._with_ancestors(absent.owners):
-            module = home_of(owner)
-            if module and module.is_python:
-                own_name = owner.name if isinstance(owner, Object) else module.name.rpartition(".")[2]
-                pattern = _assignment(rb"\b(?:%b|cls|\w*class\w*)" % re.escape(own_name.encode()), absent.name)
-                texts = (self._modules.packages.code(module) or {}).values()
-                if _holds(texts, absent.name, pattern):
-                    return True
-                # As a decorator does that copies names into the module of what it decorates.
-                quoting = (text for text in texts if quoted.search(text)) if isinstance(owner, Scope) else ()
-                if any(map(_SETS_MODULE_NAMES.search, quoting)):
-                    return True
-        return False
+        """Whether the owner's package sets the name on it from outside its declaration, as in `Cart.size = size`."""
+        return any(self._is_patched_in(owner, absent.name) for owner in self._with_ancestors(absent.owners))
+
+    def _is_patched_in(self, owner: Value, name: str) -> bool:
+        module = home_of(owner)
+        if module is None or module.path.suffix.endswith("ts"):
+            return False
+        texts = (self._modules.packages.code(module) or {}).values()
+        if not module.is_python:
+            # A summary shows only the plainest ways in which JavaScript sets a member.
+            return _holds(texts, name, _whole_word(name))
+        if isinstance(owner, Scope) and _holds(filter(_quoted(name).search, texts), name, _SETS_MODULE_NAMES):
+            return True
+        own_name = owner.name if isinstance(owner, Object) else module.name.rpartition(".")[2]
+        return _holds(texts, name, _assignment(rb"\b(?:%b|cls|\w*class\w*)" % re.escape(own_name.encode()), name))
 
     def may_be_added(self, absent: Absent, *, is_checked: bool) -> bool:
         """Whether any code in sight sets or declares a member of this name on some object.
 
         `is_checked` says that a compiler holds the using code to the declarations, whatever else exists at run time.
         """
-        name, packages = absent.name, self._modules.packages
-        word = re.escape(name.encode())
-        homes = {
-            module.package: module for module in map(home_of, [*self._with_ancestors(absent.owners)][::-1]) if module
-        }
         is_member = not all(isinstance(each, Scope) for each in absent.owners)
-        for module in homes.values():
-            code = packages.code(module)
+        for module in dict.fromkeys(filter(None, map(home_of, self._with_ancestors(absent.owners)))):
+            code = self._modules.packages.code(module)
             if code is None:
                 return True
-            if module.is_python:
-                in_project = rb"def %b\b|\n\s+%b(?: =|:)|" % (word, word) if is_member else b""
-                added = _assignment(rb"(?<!self)", name)
-                own = re.compile(in_project + _assignment(b"", name).pattern)
-                texts: Iterable[bytes] = code.values()
-                home = code.get((module.source or module).path, b"")
-                if is_member and (_SETS_ANY_MEMBER.search(home) or re.search(rb"self\.%b\b" % word, home)):
-                    return True
-            else:
-                added = re.compile(rb"(?<![\w$])%b(?![\w$])" % word)
-                own = re.compile(rb"\.%b *=[^=]|(?:[{;]|\n)\s*(?:\w+ )*%b\?? *[:(<]" % (word, word))
-                texts = [text for path, text in code.items() if _may_add_unseen(path, text, is_checked)]
-            if _holds(texts, name, added) or packages.project_holds(name, own):
+            if module.is_python and self._python_may_add(module, code, absent.name, is_member=is_member):
                 return True
-            if (is_member or not module.is_python) and _holds(packages.extensions(module), name, added):
+            if not module.is_python and self._script_may_add(module, code, absent.name, is_checked=is_checked):
                 return True
         return False
+
+    def _python_may_add(self, module: Module, code: Mapping[Path, bytes], name: str, *, is_member: bool) -> bool:
+        packages, word = self._modules.packages, re.escape(name.encode())
+        set_from_outside = _assignment(rb"(?<!self)", name)
+        if _holds(code.values(), name, set_from_outside) or packages.project_holds(name, _assignment(b"", name)):
+            return True
+        if not is_member:
+            return False
+        home = code.get((module.source or module).path, b"")
+        if _SETS_ANY_MEMBER.search(home) or re.search(rb"self\.%b\b" % word, home):
+            return True
+        defined = re.compile(rb"def %b\b|\n[ \t]+%b(?: =|:)" % (word, word))
+        return packages.project_holds(name, defined) or _holds(packages.extensions(module), name, set_from_outside)
+
+    def _script_may_add(self, module: Module, code: Mapping[Path, bytes], name: str, *, is_checked: bool) -> bool:
+        packages, word = self._modules.packages, re.escape(name.encode())
+        unseen = [text for path, text in code.items() if _may_add_unseen(path, text, is_checked)]
+        declared = re.compile(rb"\.%b *=[^=]|[{;\n][ \t]*(?:\w+ ){0,4}%b\??(?: *[:(<]| \{| extends)" % (word, word))
+        if _holds(unseen, name, _whole_word(name)) or packages.project_holds(name, declared):
+            return True
+        return _holds(packages.extensions(module), name, _whole_word(name))
 
     def subclass_declares(self, owners: Iterable[Value], name: str) -> bool:
         """Whether a value that is typed as one of the owners may be of a subclass which declares the name."""
@@ -140,7 +144,9 @@ class Elsewhere:
             index = self._subclasses[module.package] = defaultdict(list)
             pattern = _PYTHON_CLASS if module.is_python else _SCRIPT_CLASS
             for path, text in code.items():
-                for found in pattern.finditer(text) if module.is_python or ".d." in path.name else ():
+                if not module.is_python and ".d." not in path.name:
+                    continue
+                for found in pattern.finditer(text):
                     bases = _WORD.findall(found[2])
                     for base in bases:
                         index[base].append((found[1], bases))
@@ -160,6 +166,11 @@ class Elsewhere:
 def _tables(declarations: Mapping[str, tuple[Declaration, ...]]) -> Iterator[bytes]:
     for name, declared in declarations.items():
         yield from (code_in(each.code).source for each in declared if each.kind == "variable" or name == "__getattr__")
+
+
+def _whole_word(name: str) -> re.Pattern[bytes]:
+    word = re.escape(name.encode())
+    return re.compile(rb"%b(?<![\w$]%b)(?![\w$])" % (word, word))
 
 
 def _quoted(name: str) -> re.Pattern[bytes]:

@@ -8,15 +8,8 @@ from lastcall.deprecations.notice import Use
 from lastcall.deprecations.releases.breakage import Breakage, Reading
 from lastcall.deprecations.releases.elsewhere import home_of
 from lastcall.deprecations.warnings.errors import CertainError
-from lastcall.semantic.lookup.presence import (
-    DECORATED,
-    FOREIGN_BASE,
-    MADE_UP_NAME,
-    Absent,
-    Found,
-    Unknown,
-    member_presence,
-)
+from lastcall.semantic.lookup.gaps import DECORATED, FOREIGN_BASE
+from lastcall.semantic.lookup.presence import MADE_UP_NAME, Absent, Found, Unknown, member_presence
 from lastcall.semantic.lookup.values import Object, Scope, without_stand_ins
 from lastcall.syntax.summary import COMPUTED_MODULES, COMPUTED_NAMES, GETATTR, METACLASS
 
@@ -39,11 +32,22 @@ def missing_name(old: Reading | None, new: Reading) -> Breakage | None:
         return None
     if absent.owners and new.name == "default" and not new.is_python and isinstance(absent.owners[0], Scope):
         return _breakage(old, new, absent) if _lacks_default(old, new) else None
+    if absent.owners and _lacks_declarations(old, new, absent):
+        give_ups.note("a package has no declarations")
+        return None
     if absent.owners:
         gaps -= {COMPUTED_MODULES, GETATTR} if error else {COMPUTED_MODULES}
     if old and _had_it(old):
         return _breakage(old, new, absent) if _is_dropped(old, new, absent, gaps) else None
     return _breakage(old, new, absent) if _is_proven_absent(new, absent, gaps) else None
+
+
+def _lacks_declarations(old: Reading | None, new: Reading, absent: Absent) -> bool:
+    """Whether only compiled JavaScript is in sight, where the use may mean a type."""
+    home = home_of(absent.owners[0])
+    before = old.symbols[0].home if old and old.symbols else None
+    expects_types = (before.path if before else new.importer).suffix in _CHECKED_BY_COMPILER
+    return expects_types and home is not None and home.path.suffix not in _CHECKED_BY_COMPILER
 
 
 def _lacks_default(old: Reading | None, new: Reading) -> bool:
@@ -131,13 +135,8 @@ def _breakage(old: Reading | None, new: Reading, absent: Absent | None, sentence
     name = former.public_name if former else f"{holder}.{new.name}".lstrip(".")
     where = holder or (module.name if new.is_python else new.specifier or module.package)
     if new.use.action == "override" or (new.use.action == "assign" and new.is_python):
-        return Breakage(
-            module,
-            line,
-            name,
-            f"`{where}` no longer has `{new.name}`, so the library ignores this one.",
-            is_warning=True,
-        )
+        text = f"`{where}` no longer has `{new.name}`, so the library ignores this one."
+        return Breakage(module, line, name, text, is_warning=True)
     return Breakage(module, line, name, sentence or f"`{where}` has no `{new.name}`.")
 
 

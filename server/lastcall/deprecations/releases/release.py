@@ -11,7 +11,7 @@ from lastcall.semantic.lookup.modules import Modules, is_python_file
 from lastcall.semantic.lookup.routes import Lookup
 
 
-class Release:
+class ReadRelease:
     def __init__(self, modules: Modules) -> None:
         self.modules = modules
         self.lookup = Lookup(modules)

@@ -140,8 +140,10 @@ class Lookup:
             symbol = self.types.names.exported(owner, name)
             hops = takewhile(lambda hop: hop.name == name, symbol.hops) if symbol else ()
             return [_full_name(scope) for scope in (owner, *(hop.scope for hop in hops))]
+        if not isinstance(owner, Object):
+            return []
         found = []
-        for ancestor in self.types.ancestry(owner, name) if isinstance(owner, Object) else ():
+        for ancestor in self.types.ancestry(owner, name):
             declaration, scope = ancestor.declarations[0]
             # An object type has no name, so the line of its first member stands for it.
             label = ancestor.name or next((str(members[0].line) for members in declaration.members.values()), "")

@@ -99,7 +99,7 @@ def _generic(source: Document, name: str, given: list[Node], depth: int) -> Type
     return Named("type" if last == "Type" else name, tuple(arguments))
 
 
-class Inference:
+class PlainTypes:
     """What expressions plainly give, at the top of a file or a class, or else in `function`."""
 
     def __init__(
@@ -189,7 +189,7 @@ class Inference:
                 found.append(ValueOf(name, self._source.string(field(parent.parent, "module_name"))))
             elif parent.type == "function_definition" and field(parent, "name") == node:
                 stated = annotated(self._source, field(parent, "return_type"))
-                inner = Inference(self._source, parent)
+                inner = PlainTypes(self._source, parent)
                 inner._locals = self._locals | dict.fromkeys(
                     _WORD.findall(self._source.string(field(parent, "parameters")))
                 )

@@ -37,12 +37,12 @@ def summarise(source: Document, *, names_only: bool = False) -> Summary:
     else:
         root = source.root
     reader = TypeReader(data, source.grammar() is JavaScriptSource.grammar(), 0 if names_only else MAX_NESTING)
-    block = _Block(reader, is_ambient=source.path.name.endswith(_DECLARATION_FILES))
+    block = _Statements(reader, is_ambient=source.path.name.endswith(_DECLARATION_FILES))
     block.read(root)
     return block.summary()
 
 
-class _Block:
+class _Statements:
     """Collects the statements of a file, or of all the bodies of one namespace."""
 
     def __init__(self, reader: TypeReader, *, is_ambient: bool, depth: int = 0) -> None:
@@ -53,7 +53,7 @@ class _Block:
         self._imports: dict[str, Link] = {}
         self._exports: dict[str, Link] = {}
         self._stars: list[str] = []
-        self._namespaces: dict[str, _Block] = {}
+        self._namespaces: dict[str, _Statements] = {}
         self._is_es_module = False
         self._lists_exports = False
         self._global_name: str | None = None
@@ -93,8 +93,8 @@ class _Block:
                 self._export(node, comment)
             else:
                 self._declare(node, comment)
-        if self._reader.reads_jsdoc and self._reader.nesting_left:
-            for node in body.named_children if body else ():
+        if body and self._reader.reads_jsdoc and self._reader.nesting_left:
+            for node in body.named_children:
                 if node.type == "comment":
                     self._typedef(node)
 
@@ -108,7 +108,9 @@ class _Block:
         for clause in parts(node):
             if clause.type == "import_require_clause":
                 self._imports[name(parts(clause)[0])] = Link("", name(field(clause, "source")), line)
-            for piece in parts(clause) if clause.type == "import_clause" else ():
+            if clause.type != "import_clause":
+                continue
+            for piece in parts(clause):
                 if piece.type == "named_imports":
                     self._imports |= self._specifiers(piece, module, None)
                 elif piece.type == "namespace_import":
@@ -259,7 +261,7 @@ class _Block:
         name, *inner = path
         self._add(name, node, Declaration("namespace", line_of(node), deprecated=deprecation(comment)))
         if self._depth < MAX_NESTING:
-            fresh = _Block(self._reader, is_ambient=is_ambient or self._is_ambient, depth=self._depth + 1)
+            fresh = _Statements(self._reader, is_ambient=is_ambient or self._is_ambient, depth=self._depth + 1)
             block = self._namespaces.setdefault(name, fresh)
             if inner:
                 block._exports[inner[0]] = Link(block._namespace(inner, node, comment, is_ambient))

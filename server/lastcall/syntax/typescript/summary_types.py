@@ -98,8 +98,10 @@ class TypeReader:
 
     def documented(self, parent: Node | None) -> Iterator[tuple[Node, str]]:
         """Each child with the JSDoc comment before it."""
+        if parent is None:
+            return
         comment = ""
-        for node in parent.named_children if parent else ():
+        for node in parent.named_children:
             if node.type == "comment":
                 comment = text if documents_code(text := self.text(node)) else comment
             elif node.type != "decorator":

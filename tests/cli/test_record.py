@@ -121,7 +121,7 @@ def test_each_caller_is_found_where_the_library_blames_itself_and_warns_once(rec
 
 
 def test_compiled_code_warns_past_a_filter_that_ignores_it(recorder):
-    recorder.script("class Odd:\n  def __int__(self): return True\nnumber = int(Odd())\n", "-W", "ignore")
+    recorder.script("class Odd:\n  def __int__(self): return True\nnumber = int(Odd())\nfilters = []\n", "-W", "ignore")
     assert recorder.places() == [("main.py", 3, "python/int")]
 
 

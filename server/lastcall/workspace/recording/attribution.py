@@ -96,15 +96,19 @@ class Attribution:
         callers = own[1:] if warns_itself else own
         cause = event.blamed if event.blamed in callers else next(iter(callers), len(frames))
         packages = [each for frame in frames[:cause] if (each := self._owner(frame, event.language))]
-        if cause != event.blamed and not warns_itself and (culprit := self._library_at_fault(event, packages)):
-            self.libraries_at_fault.add(culprit.name)
-            return None
+        is_indirect = cause != event.blamed and not warns_itself
+        culprit = self._library_at_fault(event, packages) if is_indirect else None
         called = frames[cause - 1].function if 0 < cause < len(frames) else ""
-        place = self._name(event, frames[cause], called) if callers else None
-        if cause != event.blamed and not (place and place.word in words_of(event.message)):
+        place = self._name(event, frames[cause], called) if callers and not culprit else None
+        blames_itself = is_indirect and self._blames_itself(event)
+        if blames_itself and not (place and place.word in words_of(event.message)):
             place = self._setting(event) or place
         if place is None:
-            self.unplaced.add(event.message)
+            # With no frame of the project, the other library is only the runner that has started the framework.
+            if culprit and (callers or not blames_itself):
+                self.libraries_at_fault.add(culprit.name)
+            else:
+                self.unplaced.add(event.message)
             return None
         source = place.source
         package = RUNTIMES[event.language]
@@ -140,10 +144,15 @@ class Attribution:
             return packages[0]
         return next((each for each in packages if each.name != packages[0].name), None)
 
+    def _blames_itself(self, event: WarningEvent) -> bool:
+        """Whether a Python library's warning names one of that library's own lines."""
+        if event.language != "python" or event.is_compiled or event.blamed is None:
+            return False
+        issuer, blamed = (self._owner(event.frames[index], "python") for index in (0, event.blamed))
+        return issuer is not None and issuer == blamed
+
     def _setting(self, event: WarningEvent) -> _Site | None:
         """A framework warns of a setting while it loads them all. The one module that assigns it is the cause."""
-        if event.language != "python":
-            return None
         for word in re.findall(r"\b[A-Za-z]+_\w+", event.message)[:1]:
             pattern = re.compile(rb"(?m)^%b\b *[:=]" % encode(word))
             paths = self._environment.search(self._root).holding("python", word, pattern)

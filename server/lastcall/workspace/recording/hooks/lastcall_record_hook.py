@@ -13,6 +13,7 @@ import sys
 import warnings
 from _thread import _local
 from io import FileIO
+from opcode import opname
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -96,9 +97,8 @@ class _WarningsModule(type(warnings)):  # type: ignore[misc]
 
     @property
     def filters(self) -> Any:
-        filters, asker = vars(self)["filters"], sys._getframe(1).f_code
-        is_python = asker is _Warn.__call__.__code__ or "filters" in asker.co_names or "filters" in asker.co_consts
-        return filters if is_python else [_LISTENING_FILTER, *filters]
+        filters = vars(self)["filters"]
+        return filters if _asks_by_itself(sys._getframe(1)) else [_LISTENING_FILTER, *filters]
 
     @filters.setter
     def filters(self, filters: Any) -> None:
@@ -106,6 +106,14 @@ class _WarningsModule(type(warnings)):  # type: ignore[misc]
 
     def __reduce__(self) -> Any:
         return __import__, ("warnings",)
+
+
+def _asks_by_itself(frame: FrameType) -> bool:
+    """Whether this Python code may be what reads `warnings.filters`, and not compiled code that it has called."""
+    code = frame.f_code
+    if code is _Warn.__call__.__code__ or "filters" in code.co_consts:
+        return True
+    return "filters" in code.co_names and not opname[code.co_code[frame.f_lasti]].startswith("CALL")
 
 
 def _note(
@@ -171,7 +179,7 @@ def _described(frame: FrameType) -> dict[str, object]:
     described: dict[str, object] = {
         "path": code.co_filename if code.co_filename.startswith("<") else _realpath(code.co_filename),
         "line": frame.f_lineno or 0,
-        "module": str(frame.f_globals.get("__name__", "")),
+        "module": str(getattr(frame.f_globals.get("__spec__"), "name", "")),
         "function": getattr(code, "co_qualname", code.co_name),
     }
     if hasattr(code, "co_positions") and frame.f_lasti >= 0:

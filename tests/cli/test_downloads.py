@@ -211,12 +211,18 @@ def test_no_index_is_asked_for_a_package_from_elsewhere(app, index, start_index,
     assert index.requests == other.requests == []
 
 
-def test_a_further_index_in_a_local_folder_keeps_only_its_own_names(app, index, monkeypatch):
+def test_a_further_index_in_a_local_folder_does_not_hide_the_main_one(app, index, monkeypatch):
     index.wheel("shop", "3.0", WARNING)
-    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", (app.root / "wheels").as_uri())
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", app.write("wheels/shop/index.html", "").parents[1].as_uri())
     assert len(app.findings("--target", "shop=3.0")) == 1
-    app.write("wheels/shop/index.html", "")
-    assert "left out" in app.run("check", "--target", "shop=4.0").out
+
+
+def test_a_name_that_a_further_index_has_does_not_reach_the_main_one(app, index, start_index, monkeypatch):
+    private = start_index()
+    private.wheel("shop", "3.0", WARNING)
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", private.url)
+    assert len(app.findings("--target", "shop=3.0")) == 1
+    assert index.requests == []
 
 
 def test_another_index_does_not_get_the_cached_release_of_the_first(app, index, start_index):

@@ -50,7 +50,9 @@ def python_indexes(chosen: Sequence[str]) -> PythonIndexes:
         *(url for file in uv for url in strings(file.get("extra-index-url"))),
         *variable("PIP_EXTRA_INDEX_URL", pip.get("extra-index-url", "")).split(),
     ]
-    return PythonIndexes(list(dict.fromkeys(filter(None, extra))), next(filter(None, mains), None), certificates)
+    # A local folder of wheels stands beside the index, and says nothing of the releases that it lacks.
+    remote = dict.fromkeys(url for url in extra if url and url.startswith("http"))
+    return PythonIndexes(list(remote), next(filter(None, mains), None), certificates)
 
 
 def npm_settings() -> dict[str, str]:

@@ -7,10 +7,8 @@ from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from io import BytesIO
-from pathlib import Path
 from typing import NamedTuple, Protocol
 from urllib.parse import quote, urljoin, urlsplit
-from urllib.request import url2pathname
 
 from packaging.utils import parse_sdist_filename, parse_wheel_filename
 from packaging.version import Version
@@ -29,7 +27,7 @@ from lastcall.workspace.upgrades.http import (
 )
 from lastcall.workspace.upgrades.index_settings import PythonIndexes, registry_of_npm
 from lastcall.workspace.upgrades.metadata import admits
-from lastcall.workspace.upgrades.store import LeftOutError, NotPublishedError
+from lastcall.workspace.upgrades.store import NotPublishedError
 
 _MAX_LISTING_BYTES = 128 << 20
 _SIMPLE_JSON = "application/vnd.pypi.simple.v1+json"
@@ -85,10 +83,6 @@ class PythonIndex:
         return self._releases_at(self._urls[-1], name, python)
 
     def _releases_at(self, index: str, name: str, python: str | None) -> list[Published]:
-        if index.startswith(("file:", "/")):
-            if Path(url2pathname(urlsplit(index).path), name).exists():
-                raise LeftOutError("It comes from an index in a local folder, so it was left out.")
-            raise NotPublishedError("The index in a local folder does not have it.")
         by_version: dict[Version, list[Link]] = {}
         for link in self._links(index, name):
             with suppress(ValueError):

@@ -4,8 +4,10 @@ READY := .venv/.ready
 CORPUS ?= $(or $(TMPDIR),/tmp)/lastcall-corpus
 WARNS ?= $(or $(TMPDIR),/tmp)/lastcall-warns
 SET ?= first
+PAIRS ?= python
+UPGRADES ?= $(or $(TMPDIR),/tmp)/lastcall-upgrades-$(PAIRS)
 
-.PHONY: demo test test-stress lint test-install test-node test-releases test-editors test-universal vsix vsix-universal soak docs catalogue corpus accuracy npm-accuracy warns safety bench hardening lock
+.PHONY: demo test test-stress lint test-install test-node test-releases test-editors test-universal vsix vsix-universal soak docs catalogue corpus accuracy npm-accuracy warns upgrades safety bench hardening lock
 
 $(READY): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
@@ -68,6 +70,12 @@ warns: $(READY)
 	$(BIN)/python benchmarks/warns/warns.py score $(WARNS)-$(SET) --lastcall $(CURDIR)/$(BIN)/lastcall
 	$(BIN)/python benchmarks/warns/run_fixes.py $(WARNS)-$(SET) $(CURDIR)/$(BIN)/lastcall
 
+# Real pairs of releases, labelled by the interpreter and the compiler. PAIRS is python, npm or untuned. Needs uv and npm.
+upgrades: $(READY)
+	$(BIN)/python benchmarks/upgrades/upgrades.py prepare $(UPGRADES) --pairs benchmarks/upgrades/$(PAIRS).tsv
+	$(BIN)/python benchmarks/upgrades/upgrades.py score $(UPGRADES) --lastcall $(CURDIR)/$(BIN)/lastcall
+	$(BIN)/python benchmarks/upgrades/upgrades.py score $(UPGRADES) --lastcall $(CURDIR)/$(BIN)/lastcall --after
+
 # Published projects' own test suites, before and after safe fixes. Needs npm.
 safety: $(READY)
 	$(BIN)/python benchmarks/safety/run.py $(or $(TMPDIR),/tmp)/lastcall-safety
@@ -77,7 +85,7 @@ bench: corpus
 	$(BIN)/pip install --quiet ast-grep-cli==0.51.3 ty==1.5.0
 	$(BIN)/python benchmarks/warns/warns.py prepare $(WARNS)-first --libraries benchmarks/warns/first.tsv
 	$(BIN)/python -m compileall -q server
-	$(BIN)/python benchmarks/speed/run.py $(CORPUS) $(WARNS)-first
+	PYTHONPATH=tests $(BIN)/python benchmarks/speed/run.py $(CORPUS) $(WARNS)-first
 
 # Published projects with their dependencies, then libraries and caches past the limits. Needs uv, git and npm.
 hardening: $(READY)

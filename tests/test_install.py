@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from support.project import REPOSITORY, TODAY, in_register
+from support.wire import Wire
 
 pytestmark = pytest.mark.install
 
@@ -26,11 +27,6 @@ def git_url(folder):
     return f"git+{folder.as_uri()}"
 
 
-def framed(**message):
-    body = json.dumps({"jsonrpc": "2.0", **message}).encode()
-    return b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
-
-
 @pytest.mark.parametrize("source", [wheel, git_url])
 def test_check_and_serve(openclaw, tmp_path_factory, source):
     environment = tmp_path_factory.mktemp("environment")
@@ -45,13 +41,7 @@ def test_check_and_serve(openclaw, tmp_path_factory, source):
     report = json.loads(run(lastcall, "check", "--exit-zero", "--format", "json", "--today", TODAY))
     assert report["findings"] == openclaw.findings() != []
 
-    document = {"uri": uri, "languageId": "typescript", "version": 1, "text": text}
-    with subprocess.Popen([lastcall, "serve", "--stdio"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
-        server.stdin.write(framed(id=1, method="initialize", params={"processId": None, "capabilities": {}}))
-        server.stdin.write(framed(method="initialized", params={}))
-        server.stdin.write(framed(method="textDocument/didOpen", params={"textDocument": document}))
-        server.stdin.flush()
-        seen = b""
-        while b"openclaw/deactivate-hook" not in seen and (more := server.stdout.read1()):
-            seen += more
-    assert b"openclaw/deactivate-hook" in seen
+    with Wire([lastcall], ("serve", "--stdio")) as wire:
+        wire.initialize()
+        wire.open(uri, text)
+        assert "openclaw/deactivate-hook" in [each["code"] for each in wire.diagnostics(uri, bool)]

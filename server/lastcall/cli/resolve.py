@@ -89,7 +89,8 @@ def _described(answer: Presence) -> str:
         return f"unknown: {answer.reason}"
     for symbol in answer.symbols:
         for declaration, scope in symbol.declarations:
-            return f"found at {shown_path(scope.module.path)}:{declaration.line}"
+            identity = f", as {':'.join(filter(None, symbol.id))}" if symbol.id else ""
+            return f"found at {shown_path(scope.module.path)}:{declaration.line}{identity}"
         if symbol.module:
             return f"found at {shown_path(symbol.module.module.path)}"
     return "found"

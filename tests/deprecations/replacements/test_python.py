@@ -59,6 +59,10 @@ def weigh(items):
 def each(items):
     _warn("Use total instead.")
     return [total(items)]
+def taxed(items, vat=20):
+    _warn("Use total instead.")
+    assert items
+    return total(items, tax=vat)
 def plus(items, *, tax=0):
     _warn()
     return total(items, tax=tax)
@@ -142,6 +146,7 @@ def test_the_fixed_program_does_the_same(project, use, fixed):
         "shop.size('a')",
         "shop.weigh([1])",
         "shop.each([1])",
+        "shop.taxed([1])",
     ],
 )
 def test_no_fix_reorders_repeats_or_writes_what_is_private_or_does_not_fit(project, use):

@@ -119,12 +119,12 @@ def _uses_in_template(site: UseSite, change: Change) -> Iterator[Use]:
             return Shown("none" if node.value is None else "unknown", node.value)
         return given.get(node.id, Shown()) if isinstance(node, ast.Name) else Shown()
 
-    call_of = {node.func: node for node in ast.walk(tree) if isinstance(node, ast.Call)}
+    call_of: dict[ast.AST, ast.Call] = {node.func: node for node in ast.walk(tree) if isinstance(node, ast.Call)}
     for node in ast.walk(tree):
         found = route(node)
         if found is None or found == site.holder or not member_name(split_route(found)[1][-1]):
             continue
-        if call := call_of.get(node):  # type: ignore[call-overload]
+        if call := call_of.get(node):
             positional = [each for each in call.args if not isinstance(each, ast.Starred)]
             keywords = tuple((each.arg, shown(each.value)) for each in call.keywords if each.arg)
             is_open = len(positional) + len(keywords) < len(call.args) + len(call.keywords)

@@ -22,7 +22,7 @@ def proposals(site: UseSite) -> Iterator[Change]:
     if which is None or site.use.action != "call":
         return
     # A target that only warns still has the code that translates the old argument.
-    for release in [site.current] if site.notice.is_broken else site.releases:
+    for release in site.releases_with_old:
         old = named_value(release, site, site.use.route)
         arguments = release.python.values.arguments(site.importer, site.use)
         given: _Given = dict([*enumerate(arguments.positional), *arguments.keywords.items()])
@@ -61,8 +61,9 @@ def _with_same_effects(site: UseSite, old: NamedValue, given: _Given, which: int
         return before is not None and effects_of(old.program, old.value, _arguments(changed)) == before
 
     def renamed(names: list[str]) -> Iterator[Change]:
-        for name in dict.fromkeys(names) if isinstance(which, str) else []:
-            if name not in given and is_public(name) and is_same(others | {name: given[which]}):
+        for name in dict.fromkeys(names):
+            is_free = isinstance(which, str) and name not in given and is_public(name)
+            if is_free and is_same(others | {name: given[which]}):
                 yield Change(rename=name)
 
     assert old.callee

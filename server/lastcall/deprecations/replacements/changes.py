@@ -23,7 +23,7 @@ def with_change(notice: Notice, importer: Path, use: Use, current: Readers, targ
     # What only the target warns of, only the target is known to do in the same way under its new spelling.
     is_new_warning = notice.target is not None and not notice.is_broken
     for_target_only = None
-    with suppress(UndecidedError):
+    with suppress(UndecidedError, RecursionError):
         for change in _proposals(site):
             if not agrees_with_advice(site, change) or (target and not works_in(target, site, change)):
                 continue

@@ -3,7 +3,6 @@
 import ast
 import builtins
 import copy
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,7 +17,7 @@ from lastcall.deprecations.warnings.evaluator import value_of
 from lastcall.deprecations.warnings.program import Program
 from lastcall.deprecations.warnings.run import MISSING, Evaluation
 from lastcall.deprecations.warnings.signatures import unwrapped
-from lastcall.deprecations.warnings.syntax import Definition, dotted
+from lastcall.deprecations.warnings.syntax import Definition, assigned_names, dotted
 from lastcall.deprecations.warnings.values import (
     SCALARS,
     Arguments,
@@ -32,12 +31,12 @@ from lastcall.deprecations.warnings.values import (
     Wrapper,
 )
 from lastcall.packs.schema import Change
+from lastcall.packs.templates import PLACEHOLDER
 
 # Each part of these is evaluated exactly once, from left to right.
 _EAGER = (ast.Call, ast.keyword, ast.Attribute, ast.Name, ast.Constant, ast.Tuple, ast.List, ast.Starred, ast.Subscript)
 _TOKENS = (ast.expr_context, ast.operator, ast.unaryop, ast.BinOp, ast.UnaryOp)
 _PLAIN_DECORATORS = ("classmethod", "staticmethod", "property", "final", "override")
-_PLACEHOLDER = re.compile(r"\$(\w+)")
 _RECEIVER = "$receiver"
 
 
@@ -47,7 +46,7 @@ class _UnfitError(Exception):
 
 def proposals(site: UseSite) -> Iterator[Change]:
     """The body of the old function or property. A target that still has it, and warns, may have a plainer one."""
-    for release in [site.current] if site.notice.is_broken else reversed(site.releases):
+    for release in reversed(site.releases_with_old):
         old = named_value(release, site, site.use.route)
         if old is None or old.definition is None or old.definition.name != old.ref.dotted_name.rpartition(".")[2]:
             continue
@@ -76,14 +75,7 @@ def _forwarded(node: Definition) -> tuple[list[ast.stmt], ast.expr]:
         isinstance(each, _EAGER + _TOKENS) for each in ast.walk(result)
     ):
         raise _UnfitError
-    texts = {
-        target.id
-        for each in before
-        if isinstance(each, ast.Assign)
-        for target in each.targets
-        if isinstance(target, ast.Name)
-    }
-    if texts & {each.id for each in ast.walk(result) if isinstance(each, ast.Name)}:
+    if assigned_names(before) & {each.id for each in ast.walk(result) if isinstance(each, ast.Name)}:
         raise _UnfitError
     return [each for each in before if isinstance(each, ast.Import | ast.ImportFrom)], result
 
@@ -101,6 +93,7 @@ class _Inliner(ast.NodeTransformer):
     ) -> None:
         assert isinstance(function.node, Definition)
         self._program, self._ref, self._function = program, ref, function
+        self._is_class_method = "classmethod" in map(dotted, function.node.decorator_list)
         self._is_call = arguments is not None
         self._arguments = arguments or Arguments()
         self._local_imports, self._result = _forwarded(function.node)
@@ -119,14 +112,11 @@ class _Inliner(ast.NodeTransformer):
             raise _UnfitError
 
     def change(self, site: UseSite) -> Change:
-        is_class_method = any(
-            dotted(each) == "classmethod" for each in getattr(self._function.node, "decorator_list", ())
-        )
-        if is_class_method and isinstance(self._ref.holder, InstanceValue):
+        if self._is_class_method and isinstance(self._ref.holder, InstanceValue):
             raise _UnfitError
         result = self.visit(copy.deepcopy(self._result))
         template = ast.unparse(result)
-        self._check_evaluations(_PLACEHOLDER.findall(template))
+        self._check_evaluations(PLACEHOLDER.findall(template))
         if name := self._only_new_name(result):
             return Change(rename=name)
         if self._skipped and _RECEIVER not in template:
@@ -184,7 +174,8 @@ class _Inliner(ast.NodeTransformer):
         owner = self._evaluated(node.value)
         if isinstance(owner, Globals):
             return self._imported(owner, node.attr)
-        if isinstance(owner, Symbolic) and owner.is_foreign and owner.name in sys.stdlib_module_names:
+        # A name of `sys`, such as `stdout`, may be replaced after it has been imported.
+        if isinstance(owner, Symbolic) and owner.is_foreign and owner.name in sys.stdlib_module_names - {"sys"}:
             self._imports[node.attr] = owner.name
             return ast.Name(node.attr)
         return ast.Attribute(self.visit(node.value), node.attr)
@@ -211,12 +202,10 @@ class _Inliner(ast.NodeTransformer):
         positional: list[ast.expr] = []
         keywords = []
         for each in node.args:
-            held = (
-                self._bound.get(dotted(each.value))
-                if isinstance(each, ast.Starred) and isinstance(each.value, ast.Name)
-                else None
-            )
-            positional += map(self._written, held) if isinstance(held, tuple) else [self.visit(each)]
+            if isinstance(each, ast.Starred) and isinstance(held := self._bound.get(ast.unparse(each.value)), tuple):
+                positional += map(self._written, held)
+            else:
+                positional.append(self.visit(each))
         for keyword in node.keywords:
             held = self._bound.get(keyword.value.id, MISSING) if isinstance(keyword.value, ast.Name) else MISSING
             if keyword.arg is None and isinstance(held, dict):

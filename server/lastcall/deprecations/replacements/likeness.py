@@ -44,7 +44,7 @@ def is_like(site: UseSite, old: NamedValue, rename: str) -> bool:
     if old.definition and not _passes_on(old.definition, name):
         return False
     if old.callee and new.callee:
-        is_shown = forwards or site.advice.is_renaming or _does_the_same(old.callee, new.callee, name)
+        is_shown = _does_the_same(old.callee, new.callee, name, is_renamed=site.advice.is_renaming)
         return is_shown and _takes_same_call(site, old.callee, new.callee, forwards=forwards)
     if old.callee or new.callee:
         return forwards
@@ -62,12 +62,14 @@ def forwarded_callee(old: NamedValue) -> str | None:
     if not isinstance(call, ast.Call) or not old.callee or isinstance(old.definition, ast.AsyncFunctionDef):
         return None
     taken, names = old.callee[0].node.args, parameter_names(*old.callee)
-    expected = [*names[: len(names) - len(taken.kwonlyargs)], *([f"*{taken.vararg.arg}"] if taken.vararg else [])]
+    expected = names[: len(names) - len(taken.kwonlyargs)]
+    if taken.vararg:
+        expected.append(f"*{taken.vararg.arg}")
     positional = [ast.unparse(each) for each in call.args]
     keywords = {each.arg or "**": ast.unparse(each.value) for each in call.keywords}
-    by_name = {name: name for name in names if name not in positional} | (
-        {"**": taken.kwarg.arg} if taken.kwarg else {}
-    )
+    by_name = {name: name for name in names if name not in positional}
+    if taken.kwarg:
+        by_name["**"] = taken.kwarg.arg
     is_whole = positional == expected[: len(positional)] and (not taken.vararg or positional == expected)
     is_name = ast.unparse(call.func) == dotted(call.func) and dotted(call.func).partition(".")[0] not in names
     return dotted(call.func) if is_whole and is_name and keywords == by_name else None
@@ -105,9 +107,8 @@ def _is_like_class(site: UseSite, old: NamedValue, new: NamedValue) -> bool:
     if not (isinstance(old.value, Class) and isinstance(new.value, Class)):
         return False
     before, after = old.callee, new.callee
-    offered = {
-        name for each in (new.value, *new.value.ancestry) if isinstance(each, Class) for name in each.declarations
-    }
+    ancestors = [each for each in (new.value, *new.value.ancestry) if isinstance(each, Class)]
+    offered = {name for each in ancestors for name in each.declarations}
     members = {name for name in old.value.declarations if not name.startswith("_")}
     derives = new.value.node.name in (dotted(base).rpartition(".")[2] for base in old.value.node.bases)
     if not members <= offered or not (derives or members):
@@ -136,15 +137,19 @@ def _calls_of(name: str, function: ast.AST) -> list[ast.Call]:
     return [each for each in calls if ast.unparse(each.func).rpartition(".")[2] == name]
 
 
-def _does_the_same(old: tuple[Closure, int], new: tuple[Closure, int], name: str) -> bool:
+def _does_the_same(old: tuple[Closure, int], new: tuple[Closure, int], name: str, *, is_renamed: bool) -> bool:
     """Whether more than the sentence says so. "Use `box` instead" may point from a size to a rectangle.
 
-    The old function must call the new one, or the new one must have no parameter by position that the old one lacks.
+    The old function must hand its parameters to their namesakes in the new one. If it does not call the new one, that
+    must have no parameter by position that the old one lacks.
     """
     before, after = parameter_names(*old), parameter_names(*new)
+    if calls := _calls_of(name, old[0].node):
+        passed = [pair for call in calls for pair in zip(after, call.args, strict=False)]
+        passed += [(each.arg, each.value) for call in calls for each in call.keywords if each.arg]
+        return all(key.strip("_") == value.id.strip("_") for key, value in passed if isinstance(value, ast.Name))
     by_position = after[: len(after) - len(new[0].node.args.kwonlyargs)]
-    shares_parameters = not set(before).isdisjoint(after) and set(by_position) <= set(before)
-    return shares_parameters or bool(_calls_of(name, old[0].node))
+    return is_renamed or (not set(before).isdisjoint(after) and set(by_position) <= set(before))
 
 
 def _takes_same_call(site: UseSite, old: tuple[Closure, int], new: tuple[Closure, int], *, forwards: bool) -> bool:

@@ -102,7 +102,9 @@ def _other_homes(site: UseSite, old: Symbol, name: str, names: list[str]) -> Ite
     if site.target is None or not site.notice.is_broken or not site.is_python:
         return
     before = _definition(site.current, site, site.specifier + "".join(site.steps[:-1]), name)
-    for module in _nearby_modules(site, site.target, old) if before else ():
+    if before is None:
+        return
+    for module in _nearby_modules(site, site.target, old):
         summary = module.summary
         is_there = any(name in each for each in (summary.declarations, summary.imports, summary.star_names or ()))
         if is_there and is_offered(site.target, site, f"{module.name}#.{name}"):
@@ -110,7 +112,7 @@ def _other_homes(site: UseSite, old: Symbol, name: str, names: list[str]) -> Ite
             namesakes = [_definition(site.current, site, each, name) for each in with_parents(module.name)]
             after = _definition(site.target, site, module.name, name)
             is_new = all(each is None or each is before for each in namesakes)
-            if before and after and is_new and _is_same_definition(before, after):
+            if after and is_new and _is_same_definition(before, after):
                 yield f"{module.name}#{name}"
 
 

@@ -37,6 +37,11 @@ class UseSite:
     def releases(self) -> list[Readers]:
         return [self.current, self.target] if self.target else [self.current]
 
+    @property
+    def releases_with_old(self) -> list[Readers]:
+        """Those in which the old code can be read."""
+        return [self.current] if self.notice.is_broken else self.releases
+
     @cached_property
     def specifier(self) -> str:
         return split_route(self.use.route)[0]

@@ -51,7 +51,7 @@ def notice_rule(notice: Notice, pack: Pack) -> Rule:
     summary = one_line(notice.text)
     message = summary.replace("$", "$$") or "$name is deprecated."
     return NoticeRule(
-        **asdict(change) | {"arg": notice.argument},
+        **asdict(replace(change, arg=notice.argument)),
         further=[ArgumentChange(**asdict(each)) for each in change.also],
         notice=notice,
         id=notice.name,

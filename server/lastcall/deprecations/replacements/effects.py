@@ -48,7 +48,7 @@ def effects_of(program: Program, callee: Value, arguments: Arguments) -> list[Ef
 def identity(value: Value) -> Hashable:
     """What two values share if they are the same."""
     if isinstance(value, SCALARS):
-        return type(value), value
+        return type(value).__name__, value
     if isinstance(value, dict):
         return frozenset((identity(key), identity(each)) for key, each in value.items())
     if isinstance(value, tuple | list):
@@ -70,7 +70,7 @@ class _EffectEvaluator(Evaluator):
         self._program = program
         self._awaited: Closure | None = None
 
-    def execute(self, body: Sequence[ast.stmt], frame: Frame) -> None:  # type: ignore[override]
+    def execute(self, body: Sequence[ast.stmt], frame: Frame) -> None:
         if self._awaited and frame.function is self._awaited:
             raise _EnteredError(None if self.conditional_depth else frame)
         statements.execute(self, body, frame)

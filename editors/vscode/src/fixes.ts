@@ -65,7 +65,7 @@ export async function fixWorkspace(client: LanguageClient, refactorings: Refacto
   const linked = (fixes?.linked ?? []).map(({ title, edits, needs = [] }) => ({
     title,
     edits: edits.map((each) => ({ location: converter.asLocation(each), isCode: each.isCode })),
-    needs: needs.map(converter.asUri),
+    needs: needs.map((uri) => converter.asUri(uri)),
   }));
   const refactoring = new Refactoring(await EditedFile.all(edit), linked);
   // The preview opens only for an edit that needs confirmation, and leaves each such edit unticked.

@@ -121,6 +121,15 @@ async function previewFixes() {
   await vscode.run("Lastcall: Fix the Workspace", "Safe fixes and those that need review");
 }
 
+async function whileStopped(id, action) {
+  process.kill(id, "SIGSTOP");
+  try {
+    await action();
+  } finally {
+    process.kill(id, "SIGCONT");
+  }
+}
+
 /** Returns once the extension has said so, and clears the notification. */
 async function told(text) {
   await vscode.notification(text).waitFor();
@@ -220,14 +229,19 @@ vscode.story("a plugin", (step) => {
     });
   }
 
-  step("the workspace is fixed through the refactor preview", async () => {
+  step("the workspace is fixed through the refactor preview, after a try that is cancelled", async () => {
     await vscode.page.evaluate(() => {
       const check = () => (window.lostStatus ||= !document.querySelector('.statusbar [id^="lastcall."]'));
       new MutationObserver(check).observe(document.querySelector(".statusbar"), { childList: true, subtree: true });
     });
+    await whileStopped(Number(vscode.servers()[0]), async () => {
+      await vscode.run("Lastcall: Fix the Workspace", "Safe fixes");
+      await vscode.notification("working out the fixes").getByRole("button", { name: "Cancel" }).click();
+    });
     await vscode.run("Lastcall: Fix the Workspace", "Safe fixes");
     await preview().getByText("gateway_stop").first().waitFor();
     await vscode.screenshot("preview");
+    assert.equal(await vscode.page.locator(".monaco-dialog-box").count(), 0);
     assert.equal(vscode.read("greeter/hooks.ts"), HOOK);
     assert.ok(!(await vscode.page.evaluate(() => window.lostStatus)));
     await preview().getByRole("button", { name: "Apply" }).click();
@@ -257,13 +271,10 @@ vscode.story("a plugin", (step) => {
     await vscode.page.keyboard.insertText(RESULT.replace("Ok", "Err"));
     await squiggles(1);
     const host = Number(fs.readFileSync(`/proc/${vscode.servers()[0]}/stat`, "utf8").split(") ")[1].split(" ")[1]);
-    process.kill(host, "SIGSTOP");
-    try {
+    await whileStopped(host, async () => {
       await press("Control+s");
       await eventually(() => assert.match(vscode.read("greeter/main.py"), /_types.result import Err/));
-    } finally {
-      process.kill(host, "SIGCONT");
-    }
+    });
     await eventually(() => assert.doesNotMatch(vscode.read("greeter/main.py"), /_types/));
     await onDisk("main.py", vscode.read("greeter/main.py"));
   });

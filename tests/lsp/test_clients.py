@@ -1,11 +1,15 @@
 """A client gets only what it has declared that it can use."""
 
 import re
+import warnings
 
 import pytest
+from lsprotocol import types
+from pytest_lsp import ClientServerConfig, LspSpecificationWarning, client_capabilities
 
+from support.editor import FIX_ALL, codes, eventually
 from support.project import SDK, in_register
-from support.wire import framed
+from support.wire import SERVER, framed
 
 HOOK = in_register('api.on("deactivate", stop);')
 AT_HOOK = {"line": 3, "character": 10}
@@ -48,3 +52,29 @@ def test_an_unopened_crlf_file_gets_the_line_ends_that_the_client_works_with(ope
     wire.open(shown, f"// one{sent}// two{sent}")
     written = "".join(edit["newText"] for edit in wire.ask("lastcall/fixes")["result"]["changes"][unopened])
     assert re.findall(r"\r?\n", written) == [newline]
+
+
+@pytest.mark.parametrize("name", ["visual-studio-code", "neovim", "emacs"])
+async def test_a_whole_session_with_a_real_editors_capabilities(openclaw, name):
+    """pytest-lsp's client warns of any message that those capabilities do not allow."""
+    uri, where = openclaw.write("index.ts", HOOK).as_uri(), types.Position(**AT_HOOK)
+    document, cursor = types.TextDocumentIdentifier(uri), types.Range(where, where)
+    client = await ClientServerConfig(server_command=[*SERVER, "serve"]).start()
+    client.protocol.fm.features[types.CLIENT_REGISTER_CAPABILITY] = lambda _: None
+    with warnings.catch_warnings(action="error", category=LspSpecificationWarning):
+        started = await client.initialize_session(types.InitializeParams(client_capabilities(name)))
+        client.text_document_did_open(types.DidOpenTextDocumentParams(types.TextDocumentItem(uri, "", 1, HOOK)))
+        if started.capabilities.diagnostic_provider:
+            found = (await client.text_document_diagnostic_async(types.DocumentDiagnosticParams(document))).items
+        else:
+            found = await eventually(lambda: client.diagnostics.get(uri))
+        hover = await client.text_document_hover_async(types.HoverParams(document, where))
+        edits = []
+        for only in (None, [FIX_ALL]):
+            asked = types.CodeActionParams(document, cursor, types.CodeActionContext(list(found), only))
+            action = (await client.text_document_code_action_async(asked))[0]
+            edits.append(action.edit or (await client.code_action_resolve_async(action)).edit)
+        await client.shutdown_session()
+    await client.stop()
+    assert codes(found) == ["openclaw/deactivate-hook"]
+    assert ["gateway_stop" in str(each) for each in (hover, *edits)] == [True] * 3

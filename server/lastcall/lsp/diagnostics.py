@@ -166,7 +166,8 @@ class Diagnostics:
     def _push(self, uri: str, marks: list[Mark], version: int | None = None) -> None:
         if not self.are_pulled:
             params: Json = {"uri": uri, "diagnostics": [mark.diagnostic for mark in marks]}
-            params |= {} if version is None else {"version": version}
+            if version is not None:
+                params["version"] = version
             self._protocol.notify_plainly(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
     def _show(self, opened: OpenDocument) -> None:

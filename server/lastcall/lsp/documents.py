@@ -95,7 +95,9 @@ class OpenNotebook(OpenDocument):
         parts = self.parts()
         first_lines = [self.document.text.line_of(part.span.start) for part in parts]
         found: dict[str, list[Mark]] = {self.uri: []} | {part.uri: [] for part in parts}
-        for mark in marks if parts else ():
+        if not parts:
+            return found
+        for mark in marks:
             index = max(bisect_right(first_lines, mark.extent[0]) - 1, 0)
             found[parts[index].uri].append(mark.moved_up(first_lines[index]))
         return found

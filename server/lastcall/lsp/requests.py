@@ -56,7 +56,7 @@ def add_requests(server: ServerState) -> None:
             if not server.client_watches_files:
                 server.diagnostics.scan.request()
             await server.diagnostics.scan.settled()
-        overview = server.diagnostics.announced = server.diagnostics.overview()
+        overview = server.diagnostics.announced = await server.protocol.giving_way(server.diagnostics.overview)
         found = deadlines(overview.marks, session.rules().by_pack_name, session.workspace.options.today)
         unchecked = [asdict(each) for each in overview.unchecked]
         return found | {

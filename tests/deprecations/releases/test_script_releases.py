@@ -89,6 +89,14 @@ def test_a_release_without_declarations_says_nothing_of_types(project):
     assert broken(project, "main.ts", 'import type { Options } from "kit";', "--target-environment", NEXT) == ([], [])
 
 
+def test_the_default_import_of_a_value_that_is_merged_with_a_namespace_has_its_types(project):
+    declared = "declare const log: log.Root; export = log; declare namespace log { interface Root { default: Root } }"
+    install(project, ".", "2.0.0", declared)
+    program = 'import log from "kit";\nlet a: log.Root;\nlet b: log.Gone; // !\n'
+    found, marked = broken(project, "main.ts", program)
+    assert found == marked
+
+
 def test_a_package_becomes_an_es_module_with_an_exports_map(project):
     files = {"index.js": "", "index.d.ts": "export const a: 1;", "lib/b.js": "", "lib/b.d.ts": "export const b: 1;"}
     install(project, ".", "2.0.0", files | {"index.d.ts": "export const a: 1; export default a;"})
@@ -101,6 +109,7 @@ def test_a_package_becomes_an_es_module_with_an_exports_map(project):
     for name, program in programs.items():
         found, marked = broken(project, name, program, "--target-environment", NEXT)
         assert found == marked, name
+    assert len(project.findings("c.mjs", "--target-environment", NEXT)) == 1
 
 
 def test_one_release_shows_what_is_gone_unless_other_code_may_add_it(project):

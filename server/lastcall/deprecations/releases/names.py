@@ -133,6 +133,11 @@ def _breakage(old: Reading | None, new: Reading, absent: Absent | None, sentence
     holder = without_stand_ins(holder).rstrip(".")
     former = old.symbols[0] if old and old.symbols else None
     name = former.public_name if former else f"{holder}.{new.name}".lstrip(".")
+    if isinstance(owner, Object) and old and former and (home := former.home):
+        # An inherited member is filed under the package that has dropped it, as its notice was.
+        then, now = (each.release.modules.packages.version(home.package) for each in (old, new))
+        if home.package != module.package and now not in (None, then):
+            module, line = home, former.declarations[0].declaration.line
     where = holder or (module.name if new.is_python else new.specifier or module.package)
     if new.use.action == "override" or (new.use.action == "assign" and new.is_python):
         text = f"`{where}` no longer has `{new.name}`, so the library ignores this one."

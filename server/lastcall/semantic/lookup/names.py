@@ -144,8 +144,9 @@ class Names:
             return Symbol(name, module=found) if found else None
         whole = self.exported(scope, WHOLE_MODULE) if name != WHOLE_MODULE else None
         member = whole and self._member_of(whole, name)
-        if name == "default" and not (member and member.declarations):
-            # A namespace that is merged with a function has no default of its own: the import is both.
+        is_merged = whole is not None and any(declaration.body for declaration, _ in whole.declarations)
+        if name == "default" and (not (member and member.declarations) or (is_merged and member.receiver)):
+            # A namespace that is merged with a value has no default of its own: the import is both.
             return whole or Symbol(name, module=scope)
         return member
 

@@ -97,6 +97,12 @@ def test_the_default_import_of_a_value_that_is_merged_with_a_namespace_has_its_t
     assert found == marked
 
 
+def test_a_package_that_is_named_like_a_module_of_node_is_not_asked(project):
+    project.write("node_modules/util/package.json", '{"name": "util", "version": "0.12.0"}')
+    project.write("node_modules/util/index.d.ts", "export const format: 1;")
+    assert broken(project, "main.ts", 'import { parseArgs } from "util";\nimport "util/types";') == ([], [])
+
+
 def test_a_package_becomes_an_es_module_with_an_exports_map(project):
     files = {"index.js": "", "index.d.ts": "export const a: 1;", "lib/b.js": "", "lib/b.d.ts": "export const b: 1;"}
     install(project, ".", "2.0.0", files | {"index.d.ts": "export const a: 1; export default a;"})

@@ -60,7 +60,7 @@ def callees(lookup: Lookup, importer: Path, route: str) -> list[Callee]:
     for value in reached.values:
         if is_python_file(importer):
             name = reached.symbols[0].name if reached.symbols else ""
-            listed = list(_python_callees(lookup.types, value, name, is_unsure=is_on_class or is_aliased))
+            listed = list(_python_callees(lookup.types, value, name, is_on_class=is_on_class, is_aliased=is_aliased))
         else:
             overloads = lookup.types.overloads(lookup.callees((value,)))
             listed = [Callee(each, parameters_of(each)) for each in overloads]
@@ -72,18 +72,20 @@ def callees(lookup: Lookup, importer: Path, route: str) -> list[Callee]:
     return found
 
 
-def _python_callees(types: Types, value: Value, name: str, *, is_unsure: bool) -> Iterator[Callee]:
+def _python_callees(
+    types: Types, value: Value, name: str, *, is_on_class: bool = False, is_aliased: bool = False
+) -> Iterator[Callee]:
     if isinstance(value, Routine):
         for declared in _running(types, value, name):
             declaration, scope = declared
-            is_plain_method = scope.owner and not declaration.is_static and "classmethod" not in declaration.decorators
-
-            first = (
-                declared.signature.parameters[0].name if declared.signature and declared.signature.parameters else ""
-            )
-            # Without `self`, it describes an interface, or gets its object in a way of its own.
-            wrappers = _wrappers(declared) | ({STUB} if is_plain_method and "self" not in first else set())
-            yield Callee(declared, parameters_of(declared), wrappers, is_unsure and bool(is_plain_method))
+            takes_self = bool(scope.owner) and not declaration.is_static and "classmethod" not in declaration.decorators
+            wrappers = _wrappers(declared)
+            if takes_self and not re.search(rb"def \w+\s*\(\s*\w*self", code_in(declaration.code).source):
+                # It describes an interface, or gets its object in a way of its own.
+                wrappers |= {STUB}
+            # A function becomes a method where a class holds it, and a method a function where its class is asked.
+            is_unbound = is_aliased or (is_on_class and takes_self)
+            yield Callee(declared, parameters_of(declared), wrappers, is_unbound)
     elif isinstance(value, Object) and value.is_class:
         yield from _constructors(types, value)
 
@@ -115,7 +117,7 @@ def _constructors(types: Types, class_: Object) -> Iterator[Callee]:
     declarations = [each.declarations[0].declaration for each in ancestors]
     if any("__new__" in each.members for each in declarations):
         return
-    wrappers = {"metaclass" for each in declarations if METACLASS in each.gaps}
+    wrappers = {"metaclass" for each in declarations if METACLASS in each.gaps or "__init_subclass__" in each.members}
     found: Callee | None = None
     for ancestor, declaration in zip(ancestors, declarations, strict=True):
         wrappers |= _wrappers(ancestor.declarations[0])
@@ -129,7 +131,7 @@ def _constructors(types: Types, class_: Object) -> Iterator[Callee]:
                 break
             continue
         values = types.held(types.members((ancestor,), "__init__")[0])
-        listed = [each for value in values for each in _python_callees(types, value, "__init__", is_unsure=False)]
+        listed = [each for value in values for each in _python_callees(types, value, "__init__")]
         if len(listed) != 1:
             break
         found = _joined(found, listed[0]) if found else listed[0]

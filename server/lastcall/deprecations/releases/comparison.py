@@ -1,5 +1,6 @@
 """Judges one use against the target release beside the current one, or against the installed release alone."""
 
+import re
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -16,6 +17,12 @@ from lastcall.semantic.lookup.modules import LoadedImport, Module
 from lastcall.semantic.lookup.presence import Absent, Found, Unknown, packages_above, presence
 from lastcall.semantic.lookup.routes import split_route
 
+# Node's own modules. It never loads an installed package of such a name, and its versions are a pack's matter.
+_NODE_MODULE = re.compile(
+    r"node:|(?:assert|buffer|console|constants|crypto|dns|domain|events|fs|https?|module|net|os|path|process|punycode"
+    r"|querystring|readline|stream|string_decoder|sys|timers|tls|tty|url|util|vm|zlib)(?:#|/\w+#)"
+)
+
 
 class UseComparison:
     def __init__(self, current: ReadRelease, target: ReadRelease | None) -> None:
@@ -26,6 +33,8 @@ class UseComparison:
     def notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
         """What breaks, or else what warns in the target alone."""
         old = _reading(self._current, importer, use)
+        if not old.is_python and _NODE_MODULE.match(use.route):
+            return ()
         new = _reading(self._target, importer, use) if self._target else None
         if new and self._has_lost_module(old, new):
             new = new._replace(presence=Absent((), new.specifier))

@@ -102,6 +102,8 @@ class Elsewhere:
 
     def _script_may_add(self, module: Module, code: Mapping[Path, bytes], name: str, *, is_checked: bool) -> bool:
         packages, word = self._modules.packages, re.escape(name.encode())
+        if module.package.startswith("@types/") and not is_checked:
+            return True
         unseen = [text for path, text in code.items() if _may_add_unseen(path, text, is_checked)]
         declared = re.compile(rb"\.%b *=[^=]|[{;\n][ \t]*(?:\w+ ){0,4}%b\??(?: *[:(<]| \{| extends)" % (word, word))
         if _holds(unseen, name, _whole_word(name)) or packages.project_holds(name, declared):

@@ -11,6 +11,7 @@ from lastcall.semantic.lookup.types import Types
 from lastcall.semantic.lookup.values import Object, Opaque, Symbol, Value, Values
 from lastcall.syntax.summary import (
     COMPUTED_MODULES,
+    UNREAD,
     Constant,
 )
 
@@ -119,6 +120,9 @@ def _of_module(lookup: Lookup, importer: Path, specifier: str) -> Presence:
     parents = [each.module for name in above if (each := names.module(importer, name))]
     if not parents or parents[-1].is_namespace_package or parents[-1].is_own:
         return Unknown(frozenset({NOT_INSTALLED}))
+    if parents[-1].submodules_among({specifier.rpartition(".")[2]}) and parents[-1].name == above[-1]:
+        # Something of that name is in the folder, as bytecode may be.
+        return Unknown(frozenset({UNREAD}))
     gaps = {gap for each in parents for gap in (each.source or each).summary.gaps} & {*BLINDING, COMPUTED_MODULES}
     if parents[-1].path.suffix == ".pyi" and not parents[-1].source:
         gaps.add(STUB_ONLY)

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from msgspec.structs import replace
 
@@ -22,8 +22,10 @@ from lastcall.syntax.python.summary_code import code_in
 from lastcall.syntax.summary import Parameter
 
 # How an error says that an API has gone, as opposed to a complaint about a value.
-_SAYS_REMOVED = re.compile(r"(?i)\b(?:(?:is|are|was|were|been|now) (?:removed|renamed|replaced)|no longer|any ?more)\b")
-_MAY_SAY_REMOVED = re.compile(rb"(?i)remove|rename|replaced|longer|any ?more")
+_REMOVAL = r"\b(?:(?:is|are|was|were|been|now) (?:removed|renamed|replaced)|no longer|any more|anymore)\b"
+_SAYS_REMOVED = re.compile(_REMOVAL, re.IGNORECASE)
+# The same in code, where a string may go on in the next line. Comments are passed over.
+_CODE_SAYS_REMOVED = re.compile(rb"(?im)^[^#\n]*?" + _REMOVAL.replace(" ", r"[\s\"'f]+").encode())
 
 
 def broken_call(old: Reading | None, new: Reading) -> Iterator[Breakage]:
@@ -129,13 +131,18 @@ def _moved_position(new: Reading, then: Callee, now: Callee) -> Breakage | None:
     return None
 
 
+@lru_cache(maxsize=4096)
+def _may_raise_removal(code: bytes) -> bool:
+    return b"raise" in code and _CODE_SAYS_REMOVED.search(code_in(code).source) is not None
+
+
 def raised_removal(new: Reading) -> Breakage | None:
     """The breakage if a Python function or property is there only to say that it, or an option, has gone."""
     use, lookup = new.use, new.release.lookup
-    sources = [code_in(each.code).source for symbol in new.symbols for each, _ in symbol.declarations]
+    declared = [each for symbol in new.symbols for each in symbol.declarations]
     if use.action == "call":
-        sources += (each.source for each in callees(lookup, new.importer, use.route))
-    if not any(b"raise" in each and _MAY_SAY_REMOVED.search(each) for each in sources):
+        declared += (each.declared for each in callees(lookup, new.importer, use.route))
+    if not any(_may_raise_removal(each.declaration.code) for each in declared):
         return None
     error = new.release.python.certain_error(new.importer, use)
     if error is None or not _SAYS_REMOVED.search(error.text) or (home := new.symbols[0].home) is None or home.is_own:

@@ -14,7 +14,7 @@ from lastcall.report.words import counted
 from lastcall.workspace.baseline import Baseline, Use, read_baseline, write_baseline
 
 
-class Comparison(NamedTuple):
+class BaselineMatch(NamedTuple):
     held: set[Record]
     # The entries that match no finding any more, each with its file.
     stale: list[tuple[Path, Use]]
@@ -29,8 +29,8 @@ class Baselines:
         named = {self._chosen} if self._chosen else {each.settings.baseline_path for each in job.configurations}
         self.paths = [] if args.no_baseline else sorted(filter(None, named))
 
-    def compare(self, reports: Sequence[Report]) -> Comparison:
-        comparison = Comparison(set(), [])
+    def compare(self, reports: Sequence[Report]) -> BaselineMatch:
+        comparison = BaselineMatch(set(), [])
         for baseline in self._read(may_be_new=False):
             found = self._reports_for(baseline, reports)
             for file in sorted({*baseline.uses, *found}):

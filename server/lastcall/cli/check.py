@@ -5,7 +5,7 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 
 from lastcall.cli import formats
-from lastcall.cli.baselines import Baselines, Comparison
+from lastcall.cli.baselines import BaselineMatch, Baselines
 from lastcall.cli.coverage import blind_spots, coverage, unchecked, unread
 from lastcall.cli.run import Run
 from lastcall.model import LastcallError
@@ -81,7 +81,7 @@ def _print(job: Run, form: str, items: Sequence[Item], notes: Sequence[str], has
         terminal.print_findings(items, notes, len(job.paths), is_concise=form == "concise", only_new=has_baseline)
 
 
-def _baseline_notes(comparison: Comparison, hidden: int, fail_within: int | None) -> Iterator[str]:
+def _baseline_notes(comparison: BaselineMatch, hidden: int, fail_within: int | None) -> Iterator[str]:
     if hidden:
         yield f"The baseline holds {counted(hidden, 'finding')}, not shown."
     if due := len(comparison.held) - hidden:

@@ -53,7 +53,7 @@ def _entry(bump: Bump) -> dict[str, object]:
 
 def _cells(bump: Bump) -> list[str]:
     values = (bump.dependency.name, bump.dependency.version, bump.latest, bump.breaks, bump.fixable, bump.warns)
-    return [*("?" if value is None else one_line(str(value)) for value in values), bump.verdict.partition(",")[0]]
+    return [*("?" if value is None else one_line(str(value)) for value in values), bump.verdict]
 
 
 def _notes(bumps: Sequence[Bump]) -> list[str]:
@@ -72,7 +72,8 @@ def _summary(bumps: Sequence[Bump], total: int) -> str:
     kinds = {
         "up to date": total - len(bumps),
         "with nothing seen to break": sum(bump.breaks == 0 for bump in bumps),
-        "with uses that break": sum(bool(bump.breaks) for bump in bumps),
+        "with only a conflict": sum(bump.breaks == bump.conflicts != 0 for bump in bumps),
+        "with uses that break": sum((bump.breaks or 0) > bump.conflicts for bump in bumps),
         "not read": sum(bump.breaks is None for bump in bumps),
     }
     text = f"{checked}: {', '.join(f'{count} {kind}' for kind, count in kinds.items() if count)}."
@@ -103,9 +104,9 @@ def _print_table(bumps: Sequence[Bump], total: int, args: Namespace) -> None:
         out.print(table, "")
     for line in (*_notes(bumps), _summary(bumps, total)):
         out.print(one_line(line), soft_wrap=True)
-    needing_work = [bump for bump in bumps if bump.breaks] or [bump for bump in bumps if bump.warns]
+    needing_work = [bump for bump in bumps if (bump.breaks or 0) > bump.conflicts or bump.warns]
     if needing_work:
-        first = needing_work[0]
+        first = max(needing_work, key=lambda bump: bool(bump.fixable))
         arguments = one_line(shlex.join(["--target", f"{first.dependency.name}={first.latest}", *places(args)]))
         out.print(f"\nNext:\n  lastcall check {arguments}", soft_wrap=True)
         if first.fixable:

@@ -83,9 +83,10 @@ class Cache:
         with os.scandir(self._folder) as found:
             entries = sorted((entry.stat().st_mtime, entry.stat().st_size, entry.path) for entry in found)
         size = sum(size for _, size, _ in entries)
-        for _, entry_size, path in entries if size > MAX_BYTES * 3 // 4 else ():
-            if size <= MAX_BYTES // 2:
-                break
-            Path(path).unlink(missing_ok=True)
-            size -= entry_size
+        if size > MAX_BYTES * 3 // 4:
+            for _, entry_size, path in entries:
+                if size <= MAX_BYTES // 2:
+                    break
+                Path(path).unlink(missing_ok=True)
+                size -= entry_size
         self._room = MAX_BYTES - size

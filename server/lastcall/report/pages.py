@@ -36,7 +36,8 @@ def hover(analysis: Analysis, finding: Finding) -> str:
     if not isinstance(fix, Fix):
         if finding.evidence == "likely":
             blocks.append(f"Found by name only: the value could not be traced to {markdown.inline(rule.pack.title)}.")
-        blocks += _withheld_blocks(fix) if fix else []
+        if fix:
+            blocks += _withheld_blocks(fix)
         blocks += _example(rule) or _tested_example(rule, finding.symbol)
     return "\n\n".join([*blocks, " · ".join([markdown.code(rule.code), *_provenance(rule)])])
 

@@ -11,7 +11,7 @@ from lastcall.project.environment.dependencies import package_key
 from lastcall.project.environment.runtimes import is_runtime
 from lastcall.project.files import Files
 from lastcall.workspace.settings import Options, ProjectSettings, Settings, read_settings
-from lastcall.workspace.upgrades.metadata import admits, installed_names, needs_of, types_package
+from lastcall.workspace.upgrades.metadata import admits, has_declarations, installed_names, needs_of, types_package
 from lastcall.workspace.upgrades.overlay import OverlaidEnvironment, Overlay
 from lastcall.workspace.upgrades.store import ReleaseStore, is_same
 
@@ -94,17 +94,20 @@ class Targets:
                 installed = self._environment.installed(folder, name, language)
                 if name in own or name in brought or (installed and _is_in(installed, wanted_range)):
                     continue
-                brought[name] = next((r for r in self.store.releases(name, language) if _is_in(r, wanted_range)), None)
+                brought[name] = self._newest(name, wanted_range, language)
                 if found := brought[name]:
                     pending.append(found)
                 else:
                     missing.append(Requested(name, wanted_range, release))
-        if language == "typescript":
+        for name, release in chosen.items():
             # The installed declarations describe the installed release.
-            for name, release in chosen.items():
-                types = types_package(name)
-                if types not in own and not name.startswith("@types/"):
-                    own[types] = self.store.find(types, f"for-{release.version}", language)
+            types = types_package(name)
+            if language == "typescript" and types not in own and self._environment.depends_on(folder, types, language):
+                own[types] = None
+                if not has_declarations(release):
+                    own[types] = self._newest(types, _types_range(release), language)
+                    if own[types] is None:
+                        missing.append(Requested(types, _types_range(release), release))
         return Overlay(own, brought), missing
 
     def settings(self, folder: Path) -> Settings:
@@ -133,9 +136,11 @@ class Targets:
             else:
                 shown = overlay
             environment = OverlaidEnvironment(self._files, self._options.environment_for, {language: shown}, folder)
-            releases = {name: each for name, each in {**overlay.brought, **overlay.chosen}.items() if each}
-            self._shared[key] = Target(environment, releases)
+            self._shared[key] = Target(environment, overlay.releases)
         return self._shared[key]
+
+    def _newest(self, name: str, wanted: str, language: Language) -> Package | None:
+        return next((each for each in self.store.releases(name, language) if _is_in(each, wanted)), None)
 
     def _is_installed(self, folder: Path, name: str, version: str | None, language: Language) -> bool:
         installed = self._environment.installed(self._environment.dependent(folder, name, language), name, language)
@@ -181,3 +186,9 @@ def current_environment(files: Files, options: Options) -> Environment:
 def _is_in(package: Package, wanted: str) -> bool:
     """A range that cannot be read, such as a URL, is taken to be met."""
     return admits(wanted, package.version or "", package.language) is not False
+
+
+def _types_range(release: Package) -> str:
+    """`@types` carries the major and minor version that it describes, and may lag behind in the minor."""
+    major, minor, *_ = *str(release.version).split("."), "0"
+    return f"0.{minor}.x" if major == "0" else f">={major}.0.0 <={major}.{minor}"

@@ -44,6 +44,8 @@ def conflicts(workspace: Workspace, projects: Sequence[ProjectFiles]) -> list[tu
         if target is None:
             continue
         key = (id(target), *workspace.environment.dependencies.declared(project.folder, project.language))
+        # An installer may choose other versions of what these bring along, so those are in nobody's way.
+        target = target._replace(releases=targets.chosen(project.folder, project.language))
         if key not in by_packages:
             by_packages[key] = list(_of_packages(workspace, project, target))
         for conflict in [*_of_runtime(workspace, project, target), *by_packages[key]]:

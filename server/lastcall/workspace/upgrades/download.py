@@ -3,7 +3,6 @@
 import hashlib
 import re
 import threading
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
-from lastcall.model import Language, LastcallError, LimitError, Unchecked
+from lastcall.model import Language, LastcallError, Unchecked
 from lastcall.project.cache import digest
 from lastcall.project.environment import Environment, Package
 from lastcall.project.environment.dependencies import package_key
@@ -20,8 +19,8 @@ from lastcall.versions import is_older
 from lastcall.workspace.settings import Options
 from lastcall.workspace.targets import Requested, Targets, current_environment
 from lastcall.workspace.upgrades.index_settings import PythonIndexes, npm_settings, python_indexes
-from lastcall.workspace.upgrades.metadata import admits, has_declarations, needs_of, types_package
-from lastcall.workspace.upgrades.origins import Origins
+from lastcall.workspace.upgrades.metadata import admits, needs_of, types_package
+from lastcall.workspace.upgrades.origins import OriginCheck
 from lastcall.workspace.upgrades.shelving import Receipt, receipt_of, shelve, staging, write_whole
 from lastcall.workspace.upgrades.store import (
     LATEST,
@@ -39,9 +38,6 @@ if TYPE_CHECKING:
 # What a release brings along is read only for the names that it passes on, so less is spent on it.
 _MAX_BROUGHT = 40
 _MAX_BROUGHT_BYTES = 64 << 20
-# How long it is remembered that such a package is not to be had.
-_ABSENCE_SECONDS = 24 * 60 * 60
-_ABSENT = "none"
 
 
 class Fetched(NamedTuple):
@@ -66,7 +62,7 @@ class Downloads:
         self._is_cancelled = False
         # Only used while `_turn` is held.
         self._environment = Environment(Files(), options.environment_for)
-        self._origins = Origins(self._environment)
+        self._origins = OriginCheck(self._environment)
 
     def versions(self, folder: Path, name: str, language: Language) -> list[str]:
         """Returns the published versions, newest first, without those that are yanked."""
@@ -104,16 +100,18 @@ class Downloads:
     def followed(self, release: Package) -> list[str]:
         """Returns the dependencies of a fetched release that its own API may come from."""
         receipt = self._receipt(release)
-        return (
-            list(needs_of(Files(), release).packages) if not receipt or receipt.followed is None else receipt.followed
-        )
+        if receipt and receipt.followed is not None:
+            return receipt.followed
+        return list(needs_of(Files(), release).packages)
 
     def cancel(self) -> None:
         """Makes the calls on other threads give up."""
         self._is_cancelled = True
 
     def _passed_over(self, folder: Path, name: str, latest: str, language: Language) -> list[str]:
-        for each in [] if self._is_offline(folder) else self._published(folder, name, language):
+        if self._is_offline(folder):
+            return []
+        for each in self._published(folder, name, language):
             is_final = not (each.is_yanked or each.is_prerelease)
             if is_final and each.needs_python and is_older(latest, each.version, language):
                 return [f"{name} {each.version} is newer than {latest}, but needs Python {each.needs_python}."]
@@ -127,49 +125,32 @@ class Downloads:
             # What is on disk has changed, so nothing that was read of it is kept.
             environment = current_environment(Files(), self._options)
             overlay, missing = Targets(environment, self._options).overlay(folder, {release.name: release}, language)
-            damaged = {each.name for each in overlay.brought.values() if each and not self._receipt(each)}
+            damaged = {each.name for each in overlay.releases.values() if not self._receipt(each)}
             if damaged - repaired:
                 repaired |= damaged
                 continue
-            wanted = [each for each in missing if each.name not in tried and each.name in self.followed(each.needed_by)]
-            types = types_package(release.name)
-            if not tried and environment.depends_on(folder, types, language) and not has_declarations(release):
-                wanted.append(Requested(types, "", release))
+            wanted = [each for each in missing if each.name not in tried and self._is_followed(each)]
             for each in wanted[: _MAX_BROUGHT - len(tried)]:
                 tried.add(each.name)
                 try:
                     self._bring(folder, each, progress)
                 except LastcallError as error:
                     message = f"{each.name}, which {release.name} {release.version} needs, was not read. {error}"
-                    if environment.installed(folder, each.name, language) or not isinstance(error, _NotToBeHadError):
-                        unchecked.append(Unchecked("target", each.name, message))
+                    unchecked.append(Unchecked("target", each.name, message))
             if not wanted:
                 break
         return unchecked
 
+    def _is_followed(self, wanted: Requested) -> bool:
+        return wanted.name in (types_package(wanted.needed_by.name), *self.followed(wanted.needed_by))
+
     def _bring(self, folder: Path, wanted: Requested, progress: "Progress | None") -> None:
-        name, language, version = wanted.name, wanted.needed_by.language, wanted.needed_by.version or ""
-        is_types = name == types_package(wanted.needed_by.name)
-        key = f"for-{version}" if is_types else f"in-{digest(wanted.range.encode()).hex()}"
-        if self._on_disk(folder, name, key, language):
-            return
-        store = self._store()
-        if store.meant(name, key, language) == _ABSENT:
-            age = time.time() - store.note(name, key, language).stat().st_mtime
-            if age < _ABSENCE_SECONDS or self._is_offline(folder):
-                raise _NotToBeHadError
-        try:
-            published = self._published(folder, name, language)
-            matching = _types_for(published, version) if is_types else _in_range(published, wanted.range, language)
-            if not matching:
-                raise _NotToBeHadError
-            chosen = _chosen(matching, LATEST, language)
-            if not self._on_disk(folder, name, chosen.version, language):
-                self._download(name, chosen, language, _MAX_BROUGHT_BYTES, progress)
-            self._remember(name, key, chosen.version, language)
-        except (NotPublishedError, LimitError, _NotToBeHadError):
-            self._remember(name, key, _ABSENT, language)
-            raise _NotToBeHadError from None
+        name, language = wanted.name, wanted.needed_by.language
+        published = self._published(folder, name, language)
+        matching = [each for each in published if admits(wanted.range, each.version, language)]
+        if not matching:
+            raise NotPublishedError(f"No release is in the range {wanted.range}.")
+        self._download(name, _chosen(matching, LATEST, language), language, _MAX_BROUGHT_BYTES, progress)
 
     def _download(
         self, name: str, published: "Published", language: Language, limit: int = 0, progress: "Progress | None" = None
@@ -270,11 +251,6 @@ class Downloads:
         return ReleaseStore(Files(), self._options.releases_folder)
 
 
-class _NotToBeHadError(LastcallError):
-    def __init__(self) -> None:
-        super().__init__(f"No release of it fits, or that one is larger than {_MAX_BROUGHT_BYTES >> 20} MiB.")
-
-
 def _chosen(published: Sequence["Published"], asked: str, language: Language) -> "Published":
     """A yanked release is taken only if it is named exactly. `2.0` means 2.0.0, else the first 2.0.x."""
     offered = [each for each in published if not each.is_yanked]
@@ -285,21 +261,10 @@ def _chosen(published: Sequence["Published"], asked: str, language: Language) ->
         found = [each for each in published if is_same(each.version, asked, language)]
         start = f"{asked.removeprefix('v')}."
         series = [each for each in reversed(offered) if each.version.startswith(start) and not each.is_prerelease]
-        found = series + found if found and found[0].is_yanked and found[0].version != asked else found + series
+        found = [each for each in found if each.version == asked or not each.is_yanked] + series + found
     if not found:
         raise NotPublishedError(f"The newest is {offered[0].version}." if offered else "It has no release.")
     return found[0]
-
-
-def _in_range(published: Sequence["Published"], wanted: str, language: Language) -> list["Published"]:
-    return [each for each in published if admits(wanted, each.version, language)]
-
-
-def _types_for(published: Sequence["Published"], version: str) -> list["Published"]:
-    """Declarations carry the major and minor version that they describe, and may lag behind in the minor."""
-    major, minor, *_ = *version.split("."), "0"
-    wanted = f"0.{minor}.x" if major == "0" else f">={major}.0.0 <={major}.{minor}"
-    return _in_range(published, wanted, "typescript")
 
 
 def _named_in_declarations(release: Package) -> list[str]:

@@ -38,6 +38,12 @@ class Impact(NamedTuple):
     faults: list[str]
 
 
+class _FileOutcome(NamedTuple):
+    # Those that a file has findings of.
+    packages: set[str]
+    faults: list[str]
+
+
 class Impacts:
     def __init__(self, options: Options, plans: Sequence[_Plan]) -> None:
         self._options = options
@@ -66,9 +72,12 @@ class Impacts:
         found = {id(each): (each, folder) for folder, language, _ in projects if (each := targets.of(folder, language))}
         changed = {move.name}.union(*(target.releases for target, _ in found.values()))
         names = {name for target, folder in found.values() for name in _names_affected(after, target, folder, move)}
+        releases = (target.releases.get(move.name) for target, _ in found.values())
+        own_names = {name for each in releases if each for name in import_names(after.files, each)}
         everything = [path for project in projects for path in project.paths]
-        paths = [path for path in everything if names & self._imports(path) or changed & self._reported[path]]
-        faults: list[str] = []
+        importing = [path for path in everything if (names | own_names) & self._imports(path)]
+        paths = [path for path in everything if names & self._imports(path) or changed & self._together[path].packages]
+        faults = [fault for path in importing for fault in self._together[path].faults]
         breaks = fixable = warns = 0
         for path in paths:
             now = _read(after, path, faults)
@@ -89,34 +98,36 @@ class Impacts:
         in_the_way = [finding.message.partition(": ")[2] for _, finding in conflicts(after, projects)]
         for workspace in (before, after):
             workspace.shut_down()
-        seen: Seen = "nothing" if not paths else "uses" if is_typed else "imports"
+        seen: Seen = "nothing" if not (paths or importing) else "uses" if is_typed else "imports"
         return Impact(breaks, fixable, warns, seen, in_the_way, list(dict.fromkeys(faults)))
 
     @cached_property
-    def _reported(self) -> dict[Path, set[str]]:
-        """The packages that each file has findings of, with all moves made at once.
-
-        This shows the files that get a library's values from other files, and do not import it themselves.
-        """
+    def _together(self) -> dict[Path, _FileOutcome]:
+        """What each file shows with all moves made at once. Where that is nothing, one move alone seldom shows more."""
         moves, old = [move for move, _, _ in self._plans], [each for _, _, own in self._plans for each in own]
         workspace = Workspace(before_and_after(self._options, moves, old)[1])
         found = {}
         for path in sorted({path for _, projects, _ in self._plans for each in projects for path in each.paths}):
-            analysis = _read(workspace, path, [])
+            faults: list[str] = []
+            analysis = _read(workspace, path, faults)
             findings = analysis.findings if analysis else []
-            found[path] = {workspace.versions(path.parent, each.rule.pack).package for each in findings}
+            packages = {workspace.versions(path.parent, each.rule.pack).package for each in findings}
+            found[path] = _FileOutcome(packages, faults)
         workspace.shut_down()
         return found
 
 
 def _names_affected(workspace: Workspace, target: Target, folder: Path, move: Move) -> Iterator[str]:
-    """Yields the import names of the releases that change, and of the direct dependencies that build on them."""
+    """Yields the import names of what may fare otherwise when the move is made alone.
+
+    Those are the releases that it brings, and the direct dependencies that build on any that changes.
+    """
     environment, changed = workspace.environment, target.releases
     for name in changed.keys() | environment.dependencies.declared(folder, move.language):
         installed = environment.installed(folder, name, move.language)
         # npm gives each package its own version of what it needs.
         needs = needs_of(workspace.files, installed, about=changed) if installed and move.language == "python" else None
-        if name in changed or (needs and needs.packages):
+        if name != move.name and (name in changed or (needs and needs.packages)):
             for package in filter(None, (installed, changed.get(name))):
                 yield from import_names(workspace.files, package)
 

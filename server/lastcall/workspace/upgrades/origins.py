@@ -15,7 +15,7 @@ _ORIGINS = {"path": "a path", "git": "git", "url": "an address", "workspace": "t
 _INDEX_OPTION = re.compile(r"^\s*(?:-i|--index-url|--extra-index-url|-f|--find-links)[\s=]+(\S+)", re.MULTILINE)
 
 
-class Origins:
+class OriginCheck:
     def __init__(self, environment: Environment) -> None:
         self._environment = environment
         self._files = environment.files

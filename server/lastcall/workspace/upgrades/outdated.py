@@ -41,16 +41,19 @@ class Bump(NamedTuple):
     warns: int | None = None
     note: str = ""
     seen: Seen = "uses"
+    # How many of `breaks` are about installing the release, and no use.
+    conflicts: int = 0
 
     @property
     def verdict(self) -> str:
         if self.breaks is None:
             return "not read"
-        if self.breaks:
-            return f"{self.breaks} {'use breaks' if self.breaks == 1 else 'uses break'}, {self.fixable} with a fix"
-        if self.warns:
-            return f"no use breaks, {self.warns} newly {'warns' if self.warns == 1 else 'warn'}"
-        return _VERDICTS[self.seen]
+        if uses := self.breaks - self.conflicts:
+            return f"{uses} {'use breaks' if uses == 1 else 'uses break'}, {self.fixable} with a fix"
+        verdict = _VERDICTS[self.seen]
+        if self.conflicts:
+            return f"{verdict}, but it conflicts"
+        return f"{verdict}, {self.warns} newly {'warns' if self.warns == 1 else 'warn'}" if self.warns else verdict
 
     def rank(self) -> tuple[object, ...]:
         """Sorts what is free to take first, then by how much is left to do by hand."""
@@ -121,7 +124,8 @@ def _counted(bump: Bump, impact: Impact, notes: list[str]) -> Bump:
         return bump
     if impact.seen == "imports":
         bump = bump._replace(note=f"{bump.note} {UNTYPED}".strip())
-    return bump._replace(breaks=breaks, fixable=impact.fixable, warns=impact.warns, seen=impact.seen)
+    bump = bump._replace(seen=impact.seen, conflicts=len(impact.conflicts))
+    return bump._replace(breaks=breaks, fixable=impact.fixable, warns=impact.warns)
 
 
 def _is_installed(workspace: Workspace, dependency: Dependency, projects: list[ProjectFiles]) -> bool:

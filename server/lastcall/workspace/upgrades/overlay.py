@@ -21,6 +21,10 @@ class Overlay(NamedTuple):
     # Those that the chosen ones bring along.
     brought: Mapping[str, Package | None] = {}
 
+    @property
+    def releases(self) -> dict[str, Package]:
+        return {name: each for name, each in {**self.brought, **self.chosen}.items() if each}
+
 
 class OverlaidEnvironment(Environment):
     """`project` is the folder whose installed packages serve the releases' own imports."""
@@ -114,8 +118,7 @@ class _OverlaidNodeModules(NodeModules):
         self._overlay = overlay
         self._project = project
         self._hoisted = {name: each for name, each in overlay.brought.items() if each and name not in declared}
-        releases = (*overlay.chosen.values(), *overlay.brought.values())
-        self._stores = {_store_of(release.root) for release in releases if release}
+        self._stores = {_store_of(release.root) for release in overlay.releases.values()}
 
     def search_path(self, folder: Path) -> list[Path]:
         return super().search_path(folder) or sorted(self._stores)

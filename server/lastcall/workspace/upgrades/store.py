@@ -28,7 +28,7 @@ class ReleaseStore:
     """Reads through `files`, so that a result which found a release missing lapses when it arrives.
 
     LANGUAGE/NAME/VERSION/ is a release, and appears whole or not at all.
-    LANGUAGE/NAME/=ASKED holds the version that a request such as `latest` last meant.
+    LANGUAGE/NAME/=ASKED holds the version that a request such as `latest` or `2.1` last meant.
     """
 
     def __init__(self, files: Files, folder: Path | None = None) -> None:

@@ -28,10 +28,11 @@ def test_the_warnings_of_a_suite_are_announced_once(
     # The compiler warns only of what it has not compiled before.
     for cached in [*project.root.rglob("*.pyc")]:
         cached.unlink()
-    monkeypatch.setenv("PYTHONPATH", ":".join(map(str, [".", "src", install.site, "tests"])))
-    flags = ["-q", "--tb=no", "-o", "addopts=", "--continue-on-collection-errors"]
+    plugins = ["tests"] if "-p" in arguments else []
+    monkeypatch.setenv("PYTHONPATH", ":".join([".", "src", str(install.site), *plugins]))
+    flags = ["-q", "--tb=no", "-o", "addopts=", "-o", "filterwarnings=ignore", "--continue-on-collection-errors"]
     outcome = project.run("record", "--", install.python, "-m", "pytest", *flags, *arguments)
-    assert "Recorded" in outcome.err
+    assert re.search(r"Recorded [1-9]", outcome.err)
     findings = project.findings(*options)
 
     def is_told(place, shown, printed=""):

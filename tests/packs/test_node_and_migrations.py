@@ -24,6 +24,12 @@ def test_a_member_of_what_node_returns_is_traced(project):
     assert rules(project) == ["node/write-header"]
 
 
+def test_an_element_of_a_listing_is_traced(project):
+    listing = 'await require("node:fs/promises").readdir(".", { withFileTypes: true })'
+    project.write("main.cjs", f"async function list() {{ for (const entry of {listing}) log(entry.path); }}\n")
+    assert rules(project) == ["node/dirent-path"]
+
+
 def test_a_module_of_the_project_hides_nodes(project):
     project.write("package.json", "{}")
     project.write("tsconfig.json", '{"compilerOptions": {"baseUrl": "src"}}')

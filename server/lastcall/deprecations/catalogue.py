@@ -21,6 +21,7 @@ from lastcall.syntax.manifest.base import Manifest
 from lastcall.versions import is_older, is_version
 
 _LIVE, _DEPRECATED, _GONE = range(3)
+_IMPORT_EACH = "Import each name that is used from the subpath that has it now. A mock that supplies none can go."
 
 
 @dataclass
@@ -101,7 +102,7 @@ def module_message(context: Context, rule: Rule, module: str, names: list[str]) 
     catalogue = _catalogue_for(context, module)
     if not (catalogue and rule.removed_in and "removed" in context.index.models) or rule.has_change:
         return None
-    advice = _no_home(catalogue, names) if names else "Import each name that is used from the subpath that has it now."
+    advice = _no_home(catalogue, names) if names else _IMPORT_EACH
     return f"{rule.message} {_literal(advice)}"
 
 

@@ -191,7 +191,9 @@ def _why_unreachable(pack: Pack, target: str, *, is_module: bool) -> str | None:
 
 
 def _in_rename(rule: Rule) -> _Mistakes:
-    for symbol in listed(rule.symbol) if rule.arg is None else ():
+    if rule.arg is not None:
+        return
+    for symbol in listed(rule.symbol):
         new = rule.rename.get(last_name(symbol)) if isinstance(rule.rename, dict) else rule.rename
         if new and re.fullmatch(r"[^@#]*[./][^#]*", new) and own_name(symbol):
             yield f'Say where the module ends in "{new}": write "module#Name".', "rename"
@@ -216,12 +218,10 @@ def check_rename_tables(rules: list[Rule], written: list[Keys], at: KeyPath) -> 
     """A table may be shared by the cases, so each of its keys need only suit one of them."""
     targets = {target for rule in rules for target in [*rule.targets.values(), *listed(rule.key), str(rule.arg)]}
     known = targets | set(map(last_name, targets))
-    for keys in written:
-        for name in keys.rename if isinstance(keys.rename, dict) else ():
-            if name not in known:
-                raise InvalidKeyError(
-                    f'"{name}" is none of the rule\'s symbols.{suggestion(name, known)}', (*at, "rename")
-                )
+    names = (name for keys in written if isinstance(keys.rename, dict) for name in keys.rename)
+    for name in names:
+        if name not in known:
+            raise InvalidKeyError(f'"{name}" is none of the rule\'s symbols.{suggestion(name, known)}', (*at, "rename"))
 
 
 def check_symbols(pack: Pack, symbols: list[str], suffixes: list[str], at: KeyPath) -> None:

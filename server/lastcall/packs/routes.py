@@ -15,6 +15,8 @@ UNKNOWN = "?"
 # Where a module's own exports go: `export#` in any file, `entry#` only in one that the host loads.
 EXPORT = "export#"
 ENTRY = "entry#"
+# How a trace through JavaScript spells the step to any element of a list.
+_ELEMENT = "[]"
 
 _STEPS = re.compile(r"[\w$]+(?:\.[\w$]+|\.\*|\([\w$]*\)|\(\*\*\)|\[[\w$:.-]+\])*")
 
@@ -42,6 +44,8 @@ def route_of(symbol: str, language: Language) -> str:
     if found and module:
         return f"{module_route(module, language)}.{_checked(steps, symbol)}"
     if symbol.startswith("@"):
+        if language == "typescript" and symbol.endswith(".*"):
+            return f"{route_of(symbol.removesuffix('.*'), language)}.{_ELEMENT}"
         return root_route(_checked(symbol[1:], symbol))
     raise ValueError(f'"{symbol}" is not a symbol: write "module#Name" or "@root.member"')
 

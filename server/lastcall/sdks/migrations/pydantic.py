@@ -114,7 +114,7 @@ def _option(statement: Node) -> tuple[Node, Node] | None:
 
 def _new_line(source: Source, like: Node) -> str:
     """A line break, and the indentation of the node."""
-    return source.text.newline + source.text[source.text.line_around(like.start_byte).start, like.start_byte]
+    return source.text.newline + source.text.indent_at(like.start_byte)
 
 
 def field_validator(match: Match) -> Draft | Withheld:

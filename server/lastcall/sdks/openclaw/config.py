@@ -56,7 +56,8 @@ def read_only_config(match: Match) -> Draft | Withheld:
     """The snapshot is shared with the host, so a result that is changed gets no rename."""
     call = match.call
     if call and _is_changed(match.context, call.node, _MAX_HOPS):
-        return Withheld("The result is changed, and `current()` gives a read-only snapshot. Use `mutateConfigFile`.")
+        advice = "Use `mutateConfigFile`, or change a `structuredClone` of it."
+        return Withheld(f"The result is changed, and `current()` gives a read-only snapshot. {advice}")
     source, draft = match.source, declared_change(match)
     if call and isinstance(draft, Draft) and _has_types(match, call.node) and _is_handed_on(source, call.node):
         # The SDK's own functions do not take the read-only type, so the result keeps the old one.
@@ -188,7 +189,9 @@ def _is_cast(source: Source, node: Node, hops: int) -> bool:
         return True
     head = next((inner for inner in descendants(node) if inner.type == "identifier"), None)
     variable = source.variable(head) if head else None
-    for binding in variable.bindings if variable else ():
+    if variable is None:
+        return False
+    for binding in variable.bindings:
         declaration = binding.node.parent
         annotation, value = field(declaration, "type"), field(declaration, "value")
         if annotation and source.mentions(annotation, ["any", "unknown"]):

@@ -17,11 +17,13 @@ def floor_too_old(match: Match) -> Iterator[Match]:
         return
     # A missing named import fails as the module loads. Anything else may be tested for first.
     if match.item and match.item.statement.form != "pattern":
-        yield from [match] if match.reference.role == "import" else []
+        if match.reference.role == "import":
+            yield match
     elif match.call and "?." not in source.text[match.call.callee.end_byte, match.call.node.end_byte][:2]:
         tests = (code for code, _ in source.tried_before(match.reference.node))
         names = [match.name, source.string(match.reference.node)]
-        yield from [] if any(source.mentions(code, names) for code in tests) else [match]
+        if not any(source.mentions(code, names) for code in tests):
+            yield match
 
 
 def declare_floor(match: Match) -> Draft | Withheld:

@@ -138,7 +138,9 @@ def _assigned_to(source: Source, name: Node) -> list[Node]:
         declaration = binding.node.parent
         if declaration is not None and declaration.type in ("variable_declarator", "for_in_statement"):
             values.append(field(declaration, "value") or field(declaration, "right"))
-    for use in source.uses(variable) if values else ():
+    if not values:
+        return []
+    for use in source.uses(variable):
         call = source.call(use.parent) if use.parent else None
         if call and source.string(field(call.callee, "property")) == "push":
             values += [argument.value for argument in call.arguments]

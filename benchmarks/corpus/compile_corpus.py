@@ -75,6 +75,13 @@ def is_about_import(error):
     return error.code in ("TS2305", "TS2307", "TS2459", "TS2614", "TS2724", "TS7016")
 
 
+def is_newly_unused(error, corpus):
+    """The compiler is silent on an unused name in a dead import, so the original text must show that it was used."""
+    name = re.match(r"'(\w+)'", error.message)
+    was_unused = name and len(re.findall(rf"\b{name[1]}\b", (corpus / error.path).read_text("utf-8"))) == 1
+    return error.code in UNUSED and not was_unused
+
+
 def is_typescript(plugin):
     own = (path for path in plugin.rglob("*.ts") if "node_modules" not in path.relative_to(plugin).parts)
     return any(not path.name.endswith(".d.ts") for path in own)
@@ -91,8 +98,7 @@ def main(corpus, scratch):
     before = errors_in(copies)
     imported = errors_after_fix(copies, plugins, "--select=openclaw/removed-import")
     after = errors_after_fix(copies, plugins)
-    # A dead import hides no unused name, so such an error counts in the first step too.
-    new = [error for error in added(before, imported) if is_about_import(error) or error.code in UNUSED]
+    new = [error for error in added(before, imported) if is_about_import(error) or is_newly_unused(error, corpus)]
     new += added(imported, after)
     columns = {
         "before": before,

@@ -250,6 +250,9 @@ def test_a_package_that_imports_what_another_has_dropped_is_broken(app):
         "import shop\ndef f(cart: shop.Cart):\n  cart.wheels\n  cart.add(1, fast=True)",
         "import shop\ndef f(cart: shop.Cart):\n  cart.mine\ndef g(it):\n  it.mine = 1",
         "import shop\nshop.Cart().view.anything",
+        "import shop\nis_old = shop.VERSION < (2,)\nif is_old:\n  shop.gone()",
+        "import shop\nshop.Maker('Made', (), {'size': 1}).size",
+        "import shop\nshop.current.anything",
         "import shop\nclass Mine(shop.View, shop.Trolley):\n  def f(self): self.wheels, super().add(1)",
         "import shop\nclass Mixin(shop.View):\n  def f(self): self.wheels\nclass Mine(Mixin, shop.Trolley): ...",
         "import shop\ndef f(cart: shop.Cart):\n  cart._get_current_object()",
@@ -263,6 +266,11 @@ def test_code_that_knows_more_than_the_declarations_is_not_broken(app, program):
         class Cart:
             view = View()
             def add(self, item): ...
+        class Maker(type): ...
+        current = Cart()
+        def configure(other):
+            import shop
+            shop.current = other
         class Trolley(Cart):
             wheels = 4
             def add(self, item, fast=False): ...

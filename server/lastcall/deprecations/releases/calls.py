@@ -84,7 +84,7 @@ def _python_callees(
                 # It describes an interface, or gets its object in a way of its own.
                 wrappers |= {STUB}
             # A function becomes a method where a class holds it, and a method a function where its class is asked.
-            is_unbound = is_aliased or (is_on_class and takes_self)
+            is_unbound = is_aliased or name == "__new__" or (is_on_class and takes_self)
             yield Callee(declared, parameters_of(declared), wrappers, is_unbound)
     elif isinstance(value, Object) and value.is_class:
         yield from _constructors(types, value)

@@ -31,7 +31,7 @@ def is_guarded(source: Source, reference: Reference, notice: Notice) -> bool:
     is_import = reference.role in ("import", "module")
     if any(_is_caught(source, node, is_import=is_import or node != reference.node) for node in places):
         return True
-    tests = [source.string(test) for node in places for test in _tests_before(source, node)]
+    tests = [_spelled_out(source, test) for node in places for test in _tests_before(source, node)]
     if _is_probed(source, reference, tests):
         return True
     if notice.target:
@@ -47,6 +47,13 @@ def _tests_before(source: Source, node: Node) -> Iterator[Node]:
     while place is not None:
         yield from (test for test, _ in source.tried_before(place) if "TYPE_CHECKING" not in source.string(test))
         place = source.function_of(place)
+
+
+def _spelled_out(source: Source, test: Node) -> str:
+    """The text of a test, or of what it was given if it is a variable."""
+    variable = source.variable(test) if source.reads_variable(test) else None
+    given = [each.term for each in variable.bindings if isinstance(each.term, Node)] if variable else []
+    return " ".join(map(source.string, [test, *given]))
 
 
 def _is_caught(source: Source, node: Node, *, is_import: bool) -> bool:

@@ -10,6 +10,7 @@ from lastcall.deprecations.releases.elsewhere import home_of
 from lastcall.deprecations.warnings.errors import CertainError
 from lastcall.semantic.lookup.gaps import DECORATED, FOREIGN_BASE
 from lastcall.semantic.lookup.presence import MADE_UP_NAME, Absent, Found, Unknown, member_presence
+from lastcall.semantic.lookup.routes import member_name, split_route
 from lastcall.semantic.lookup.values import Object, Scope, without_stand_ins
 from lastcall.syntax.summary import COMPUTED_MODULES, COMPUTED_NAMES, GETATTR, METACLASS
 
@@ -93,6 +94,11 @@ def _is_proven_absent(reading: Reading, absent: Absent, gaps: frozenset[str]) ->
         if reading.name.startswith("_") or may_read_any:
             return False
     elsewhere = reading.release.elsewhere
+    steps = split_route(reading.use.route)[1]
+    holder = member_name(steps[-2]) if len(steps) > 1 and reading.may_be_subclass else None
+    if holder and elsewhere.is_patched_in(Absent(reading.owners(2), holder)):
+        # What holds the name is replaced at run time, perhaps by something of another class.
+        return False
     is_added = elsewhere.may_be_added(absent, is_checked=is_checked) or elsewhere.is_patched_in(absent)
     if is_added or (reading.may_be_subclass and elsewhere.subclass_declares(reading.owners(), absent.name)):
         give_ups.note("other code may add a member")

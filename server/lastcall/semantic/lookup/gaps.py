@@ -191,7 +191,8 @@ class GapSearch:
                 yield UNFOLLOWED
             elif self._name in _SCRIPT_ERROR_MEMBERS:
                 yield BOUND
-        elif (base := _standard_base(written.name, module)) is None:
+        elif (base := _standard_base(written.name, module)) is None or issubclass(base, type):
+            # The instances of a metaclass are classes, with members of their own.
             yield UNFOLLOWED
         elif any(self._name in vars(each) for each in (*base.__mro__, type(base))):
             yield BOUND

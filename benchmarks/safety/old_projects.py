@@ -1,7 +1,7 @@
 """Runs a plain `lastcall fix`, with only the built-in packs, on old releases, and compares their own test suites.
 
 Each is fixed as it was released, and then again as a project that has dropped all versions below those of its suite,
-which makes more fixes safe. Usage: old_projects.py [PROJECT...]. Needs micromamba, and tests/ on the path.
+which makes more fixes safe. Usage: old_projects.py [NAME==VERSION...]. Needs micromamba, and tests/ on the path.
 """
 
 import shutil
@@ -49,7 +49,7 @@ def main():
     )
     rows = []
     for name, spec in PROJECTS.items():
-        if sys.argv[1:] and name.partition("=")[0] not in sys.argv[1:]:
+        if sys.argv[1:] and name not in sys.argv[1:]:
             continue
         with tempfile.TemporaryDirectory() as scratch:
             tests, plain, raised, differences = measure(Path(scratch).resolve() / "project", name, spec)

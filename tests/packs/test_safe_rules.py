@@ -19,6 +19,11 @@ PACKS = {folder.name: read_pack(Files(), folder, BUILT_IN)[0] for folder in sort
 RUN = ["python", "django"]
 
 
+def releases(name):
+    """Those of the pack that are out. The oldest is the first on which its fixes must work."""
+    return [each.version for each in PACKS[name].spec.releases if not each.planned]
+
+
 def safe_rules(name):
     return {rule.id for rule in PACKS[name].rules if rule.fix == "safe" and rule.has_change}
 
@@ -72,9 +77,8 @@ def compare(install, programs):
 
 def admitted(rule):
     """The releases that have both the old form and the new."""
-    versions = installs.versions(rule.pack.name)
     first, gone = Version(rule.needs or "0"), Version(rule.removed_in or "9999")
-    return [version for version in versions if first <= Version(version) < gone]
+    return [version for version in releases(rule.pack.name) if first <= Version(version) < gone]
 
 
 @pytest.mark.parametrize("name", RUN)
@@ -99,7 +103,7 @@ def test_a_safe_fix_keeps_what_the_program_does(name):
 @pytest.mark.parametrize("name", RUN)
 def test_a_safe_fix_keeps_what_the_program_does_on_the_oldest_and_the_newest_release(name):
     ran = set()
-    for version in installs.versions(name):
+    for version in releases(name):
         ends = [each for each in changed_programs(name) if version in admitted(each[0])[:1] + admitted(each[0])[-1:]]
         ran |= compare(installs.release(name, version), ends)
     assert ran == {rule.id for rule, *_ in changed_programs(name) if admitted(rule)}

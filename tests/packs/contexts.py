@@ -13,7 +13,7 @@ from fixes.libraries import filled
 from lastcall.syntax.document import span_of
 
 # What an argument is replaced with.
-VALUES = ["None", "True", "0", "2.5", '"abc"', 'b"abc"', "[]", "(1, 2)"]
+VALUES = ["None", "True", "3", "2.5", '"abc"', 'b"abc"', "[]", "(1, 2)"]
 
 _SEEN = "import app\nresult = app.result"
 _METHOD = """

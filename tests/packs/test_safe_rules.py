@@ -62,14 +62,14 @@ def changed_programs(name):
 
 
 def compare(install, programs):
-    """Returns the ids of the rules whose programs ran. One that raises before its fix counts only for its values."""
+    """Returns the ids of the rules whose programs ran. A value that the old form refused must still be refused."""
     results = install.probe("programs.py", [files for _, _, *both in programs for files in both])
     pairs = list(zip(programs, results[::2], results[1::2], strict=True))
-    ran = {rule for (rule, *_), first, _ in pairs if first}
+    ran = {rule for (rule, *_), first, _ in pairs if "result" in first}
     wrong = [
         f"{rule.code}, {context}: {first} became {then}\n{before}\n{after['app.py']}"
         for (rule, context, before, after), first, then in pairs
-        if first != then and (first or (rule in ran and context.startswith("with ")))
+        if ("result" in first and first != then) or (first.get("raised") == "ValueError" and "result" in then)
     ]
     assert not wrong, "\n".join(wrong)
     return {rule.id for rule in ran}

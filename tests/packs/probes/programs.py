@@ -1,4 +1,4 @@
-"""Runs programs of several files. For each: what its main.py left in `result`, or None if it raised."""
+"""Runs programs of several files. For each: what its main.py left in `result`, or the name of what it raised."""
 
 import importlib
 import json
@@ -41,9 +41,9 @@ def run(files):
         secrets.choice = random.choice
         random.SystemRandom.choice = staticmethod(random.choice)
         try:
-            return [described(importlib.import_module("main").result)]
-        except BaseException:
-            return None
+            return {"result": described(importlib.import_module("main").result)}
+        except BaseException as error:
+            return {"raised": type(error).__name__}
 
 
 warnings.simplefilter("ignore")

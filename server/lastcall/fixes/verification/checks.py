@@ -46,6 +46,7 @@ def vet(match: Match, draft: Draft, untouchable: protected.Protected, guards: Gu
             draft.review(str(error))
         dependents.keep_taken_names(match.context, draft)
         expressions.fit(draft)
+        draft.reasons += names.hidden_builtins(match.source, draft)
         draft.reasons += syntax.eager_imports(match, draft)
         draft.reasons += awaits.races(match.context, draft)
     return protected.excluded_file(match, draft)

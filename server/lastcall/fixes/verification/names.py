@@ -1,6 +1,8 @@
 """Each name that the fix did not set out to change refers to what it did. None is left unbound or is captured."""
 
+import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 
 from tree_sitter import Node
@@ -26,6 +28,16 @@ def ambiguous_use(draft: Draft) -> Withheld | None:
             if use and variable and len({_meaning(each) for each in source.reaching(variable, use)}) > 1:
                 return Withheld(f"`{item.local}` is bound in more than one place, so it may be something else here.")
     return None
+
+
+def hidden_builtins(source: Source, draft: Draft) -> Iterator[str]:
+    """A reason for each built-in that the fix calls in a file with a star import, which may bind any name."""
+    if not source.star_imports():
+        return
+    for edit in draft.of(source).edits:
+        for name in re.findall(r"(?<![.\w])(\w+)\(", edit.text):
+            if snippets.is_global(source.language, name) and name not in source.text[edit.span]:
+                yield f"The fix uses the built-in `{name}`, which a star import may hide."
 
 
 def fault(comparison: BeforeAndAfter) -> str | None:

@@ -32,6 +32,9 @@ def _watching(match: Match, draft: Draft) -> list[Patch]:
     """The patches that still reach the code after the fix, and then see another call."""
     reference, source = match.reference, match.source
     patches = _patches_of_symbol(match) if match.argument else []
+    if match.argument and reference.role == "name" and source.variable(reference.node) is None:
+        # A built-in, or a name from a star import.
+        return patches + match.context.once(_patches_of_variable, reference.name)
     variable = source.variable(head_of(reference.expression)) if reference.role in ("member", "name") else None
     if variable is None or variable.scope != source.root:
         return patches

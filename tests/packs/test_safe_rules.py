@@ -55,14 +55,15 @@ def changed_programs(name):
     """Each context in which a safe fix is made: the rule, the context's name, and the files before and after."""
     random, found = Random(0), []
     for example, finding, fix in safe_uses(name):
+        on_oldest = replace(example, host=finding.rule.needs or releases(name)[0])
         for context, files in contexts.programs(finding.match, fix, random).items():
-            if (after := fixed(finding.rule, example, files)) != files:
+            if (after := fixed(finding.rule, on_oldest, files)) != files:
                 found.append((finding.rule, context, files, after))
     return found
 
 
 def compare(install, programs):
-    """Returns the ids of the rules whose programs ran. A value that the old form refused must still be refused."""
+    """The ids of the rules whose programs ran, and each difference. A value that was refused must still be."""
     results = install.probe("programs.py", [files for _, _, *both in programs for files in both])
     pairs = list(zip(programs, results[::2], results[1::2], strict=True))
     ran = {rule for (rule, *_), first, _ in pairs if "result" in first}
@@ -71,8 +72,7 @@ def compare(install, programs):
         for (rule, context, before, after), first, then in pairs
         if ("result" in first and first != then) or (first.get("raised") == "ValueError" and "result" in then)
     ]
-    assert not wrong, "\n".join(wrong)
-    return {rule.id for rule in ran}
+    return {rule.id for rule in ran}, wrong
 
 
 def admitted(rule):
@@ -94,7 +94,8 @@ def test_a_safe_fix_keeps_what_the_program_does(name):
     version = "{}.{}".format(*(sys.version_info if name == "python" else django.VERSION))
     programs = [each for each in changed_programs(name) if version in admitted(each[0])]
     site = Path(django.__file__).parents[1] if name == "django" else None
-    ran = compare(installs.Install(Path(sys.executable), site), programs)
+    ran, wrong = compare(installs.Install(Path(sys.executable), site), programs)
+    assert not wrong, "\n".join(wrong)
     assert len(ran) >= 5
     assert {"on self", "on super()", "through the class"} <= {context for _, context, _, _ in programs}
 
@@ -102,10 +103,13 @@ def test_a_safe_fix_keeps_what_the_program_does(name):
 @pytest.mark.releases
 @pytest.mark.parametrize("name", RUN)
 def test_a_safe_fix_keeps_what_the_program_does_on_the_oldest_and_the_newest_release(name):
-    ran = set()
+    ran, wrong = set(), []
     for version in releases(name):
         ends = [each for each in changed_programs(name) if version in admitted(each[0])[:1] + admitted(each[0])[-1:]]
-        ran |= compare(installs.release(name, version), ends)
+        rules, differences = compare(installs.release(name, version), ends)
+        ran |= rules
+        wrong += [f"{version}: {each}" for each in differences]
+    assert not wrong, "\n".join(wrong)
     assert ran == {rule.id for rule, *_ in changed_programs(name) if admitted(rule)}
 
 

@@ -4,7 +4,6 @@ import re
 
 from lastcall import give_ups
 from lastcall.deprecations import sentences
-from lastcall.deprecations.notice import Use
 from lastcall.deprecations.releases.breakage import Breakage, Reading
 from lastcall.deprecations.releases.elsewhere import home_of
 from lastcall.deprecations.warnings.errors import CertainError
@@ -24,7 +23,8 @@ def missing_name(old: Reading | None, new: Reading) -> Breakage | None:
     found = new.presence
     absent = found if isinstance(found, Absent) else found.undeclared if isinstance(found, Unknown) else None
     gaps = found.gaps if isinstance(found, Unknown) else frozenset()
-    error = _error_on_read(new) if GETATTR in gaps or _may_be_served(new) else None
+    may_raise = _may_raise_on_read(absent, new) if absent and GETATTR in gaps else _may_be_served(new)
+    error = new.release.error_on_read(new.importer, new.use.route) if may_raise else None
     if error and (sentence := _own_sentence(new, error)):
         return _breakage(old, new, absent, sentence)
     if absent is None:
@@ -113,13 +113,16 @@ def _may_be_served(reading: Reading) -> bool:
     return any(GETATTR in each.gaps and reading.name not in each.declarations for each in summaries)
 
 
-def _error_on_read(reading: Reading, route: str | None = None) -> CertainError | None:
-    return reading.release.python.certain_error(reading.importer, Use(route or reading.use.route, "read"))
+def _may_raise_on_read(absent: Absent, reading: Reading) -> bool:
+    """Whether it is worth evaluating `__getattr__`. That of a module may raise by way of a helper."""
+    serving = reading.release.lookup.types.members(absent.owners, "__getattr__")
+    has_raise = any(b"raise" in each.code for symbol in serving for each, _ in symbol.declarations)
+    return has_raise or isinstance(absent.owners[0], Scope)
 
 
 def _own_sentence(reading: Reading, error: CertainError) -> str | None:
     """The error's text, unless any unknown name gets the same."""
-    other = _error_on_read(reading, reading.use.route.removesuffix(reading.name) + MADE_UP_NAME)
+    other = reading.release.error_on_read(reading.importer, reading.use.route.removesuffix(reading.name) + MADE_UP_NAME)
     is_general = other is not None and other.text.replace(MADE_UP_NAME, reading.name) == error.text
     return None if is_general or not re.search(r"\w", error.text) else sentences.plain(error.text)
 

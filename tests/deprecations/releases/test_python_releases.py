@@ -253,6 +253,7 @@ def test_a_package_that_imports_what_another_has_dropped_is_broken(app):
         "import shop\nis_old = shop.VERSION < (2,)\nif is_old:\n  shop.gone()",
         "import shop\nshop.Maker('Made', (), {'size': 1}).size",
         "import shop\nshop.current.anything",
+        "import shop\ngetattr(shop, 'gone', None), hasattr(shop.Cart(), 'gone')",
         "import shop\nclass Mine(shop.View, shop.Trolley):\n  def f(self): self.wheels, super().add(1)",
         "import shop\nclass Mixin(shop.View):\n  def f(self): self.wheels\nclass Mine(Mixin, shop.Trolley): ...",
         "import shop\ndef f(cart: shop.Cart):\n  cart._get_current_object()",

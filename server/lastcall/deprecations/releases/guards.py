@@ -80,6 +80,10 @@ def _is_probed(source: Source, reference: Reference, tests: list[str]) -> bool:
     """Whether the code asks for the name before it counts on it."""
     name = re.escape(reference.name)
     if source.language == "python":
+        # The name is the string in `hasattr(a, "name")`, or in a `getattr` with a default.
+        call = source.enclosing(reference.node, ("call",)) if "string" in reference.node.type else None
+        if source.string(field(call, "function")) == "hasattr" or len(parts(field(call, "arguments"))) > 2:
+            return True
         return any(re.search(rf"attr\(.*['\"]{name}['\"]|['\"]{name}['\"] in ", test, re.DOTALL) for test in tests)
     if reference.role != "member":
         return False

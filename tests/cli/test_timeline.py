@@ -58,7 +58,7 @@ def test_the_picture_puts_last_days_after_today_and_releases_apart(mixed):
     mixed.write("old.py", "import imp\nfrom django.utils.timezone import utc\n")
     page = mixed.run("timeline", "--format", "html", "--target", "python=3.12").out
     marks = ["Already removed", "Today, 2026-12-25", "2027-03-31", "Only when you upgrade"]
-    marks += ["Would break in Python 3.12 (your target)", "Django 5.0, released"]
+    marks += ["Would break in Python 3.12", "Django 5.0,"]
     assert sorted(marks, key=page.index) == marks
 
 

@@ -1,6 +1,7 @@
 """The timeline as one HTML page that loads nothing and runs nothing."""
 
 import html
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
@@ -96,7 +97,8 @@ def _period(deadline: Deadline) -> str:
 def _picture(rows: Sequence[Sequence[_Group]], today: date) -> Iterator[str]:
     """A row for each deadline, from the top down, so that it needs no more width than a phone has."""
     most = max(len(group.deadline.records) for row in rows for group in row)
-    yield "<figure>\n<table>"
+    legend = "".join(f'<span class="{_GRADE_CLASSES[grade]}">{label}</span> ' for grade, label in FIX_LABELS.items())
+    yield f"<figure>\n<figcaption>{legend}</figcaption>\n<table>"
     for period in (_PAST, _LAST_DAYS, _RELEASES, _UNDATED):
         own = [row for row in rows if _period(row[0].deadline) == period]
         if period == _LAST_DAYS:
@@ -104,11 +106,11 @@ def _picture(rows: Sequence[Sequence[_Group]], today: date) -> Iterator[str]:
         if own:
             yield f'<tr class="period"><th colspan="2">{period}</th></tr>'
         for row in own:
-            title = _text(deadline_title(row[0].deadline, today))
+            # On a narrow page the title breaks before its details, and not inside a date.
+            title = re.sub(r"((?<= )\(.*|(?<=, ).*)", r"<span>\1</span>", _text(deadline_title(row[0].deadline, today)))
             bars = "".join(_bar(group, most) for group in row)
             yield f'<tr class="{row[0].deadline.status}"><th scope="row">{title}</th><td>{bars}</td></tr>'
-    legend = "".join(f'<span class="{_GRADE_CLASSES[grade]}">{label}</span> ' for grade, label in FIX_LABELS.items())
-    yield f"</table>\n<figcaption>{legend}</figcaption>\n</figure>"
+    yield "</table>\n</figure>"
 
 
 def _bar(group: _Group, most: int) -> str:

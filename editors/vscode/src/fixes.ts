@@ -74,5 +74,5 @@ export async function fixWorkspace(client: LanguageClient, refactorings: Refacto
   const { lineCount } = await vscode.workspace.openTextDocument(lastFile);
   edit.insert(lastFile, new vscode.Position(lineCount - 1, 0), "", { label: "Lastcall", needsConfirmation: true });
   // Not as a refactoring, which VS Code would save before it is known to be whole.
-  if (await vscode.workspace.applyEdit(edit)) await refactorings.finish(refactoring);
+  if (await vscode.workspace.applyEdit(edit)) await refactorings.finish(refactoring, { isSaved: false });
 }

@@ -75,7 +75,7 @@ export class Refactoring {
 export class Refactorings implements vscode.Disposable {
   /** Those that VS Code may apply at any moment: it resolves a code action before it knows that the user will choose it. */
   private offered: Refactoring[] = [];
-  private readonly finishing = new Set<Refactoring>();
+  private saving: vscode.TextDocument | vscode.NotebookDocument | undefined;
   private last: Refactoring | undefined;
   private readonly warnings = vscode.languages.createDiagnosticCollection("lastcall-fixes");
   /** By URI, each line that a half-applied fix has left as it was, with that fix's title. */
@@ -89,11 +89,8 @@ export class Refactorings implements vscode.Disposable {
   /** Whether a save of this document is the one that ends a fix, and not one that the user asked for. */
   isSaving(saved: vscode.TextDocument | vscode.NotebookDocument): boolean {
     const documents = "getCells" in saved ? saved.getCells().map(({ document }) => document) : [saved];
-    return documents.some(
-      (document) =>
-        [...this.finishing].some((each) => each.fileAt(document.uri)) ||
-        this.offered.some((each) => each.files.length > 1 && each.fileAt(document.uri)?.after === document.getText()),
-    );
+    const isFixed = (document: vscode.TextDocument) => this.offered.some((each) => each.files.length > 1 && each.fileAt(document.uri)?.after === document.getText());
+    return saved === this.saving || documents.some(isFixed);
   }
 
   /** After VS Code has applied one of the offered code actions. */
@@ -102,28 +99,27 @@ export class Refactorings implements vscode.Disposable {
     const isIn = ({ uri, after }: EditedFile) => openAt(uri)?.getText() === after;
     const chosen = this.offered.find(({ files }) => files.every(isIn)) ?? this.offered.find(({ files }) => files.some(isChanged));
     this.offered = [];
-    if (chosen) await this.finish(chosen);
+    if (chosen) await this.finish(chosen, { isSaved: true });
   }
 
-  /** Takes back each fix that is only partly in, saves a change to several files as VS Code would, and says what is left. */
-  async finish(refactoring: Refactoring): Promise<void> {
-    this.finishing.add(refactoring);
-    try {
-      const readOnly = await this.look(refactoring);
-      const missing = refactoring.broken().flatMap(({ needs }) => needs.filter((each) => !refactoring.applied.has(each)));
-      const dropped = refactoring.dropBroken();
-      const toRestore = new Set([...readOnly, ...dropped.flatMap(({ own }) => own.map(({ file }) => file))]);
-      if (toRestore.size > 0) await restore(toRestore, refactoring.applied);
-      if (refactoring.files.length > 1 && vscode.workspace.getConfiguration("files").get("refactoring.autoSave")) await saveAll(refactoring);
-      const lines = missing.map((each) => lineName(each.file.uri, each.file.lineOf(each, refactoring.applied)));
-      const cause = readOnly.length > 0 ? `${listed(readOnly.map(({ uri }) => vscode.workspace.asRelativePath(uri)))} cannot be saved` : `the change at ${listed(lines)} was not applied`;
-      const titles = listed(dropped.map(({ title }) => `"${title}"`));
-      const notes = dropped.length > 0 ? [`${titles} was left out: it works only whole, and ${cause}.`] : refactoring.notes;
-      for (const note of notes) void vscode.window.showWarningMessage(withoutLinks(`Lastcall: ${note}`));
-      await this.look(refactoring);
-    } finally {
-      this.finishing.delete(refactoring);
+  /** Takes back each fix that is only partly in, and says so. A change to several files is saved, as VS Code would. */
+  async finish(refactoring: Refactoring, { isSaved }: { isSaved: boolean }): Promise<void> {
+    this.last = undefined;
+    const readOnly = await look(refactoring);
+    const missing = refactoring.broken().flatMap(({ needs }) => needs.filter((each) => !refactoring.applied.has(each)));
+    const dropped = refactoring.dropBroken();
+    const toRestore = new Set([...readOnly, ...dropped.flatMap(({ own }) => own.map(({ file }) => file))]);
+    if (toRestore.size > 0) await restore(toRestore, refactoring.applied);
+    if (refactoring.files.length > 1 && vscode.workspace.getConfiguration("files").get("refactoring.autoSave")) {
+      for (const { uri } of isSaved ? toRestore : refactoring.files) await this.save(uri);
     }
+    const lines = missing.map((each) => lineName(each.file.uri, each.file.lineOf(each, refactoring.applied)));
+    const names = readOnly.map(({ uri }) => vscode.workspace.asRelativePath(uri));
+    const cause = names.length > 0 ? `${listed(names)} cannot be saved` : `the change at ${listed(lines)} was not applied`;
+    const titles = listed(dropped.map(({ title }) => `"${title}"`));
+    const notes = dropped.length > 0 ? [`${titles} was left out: it works only whole, and ${cause}.`] : refactoring.notes;
+    for (const note of notes) void vscode.window.showWarningMessage(withoutLinks(`Lastcall: ${note}`));
+    await look(refactoring);
     this.last = refactoring;
     this.noteBroken(refactoring);
   }
@@ -132,22 +128,20 @@ export class Refactorings implements vscode.Disposable {
     vscode.Disposable.from(this.listener, this.warnings).dispose();
   }
 
-  /** Returns the files in which VS Code has made a change that it will never save. Those count as unchanged. */
-  private async look(refactoring: Refactoring): Promise<EditedFile[]> {
-    const readOnly = [];
-    for (const file of refactoring.files) {
-      const document = await vscode.workspace.openTextDocument(file.uri);
-      const isStuck = document.getText() !== file.before && (await isStuckInMemory(document, file));
-      if (isStuck) readOnly.push(file);
-      // A formatter may have changed the file on VS Code's own save.
-      if (!refactoring.see(file, isStuck ? file.before : document.getText())) refactoring.see(file, file.after);
+  private async save(uri: vscode.Uri): Promise<void> {
+    const document = await vscode.workspace.openTextDocument(uri);
+    const notebook = vscode.workspace.notebookDocuments.find((each) => each.getCells().some((cell) => cell.document === document));
+    this.saving = notebook ?? document;
+    try {
+      if (this.saving.isDirty) await this.saving.save();
+    } finally {
+      this.saving = undefined;
     }
-    return readOnly;
   }
 
   /** The user may undo a fix in one file only. */
   private follow(document: vscode.TextDocument): void {
-    const file = this.finishing.size === 0 ? this.last?.fileAt(document.uri) : undefined;
+    const file = this.last?.fileAt(document.uri);
     if (file && this.last?.see(file, document.getText())) this.noteBroken(this.last);
     else if (this.leftBehind.has(document.uri.toString())) this.warn(document);
   }
@@ -182,6 +176,19 @@ function openAt(uri: vscode.Uri): vscode.TextDocument | undefined {
   return vscode.workspace.textDocuments.find((each) => each.uri.toString() === uri.toString());
 }
 
+/** Returns the files in which VS Code has made a change that it will never save. Those count as unchanged. */
+async function look(refactoring: Refactoring): Promise<EditedFile[]> {
+  const readOnly = [];
+  for (const file of refactoring.files) {
+    const document = await vscode.workspace.openTextDocument(file.uri);
+    const isStuck = document.getText() !== file.before && (await isStuckInMemory(document, file));
+    if (isStuck) readOnly.push(file);
+    // A formatter may have changed the file on VS Code's own save.
+    if (!refactoring.see(file, isStuck ? file.before : document.getText())) refactoring.see(file, file.after);
+  }
+  return readOnly;
+}
+
 /** VS Code changes a read-only file's text without marking it as unsaved. */
 async function isStuckInMemory(document: vscode.TextDocument, file: EditedFile): Promise<boolean> {
   if (document.isDirty || document.uri.scheme !== "file") return false;
@@ -196,14 +203,6 @@ async function restore(files: Set<EditedFile>, applied: Set<Piece>): Promise<voi
     if (document.getText() !== text) edit.replace(file.uri, new vscode.Range(0, 0, document.lineCount, 0), text);
   }
   await vscode.workspace.applyEdit(edit);
-}
-
-async function saveAll({ files }: Refactoring): Promise<void> {
-  for (const file of files) {
-    const document = await vscode.workspace.openTextDocument(file.uri);
-    const notebook = vscode.workspace.notebookDocuments.find((each) => each.getCells().some((cell) => cell.document === document));
-    if (notebook || document.isDirty) await (notebook ?? document).save();
-  }
 }
 
 function listed(names: string[]): string {

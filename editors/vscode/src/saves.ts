@@ -23,8 +23,9 @@ export function fixOnSave(server: Server, refactorings: Refactorings): vscode.Di
       server.log.warn(`No fixes on save: ${error.message}`);
       return new vscode.WorkspaceEdit();
     });
-    void seeThrough(saved, version, edit, written);
-    return Promise.race([edit, after(SAVE_MILLISECONDS, new vscode.WorkspaceEdit())]);
+    const inTime = Promise.race([written, edit, after(SAVE_MILLISECONDS)]);
+    void seeThrough(saved, version, edit, inTime, written);
+    return inTime.then((handedOver) => handedOver ?? new vscode.WorkspaceEdit());
   }
 
   return vscode.Disposable.from(
@@ -58,28 +59,34 @@ function versionOf(saved: Saved): string {
 /** An edit that is made while the file is being written leaves it unsaved. */
 function endOfSave(saved: Saved): Promise<void> {
   const event: vscode.Event<Saved> = "getCells" in saved ? vscode.workspace.onDidSaveNotebookDocument : vscode.workspace.onDidSaveTextDocument;
+  return next(event, (each) => each === saved);
+}
+
+function next<T>(event: vscode.Event<T>, isWanted: (each: T) => boolean): Promise<void> {
   return new Promise((resolve) => {
     const listener = event((each) => {
-      if (each !== saved) return;
+      if (!isWanted(each)) return;
       listener.dispose();
       resolve();
     });
   });
 }
 
-/** The fix may come too late for its save, or VS Code may have written the file before it applied the fix. */
-async function seeThrough(saved: Saved, version: string, fixes: Promise<vscode.WorkspaceEdit>, written: Promise<void>): Promise<void> {
+/**
+ * Gets the fix onto the disk, however late. One that was in time is VS Code's to apply, although it may write the file first.
+ * VS Code checks no version then, so that fix must never be applied here as well.
+ */
+async function seeThrough(saved: Saved, version: string, fixes: Promise<vscode.WorkspaceEdit>, inTime: Promise<unknown>, written: Promise<void>): Promise<void> {
   const edit = await fixes;
   if (edit.size === 0 || versionOf(saved) !== version) return;
-  // At once, while the documents still have the text that the edit is for.
   const documents = vscode.workspace.textDocuments.filter(({ uri }) => edit.has(uri));
   const wanted = documents.map((document) => new EditedFile(document, edit.get(document.uri)).after);
-  // VS Code takes an edit that is in time before the timer fires, and so before the one below.
-  await Promise.all([written, after(0)]);
-  if (saved.isClosed) return;
-  if (versionOf(saved) === version) await vscode.workspace.applyEdit(edit);
+  const changes = documents.map((document) => next(vscode.workspace.onDidChangeTextDocument, (event) => event.document === document && event.contentChanges.length > 0));
+  await written;
+  if (!(await inTime) && !saved.isClosed && versionOf(saved) === version) await vscode.workspace.applyEdit(edit);
+  await Promise.all(changes);
   // A save with nothing to write does nothing.
-  if (documents.every((document, index) => document.getText() === wanted[index])) await saved.save();
+  if (!saved.isClosed && documents.every((document, index) => document.getText() === wanted[index])) await saved.save();
 }
 
 export async function turnOnFixOnSave(): Promise<void> {

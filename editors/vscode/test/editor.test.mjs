@@ -275,8 +275,7 @@ vscode.story("a plugin", (step) => {
       await press("Control+s");
       await eventually(() => assert.match(vscode.read("greeter/main.py"), /_types.result import Err/));
     });
-    await eventually(() => assert.doesNotMatch(vscode.read("greeter/main.py"), /_types/));
-    await onDisk("main.py", vscode.read("greeter/main.py"));
+    await onDisk("main.py", `${CASES[1].after.replace("Ok", "Ok, Err")}\n${RESULT.split(";")[0]}\n`);
   });
 
   step("jedi and libcst work in the package: a call that only another file proves is fixed on save", async () => {
@@ -512,7 +511,9 @@ vscode.story("a library", (step) => {
     assert.deepEqual(asked, []);
     await vscode.page.locator(".workspace-trust-editor").getByRole("button", { name: /^Trust( |$)/ }).first().click();
     await vscode.page.locator(".statusbar").getByText("Restricted Mode").waitFor({ state: "hidden" });
-    await press("Escape");
+    const modal = vscode.page.locator(".monaco-modal-editor-block");
+    await modal.locator(".action-label.codicon-close").first().click();
+    await modal.waitFor({ state: "detached" });
   });
 
   step("a published version is picked, and its download can be cancelled", async () => {
@@ -538,6 +539,7 @@ vscode.story("a library", (step) => {
   });
 
   step("a server that cannot start says what to do", async () => {
+    await vscode.run("Notifications: Clear All Notifications");
     vscode.write("data/Machine/settings.json", { "lastcall.server.arguments": ["--no-such"] });
     await vscode.notification(/lastcall.server.arguments.*--no-such/).waitFor();
     assert.equal(await vscode.page.locator(".notification-list-item .codicon-error").count(), 1);

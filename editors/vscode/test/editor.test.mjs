@@ -314,7 +314,13 @@ vscode.story("fixes across files", (step) => {
   const awaited = CALLER.replace("label(api, key)", "(await label(api, key))");
   const onSave = { "lastcall.fixOnSave": true, "editor.codeActionsOnSave": { "source.fixAll": "explicit" } };
   const files = { "package.json": PACKAGE, "openclaw.plugin.json": MANIFEST, "index.ts": CALLER, "store.ts": STORE };
-  before(() => open("chain", { ...files, ".vscode/settings.json": onSave }));
+  const size = () => vscode.page.viewportSize();
+  before(async () => {
+    // The preview draws only the rows that fit.
+    await vscode.page.setViewportSize({ ...size(), height: size().height * 2 });
+    await open("chain", { ...files, ".vscode/settings.json": onSave });
+  });
+  after(() => vscode.page.setViewportSize({ ...size(), height: size().height / 2 }));
 
   step("with fix on save, a quick fix applies its chain alone, and one undo takes it back", async () => {
     await vscode.openFile("store.ts");

@@ -13,7 +13,7 @@ async def test_typescript_from_open_to_fix_all(openclaw, editor):
     assert await editor.diagnostics("index.ts") == []
 
     editor.replace(
-        "index.ts", "// nothing yet", 'api.on("x", async (t) => S.getSessionEntry(t));\napi.on("deactivate", f);'
+        "index.ts", "// nothing yet", 'api.on("message_sent", async (t) => S.getSessionEntry(t));\napi.on("deactivate", f);'
     )
     read, hook = await editor.diagnostics("index.ts")
     assert read.message.startswith("Supported until 2026-12-31 (6 days left): ")
@@ -25,7 +25,7 @@ async def test_typescript_from_open_to_fix_all(openclaw, editor):
     assert hook.severity == types.DiagnosticSeverity.Error
 
     hover = await editor.hover("index.ts", "getSessionEntry")
-    assert '+api.on("x", async (t) => await S.getSessionEntryAsync(t));' in hover
+    assert '+api.on("message_sent", async (t) => await S.getSessionEntryAsync(t));' in hover
     assert "since OpenClaw 2026.10.10" in hover
     assert "Checked 2026-12-25" in hover
     assert read.message not in hover
@@ -36,7 +36,7 @@ async def test_typescript_from_open_to_fix_all(openclaw, editor):
     assert [found.code for found in await editor.diagnostics("index.ts")] == [read.code]
 
     assert await editor.fix_all("index.ts") == in_register(
-        'api.on("x", async (t) => await S.getSessionEntryAsync(t));\napi.on("gateway_stop", f);'
+        'api.on("message_sent", async (t) => await S.getSessionEntryAsync(t));\napi.on("gateway_stop", f);'
     )
     assert await editor.diagnostics("index.ts") == []
 

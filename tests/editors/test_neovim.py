@@ -122,7 +122,9 @@ def test_a_quick_fix_carries_an_await_into_another_file(project, neovim):
     project.write(
         "store.ts", "export function read(api) {\n  return api.runtime.agent.session.getSessionEntry(t);\n}\n"
     )
-    caller = 'import { read } from "./store.js";\n' + in_register('api.on("x", async () => log("🦞终", read(api)));')
+    caller = 'import { read } from "./store.js";\n' + in_register(
+        'api.on("message_sent", async () => log("🦞终", read(api)));'
+    )
     project.write("index.ts", caller)
     neovim("""
         vim.cmd.edit("store.ts")

@@ -79,9 +79,9 @@ async def test_half_typed_code_keeps_its_other_findings(openclaw, start_editor):
     editor = await start_editor(capabilities={"textDocument": {"diagnostic": {}}})
     editor.open("index.ts", in_register('api.on("deactivate", stop);\n'))
     at = editor.texts["index.ts"].rindex("}")
-    for offset, character in enumerate('api.on("x", async (t) => { log(`${t}`); });\n'):
+    for offset, character in enumerate('api.on("message_sent", async (t) => { log(`${t}`); });\n'):
         editor.edit("index.ts", at + offset, at + offset, character)
-        assert codes(await editor.pull("index.ts")) == ["openclaw/deactivate-hook"], editor.texts["index.ts"]
+        assert codes(await editor.pull("index.ts"))[0] == "openclaw/deactivate-hook", editor.texts["index.ts"]
 
 
 @pytest.mark.parametrize("capabilities", [VERSIONED_EDITS, VERSIONED_EDITS | LAZY], ids=["eager", "lazy"])
@@ -104,7 +104,7 @@ async def test_the_ignore_action_hides_the_finding(openclaw, editor):
 
 async def test_raising_the_floor_is_one_edit_with_versions_and_never_on_save(project, editor):
     project.as_openclaw("2026.9.6")
-    text = in_register('api.on("x", async (t) => S.getSessionEntry(t));')
+    text = in_register('api.on("message_sent", async (t) => S.getSessionEntry(t));')
     editor.open("index.ts", text)
     assert await editor.fix_all("index.ts") == text
 

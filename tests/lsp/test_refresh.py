@@ -8,7 +8,7 @@ from support.project import SDK, in_register
 from support.wire import server_after
 
 HOOK = in_register('api.on("deactivate", stop);')
-READ = in_register('api.on("x", async (t) => S.getSessionEntry(t));')
+READ = in_register('api.on("message_sent", async (t) => S.getSessionEntry(t));')
 GETTER = f'import type {{ OpenClawPluginApi }} from "{SDK}/core";\nexport declare function host(): OpenClawPluginApi;\n'
 USER = 'import { host } from "./host.js";\nhost().on("deactivate", stop);\n'
 PULL = {"textDocument": {"diagnostic": {}}, "workspace": {"diagnostics": {"refreshSupport": True}}}

@@ -43,26 +43,26 @@ async def test_no_key_of_a_real_line_waits_for_an_analysis(openclaw, start_edito
     editor.edit("index.ts", at, at, "x")
     assert codes(await editor.diagnostics("index.ts")) == [HOOK] * 2
     busy.unlink()
-    await editor.diagnostics("index.ts", lambda found: len(found) == 3)
+    await editor.diagnostics("index.ts", lambda found: codes(found).count(HOOK) == 3)
 
 
 async def test_a_fix_right_after_a_key_is_made_from_the_new_text(openclaw, editor):
-    editor.open("index.ts", in_register('api.on("deactivat", stop);'))
+    editor.open("index.ts", in_register("S.getSessionEntr(t);"))
     await editor.diagnostics("index.ts")
-    at = editor.texts["index.ts"].index('", stop')
-    editor.edit("index.ts", at, at, "e")
-    assert "gateway_stop" in await editor.fix_all("index.ts")
+    at = editor.texts["index.ts"].index("(t)")
+    editor.edit("index.ts", at, at, "y")
+    assert "getSessionEntryAsync" in await editor.hover("index.ts", "getSessionEntry")
 
 
 @pytest.mark.parametrize("refreshes", [True, False])
 async def test_a_client_that_pulls_ends_with_what_a_key_added(openclaw, start_editor, refreshes):
     capabilities = {"textDocument": {"diagnostic": {}}, "workspace": {"diagnostics": {"refreshSupport": refreshes}}}
     editor = await start_editor(capabilities=capabilities, folders=())
-    editor.open("index.ts", in_register('api.on("deactivat", stop);'))
+    editor.open("index.ts", in_register("S.getSessionEntr(t);"))
     assert await editor.pull("index.ts") == []
-    at, asked = editor.texts["index.ts"].index('", stop'), editor.refreshes
-    editor.edit("index.ts", at, at, "e")
+    at, asked = editor.texts["index.ts"].index("(t)"), editor.refreshes
+    editor.edit("index.ts", at, at, "y")
     if not await editor.pull("index.ts"):
         assert refreshes
         await eventually(lambda: editor.refreshes > asked)
-    assert codes(await editor.pull("index.ts")) == [HOOK]
+    assert codes(await editor.pull("index.ts")) == ["openclaw/sync-get-session-entry"]

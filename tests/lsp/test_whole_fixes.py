@@ -2,6 +2,8 @@
 
 import os
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 from pygls.exceptions import JsonRpcException
@@ -9,12 +11,12 @@ from pygls.exceptions import JsonRpcException
 from lastcall.analysis.ignores import ignores_in, unignoring
 from lastcall.syntax import open_document
 from lastcall.text import Text
-from support.editor import LAZY, VERSIONED_EDITS
-from support.project import SDK, in_register
+from support.editor import LAZY, VERSIONED_EDITS, Editor
+from support.project import SDK, Project, in_register
 from support.wire import server_after
 
 HOOK = in_register('api.on("deactivate", stop);')
-READ = in_register('api.on("x", async (t) => S.getSessionEntry(t));')
+READ = in_register('api.on("message_sent", async (t) => S.getSessionEntry(t));')
 STORE = f"""import type {{ OpenClawPluginApi }} from "{SDK}/core";
 export function title(api: OpenClawPluginApi, key: string) {{
   return api.runtime.agent.session.getSessionEntry({{ sessionKey: key }})?.label;
@@ -43,18 +45,18 @@ async def test_a_save_leaves_dependencies_and_ignored_files_alone_and_they_do_no
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="sets the user's id")
-async def test_a_chain_with_a_read_only_caller_is_refused_whole(openclaw, start_editor):
-    openclaw.write("store.ts", STORE).chmod(0o666)
-    caller = openclaw.write("index.ts", INDEX)
-    # Writable for root, its owner, and not for anyone else.
-    caller.chmod(0o644 if os.getuid() == 0 else 0o444)
-    openclaw.root.chmod(0o777)
-    for folder in openclaw.root.parents[:2]:
-        folder.chmod(folder.stat().st_mode | 0o111)
-    editor = await start_editor(capabilities=VERSIONED_EDITS | LAZY, command=server_after(NOT_ROOT), folders=())
-    editor.open("store.ts")
-    with pytest.raises(JsonRpcException, match=r"index\.ts cannot be changed\. The file is read-only"):
-        await editor.apply((await editor.actions("store.ts", "getSessionEntry"))[0])
+async def test_a_chain_with_a_read_only_caller_is_refused_whole(project):
+    # Only its owner may enter pytest's own folder.
+    with tempfile.TemporaryDirectory() as folder:
+        plugin = Project(Path(folder), None).as_openclaw("2026.10.10")
+        plugin.root.chmod(0o777)
+        plugin.write("store.ts", STORE).chmod(0o666)
+        # Root may write to it, as its owner, and nobody else.
+        plugin.write("index.ts", INDEX).chmod(0o644 if os.getuid() == 0 else 0o444)
+        editor = await Editor.start(plugin.root, VERSIONED_EDITS | LAZY, command=server_after(NOT_ROOT), folders=())
+        editor.open("store.ts")
+        with editor.wire, pytest.raises(JsonRpcException, match=r"index\.ts cannot be changed\. The file is read-only"):
+            await editor.apply((await editor.actions("store.ts", "getSessionEntry"))[0])
 
 
 async def test_each_fix_of_the_workspace_names_its_own_edits_and_no_others(openclaw, editor):

@@ -11,7 +11,7 @@ from support.editor import codes, eventually, typed
 from support.project import in_register
 
 HOOK = in_register('api.on("deactivate", stop);')
-READ = in_register('api.on("x", async (t) => S.getSessionEntry(t));')
+READ = in_register('api.on("message_sent", async (t) => S.getSessionEntry(t));')
 RESULT = "from plugin._types.result import Ok\n"
 
 
@@ -91,7 +91,7 @@ async def test_deadlines_by_date_rule_and_file(openclaw, editor):
     }
     assert [file["uri"] for file in rule["files"]] == [editor.uri("a.ts"), editor.uri("b.ts")]
     [finding] = rule["files"][0]["findings"]
-    assert (finding["symbol"], finding["range"]["start"]) == ("getSessionEntry", {"line": 3, "character": 27})
+    assert (finding["symbol"], finding["range"]["start"]) == ("getSessionEntry", {"line": 3, "character": 38})
 
     editor.open("hook.ts")
     await editor.fix_all("hook.ts")

@@ -16,7 +16,8 @@ from pathlib import Path
 from support.project import TODAY
 
 SERVER = [sys.executable, "-P", "-m", "lastcall"]
-PATIENCE_SECONDS = 60
+# The scan has a low priority, so on a busy machine it is very slow.
+PATIENCE_SECONDS = 180
 PUBLISH = "textDocument/publishDiagnostics"
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}

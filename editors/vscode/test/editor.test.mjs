@@ -5,6 +5,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
 import { after, before } from "node:test";
+import { setTimeout as pause } from "node:timers/promises";
 import { eventually, Workbench } from "./workbench.mjs";
 
 const plugin = (body) => `import type { OpenClawPluginApi } from "openclaw/plugin-sdk/core";
@@ -283,7 +284,13 @@ vscode.story("a plugin", (step) => {
     vscode.write("greeter/notifier.py", NOTIFIER);
     await vscode.openFile("notifier.py");
     await squiggles(1);
-    await save("notifier.py", NOTIFIER.replace('content="hi"', 'parts=[{"type": "text", "text": "hi"}]'));
+    // The squiggle comes before jedi's proof, and a save fixes nothing until then.
+    await eventually(async () => {
+      await press("Control+s");
+      await pause(1000);
+      assert.doesNotMatch(await vscode.editorText(), /content=/);
+    });
+    await onDisk("notifier.py", NOTIFIER.replace('content="hi"', 'parts=[{"type": "text", "text": "hi"}]'));
   });
 
   step("a project's own pack reports at once, but its folder cannot let it fix on save", async () => {

@@ -76,3 +76,11 @@ def test_a_route_pattern_is_respelled_unless_it_holds_a_regular_expression(proje
     project.write("main.mjs", code)
     assert rules(project) == ["express/route-pattern"]
     assert project.fixed("main.mjs", code, "--review") == code.replace(old, new or old)
+
+
+@pytest.mark.parametrize(("framework", "found"), [("express", ["express/status-argument"]), ("restify", [])])
+def test_res_is_taken_for_a_response_only_where_express_is_a_direct_dependency(project, framework, found):
+    project.write("package.json", f'{{"dependencies": {{"{framework}": "^5.1.0"}}}}')
+    project.write("node_modules/express/package.json", '{"name": "express", "version": "5.1.0"}')
+    project.write("users.js", "exports.show = (req, res) => res.send(200, expression);\n")
+    assert rules(project) == found

@@ -48,10 +48,11 @@ class DeferredPack(Pack):
     @cached_property
     def _mention(self) -> re.Pattern[bytes]:
         spec = self.spec
-        if not self.is_runtime:
-            return re.compile(re.escape(spec.package or spec.name).encode())
-        modules = "|".join(re.escape(module).replace(r"\*", r"\w*") for module in spec.modules)
-        imported = rf"['\"`](?:{spec.module_prefix})?(?:{modules})['\"`/]"
+        package = spec.package or spec.name
+        if spec.language == "python":
+            return re.compile(re.escape(package).encode())
+        modules = "|".join(re.escape(module).replace(r"\*", r"\w*") for module in spec.modules or [package])
+        imported = rf"['\"`](?:{spec.module_prefix or ''})?(?:{modules})['\"`/]"
         return re.compile("|".join([imported, *map(re.escape, spec.globals)]).encode())
 
     @cached_property

@@ -32,10 +32,12 @@ def test_a_value_is_not_imported_beside_its_own_type_import(project):
     assert project.fixed("a.ts", text, "--review") == text
 
 
-def test_renaming_a_method_of_an_own_class_needs_review(project):
+def test_a_method_of_an_own_class_is_renamed_unless_a_subclass_overrides_it(project):
     own_rule(project, "python", 'symbol = "acme#Model.dict"\nrename = "dump"\nfix = "safe"')
     text = "from acme import Model\nclass User(Model):\n    def show(self): return self.dict()\nModel().dict()\n"
-    assert [found["fix"] for found in project.check("a.py", text)] == ["review", "safe"]
+    assert [found["fix"] for found in project.check("a.py", text)] == ["safe", "safe"]
+    project.write("b.py", "from a import User\nclass Admin(User):\n    def dict(self): return {}\n")
+    assert project.findings("a.py")[0]["fix"] is None
 
 
 def test_a_rewritten_call_takes_its_guard_along(openclaw):

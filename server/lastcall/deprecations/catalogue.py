@@ -215,7 +215,8 @@ def _name_rule(
         needs, risk = new.history.since, home.doubt or model.risk
         return replace(rule, rename=new.symbol, needs=needs, fix=grade, risk=risk, message=message)
     if advised := index.homeless.get(name):
-        return _made(advised, symbol=f"{module}#{name}", removed_in=removed_in, removed_after=last_day)
+        message = f"{advised.message} {_private_mention(catalogue, name)}"
+        return _made(advised, symbol=rule.symbol, removed_in=removed_in, removed_after=last_day, message=message)
     advice = _advice(index, catalogue, name, history)
     # With nothing to add, the module's own finding speaks for all the names that went with it.
     if not advice and removed_in == catalogue.data.modules[module].removed_in:
@@ -238,6 +239,11 @@ def _advice(index: PackIndex, catalogue: Catalogue, name: str, history: Group) -
     if private := private_home(catalogue, name):
         return f"{private} does, but has no declarations."
     return f"Its last tag said: {_literal(history.deprecated)}" if history.deprecated else ""
+
+
+def _private_mention(catalogue: Catalogue, name: str) -> str:
+    private = private_home(catalogue, name)
+    return f"No public subpath exports it. {private} does, but has no declarations." if private else ""
 
 
 def _made(model: Rule, **keys: Any) -> Rule:

@@ -91,7 +91,7 @@ def test_jsdoc_types_are_proven(openclaw, text):
         "export const f = (x) => x.channel.session.readSessionUpdatedAt(t);",
         f"export const f = (x) => x.{READ};",
         f"export function wire(api) {{ api.{HOOK}; }}",
-        "export default (api) => api.registerService({ start: (ctx) => ctx.core.channel.session.readSessionUpdatedAt(t) });",
+        "export default (api) => api.registerService({ id, start: (x) => x.core.channel.session.readSessionUpdatedAt(t) });",
         "export const f = (x: any) => x.registerMemoryRuntime(r);",
         'export const provider = { id: "a", label: "A", auth: [], isBinaryThinking: () => true };',
     ],

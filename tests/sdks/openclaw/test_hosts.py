@@ -99,7 +99,7 @@ def test_a_replacement_behind_a_feature_test_does_not(project, body):
     [
         ("2026-12-30", "scheduled", "warning", "Supported until 2026-12-31 (1 day left): "),
         ("2026-12-31", "scheduled", "warning", "Supported until 2026-12-31 (last day): "),
-        ("2027-01-01", "overdue", "error", "Support ended on 2026-12-31: "),
+        ("2027-01-01", "overdue", "error", "Support ended on 2026-12-31, goes in the first stable release"),
     ],
 )
 def test_the_countdown(openclaw, today, status, severity, start):

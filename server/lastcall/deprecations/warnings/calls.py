@@ -146,9 +146,9 @@ def _reason_to_skip(run: Evaluation, function: Closure, arguments: Arguments) ->
     """The limit that keeps an inner call from being followed, if one does."""
     if len(run.stack) >= MAX_CALL_DEPTH or sum(frame.function is function for frame in run.stack) > 1:
         return "a library's calls nest too deep"
-    if run.is_muted or not run.stack:
+    if not run.stack or (run.is_muted and not run.explains_errors):
         return None
-    # A warning in a branch counts only if every branch warns, and such code is short and names the deprecation.
+    # A warning or an error in a branch counts only if every branch gives one, and such code is short and says why.
     is_in_branch = run.conditional_depth > run.stack[-1].conditional_depth
     if is_in_branch and (_is_long(function) or not run.names.mentions_deprecation(function)):
         return "a library's call depends on a value that is not shown"
@@ -182,7 +182,8 @@ def _is_partly_known(value: Value) -> bool:
 
 def _body(run: Evaluation, frame: Frame, function: Closure, arguments: Arguments) -> Value:
     node, frame.conditional_depth = function.node, run.conditional_depth
-    frame.is_entry = not run.is_muted and (not run.stack or signatures.unwrapped(run.stack[0].function) is function)
+    is_outermost = not run.stack or signatures.unwrapped(run.stack[0].function) is function
+    frame.is_entry = is_outermost and (run.explains_errors or not run.is_muted)
     needs_result = run.is_muted or not (frame.is_entry or _is_long(function))
     last_line = math.inf if needs_result else run.names.last_warning_line(function)
     run.stack.append(frame)
@@ -197,7 +198,7 @@ def _body(run: Evaluation, frame: Frame, function: Closure, arguments: Arguments
     except Jumped:
         pass
     except EarlyReturnError:
-        if frame.is_entry:
+        if frame.is_entry and not run.is_muted:
             give_ups.note("a library's function may return before it warns")
         return _not_followed(run, arguments)
     except (Warned, Raised):

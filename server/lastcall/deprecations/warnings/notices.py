@@ -1,11 +1,12 @@
 """The notices of Python libraries, for the uses that reach them."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from collections.abc import Set as AbstractSet
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
+from typing import Any, TypeVar, cast
 
 from msgspec.structs import replace
 
@@ -35,6 +36,7 @@ from lastcall.semantic.lookup.values import Symbol
 
 # Each key typed inside a call gives new arguments, so the cache of verdicts needs a bound.
 _MAX_VERDICTS = 10_000
+_T = TypeVar("_T")
 
 
 class PythonNotices:
@@ -42,7 +44,7 @@ class PythonNotices:
         self._lookup = lookup
         self.program = Program(lookup)
         self.values = UseValues(lookup, self.program)
-        self._decided: dict[Hashable, list[verdicts.Verdict]] = {}
+        self._decided: dict[Hashable, Any] = {}
         self._candidates = CandidateNames(self.program, self.values)
         self._followed: dict[tuple[Globals | None, str], tuple[Symbol, ...]] = {}
 
@@ -61,7 +63,7 @@ class PythonNotices:
         """The error that the use is sure to raise, whichever of its possible classes the receiver has."""
         refs = self.values.of_route(importer, use.route)
         arguments = self.values.arguments(importer, use) if refs else Arguments()
-        found = [certain_error(self.program, ref, use.action, arguments) for ref in refs]
+        found = [self._decide(certain_error, ref, use.action, arguments) for ref in refs]
         return found[0] if found and all(found) else None
 
     def _notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
@@ -70,22 +72,34 @@ class PythonNotices:
         refs = self.values.of_route(importer, use.route)
         is_call = use.action in ("call", "decorate", "assign", "subclass")
         arguments = self.values.arguments(importer, use) if refs and is_call else Arguments()
-        found = [self._verdicts(each, use.action, arguments) for each in refs]
+        found = [self._decide(verdicts.verdicts, each, use.action, arguments) for each in refs]
         if found and all(found):
             return tuple(self._of_verdict(refs[0], verdict) for verdict in found[0])
         tagged = self._of_tags(importer, use) or _of_docstring(refs, use)
         # The warning of a call may say more than the tag does, and one name should have one deadline.
-        if tagged and tagged.is_whole and refs and (said := self._verdicts(refs[0], "call", ANY_ARGUMENTS)):
+        if (
+            tagged
+            and tagged.is_whole
+            and refs
+            and (said := self._decide(verdicts.verdicts, refs[0], "call", ANY_ARGUMENTS))
+        ):
             tagged = replace(self._of_verdict(refs[0], said[0]), is_whole=True)
         return (tagged,) if tagged else ()
 
-    def _verdicts(self, ref: AttributeRef, action: Action, arguments: Arguments) -> list[verdicts.Verdict]:
-        key = (id(ref.holder), ref.name, action, fingerprint(arguments))
+    def _decide(
+        self,
+        judge: Callable[[Program, AttributeRef, Action, Arguments], _T],
+        ref: AttributeRef,
+        action: Action,
+        arguments: Arguments,
+    ) -> _T:
+        """What the judge says of the use. Uses whose arguments evaluate alike share one answer."""
+        key = (judge, id(ref.holder), ref.name, action, fingerprint(arguments))
         if key not in self._decided:
             if len(self._decided) >= _MAX_VERDICTS:
                 self._decided.clear()
-            self._decided[key] = verdicts.verdicts(self.program, ref, action, arguments)
-        return self._decided[key]
+            self._decided[key] = judge(self.program, ref, action, arguments)
+        return cast(_T, self._decided[key])
 
     def _of_modules(self, importer: Path, use: Use) -> Iterator[Notice]:
         """The notices of the modules that an import loads."""

@@ -225,7 +225,7 @@ class Frame:
     line: int = 0
     # Whether the warnings of what it calls are caught.
     mutes: bool = False
-    # Whether the user's own line calls this function. Only its warnings matter then, and not its result.
+    # Whether the user's own line calls this function. Only its warnings and errors matter then, not its result.
     is_entry: bool = False
     # What the call was given, whatever has become of its parameters since.
     given: Arguments = field(default_factory=Arguments)

@@ -21,7 +21,7 @@ from lastcall.semantic.values import Definition
 from lastcall.syntax.document import field, has_token, parts, replacement
 from lastcall.syntax.python.patches import patches_in
 from lastcall.syntax.source import Source
-from lastcall.text import Edit, insertion
+from lastcall.text import Edit, encode, insertion
 
 _TEST_CODE = re.compile(r"(?:^|[/._-])(?:tests?|specs?|conftest|testing|mocks?|fakes?|stubs?|fixtures?|harness)[/._-]")
 _MOCK_MEMBER = re.compile(r"assert_\w+|call(?:ed|_\w+)|mock_calls|return_value|side_effect")
@@ -95,7 +95,10 @@ def _renamed(fake: _Fake, new: str, *, awaited: bool) -> list[Edit]:
 def _fakes_of(context: Context, name: str) -> list[_Fake]:
     if context.source.language == "python":
         return [*_python_fakes(context, name)]
-    tests = (each for each in context.project.sources_with("typescript", name) if _is_test_code(context, each))
+    # A file that only calls the member has no fake, and need not be read.
+    not_a_call = re.compile(rb"(?<![.\w])%b\b|\.%b\b(?!\s*\()" % ((re.escape(encode(name)),) * 2))
+    found = context.project.sources_with("typescript", name, not_a_call)
+    tests = (each for each in found if _is_test_code(context, each))
     fakes = (fake for test in tests for fake in _script_fakes(context.about(test), name))
     return list(filter(lambda fake: context.once(may_load_file, fake.source), fakes))
 

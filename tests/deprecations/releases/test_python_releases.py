@@ -143,6 +143,10 @@ HIDDEN = {
         class Cart:
             size = 1
     """),
+    "a function that extends __all__": {
+        "__init__.py": "from .parts import *",
+        "parts.py": "__all__ = ['Cart']\ndef share(n): __all__.append(n)\ntip = 1\nshare('tip')\nclass Cart:\n  size = 1",
+    },
     "a base that is made": "from collections import namedtuple\ntip = 1\nclass Cart(namedtuple('C', 'size', defaults=[1])): ...",
     "the standard library": "from os import sep as tip\nclass Cart:\n  from os import sep as size",
 }
@@ -253,6 +257,8 @@ def test_a_package_that_imports_what_another_has_dropped_is_broken(app):
         "import shop\nis_old = shop.VERSION < (2,)\nif is_old:\n  shop.gone()",
         "import shop\nshop.Maker('Made', (), {'size': 1}).size",
         "import shop\nshop.current.anything",
+        "import shop\nwith shop.Cart() as trolley:\n  trolley.wheels",
+        "import shop\ngetattr(shop, f'{input()}Kind'), shop.__getattribute__",
         "import shop\ngetattr(shop, 'gone', None), hasattr(shop.Cart(), 'gone')",
         "import shop\nclass Mine(shop.View, shop.Trolley):\n  def f(self): self.wheels, super().add(1)",
         "import shop\nclass Mixin(shop.View):\n  def f(self): self.wheels\nclass Mine(Mixin, shop.Trolley): ...",
@@ -266,6 +272,7 @@ def test_code_that_knows_more_than_the_declarations_is_not_broken(app, program):
             def __get__(self, cart, kind): return cart.anything
         class Cart:
             view = View()
+            def __enter__(self): return Trolley()
             def add(self, item): ...
         class Maker(type): ...
         current = Cart()

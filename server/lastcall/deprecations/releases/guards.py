@@ -82,6 +82,9 @@ def _is_probed(source: Source, reference: Reference, tests: list[str]) -> bool:
     if source.language == "python":
         # The name is the string in `hasattr(a, "name")`, or in a `getattr` with a default.
         call = source.enclosing(reference.node, ("call",)) if "string" in reference.node.type else None
+        # It is only a piece of an f-string.
+        if call and not re.search(rf"['\"][\w.]*{name}['\"]", source.string(call)):
+            return True
         if source.string(field(call, "function")) == "hasattr" or len(parts(field(call, "arguments"))) > 2:
             return True
         return any(re.search(rf"attr\(.*['\"]{name}['\"]|['\"]{name}['\"] in ", test, re.DOTALL) for test in tests)
@@ -109,6 +112,11 @@ def _is_known_better(source: Source, reference: Reference) -> bool:
     if len(parts(bases)) > 1 and re.match(r"self$|cls$|super\(", source.string(reference.receiver)):
         return True
     receiver = re.escape(source.string(reference.receiver))
+    # The tracer takes `Name[0]` for a generic class, and does not see what the code puts in a library's attribute.
+    if reference.receiver.type == "subscript" and source.string(reference.receiver)[0].isupper():
+        return True
+    if reference.receiver.type == "attribute" and re.search(rf"{receiver} *=[^=]".encode(), data):
+        return True
     scope = source.root
     for outer in source.ancestors(node):
         scope = source.function_of(outer) or scope

@@ -94,6 +94,10 @@ def _is_proven_absent(reading: Reading, absent: Absent, gaps: frozenset[str]) ->
         if reading.name.startswith("_") or may_read_any:
             return False
     elsewhere = reading.release.elsewhere
+    # A route has no step for `with`, which may give another object.
+    entered = reading.release.lookup.types.results(absent.owners, ("__enter__", "__aenter__"))
+    if entered and not isinstance(member_presence(reading.release.lookup, entered, absent.name), Absent):
+        return False
     steps = split_route(reading.use.route)[1]
     holder = member_name(steps[-2]) if len(steps) > 1 and reading.may_be_subclass else None
     if holder and elsewhere.is_patched_in(Absent(reading.owners(2), holder)):

@@ -33,7 +33,15 @@ FOREIGN_BASE = "a base class is not read"
 # With one of these, the declarations that are in sight say nothing of what is missing.
 BLINDING = frozenset({UNREAD, COMPILED, SYNTAX_ERROR, UNFOLLOWED, NOT_INSTALLED, OWN_CODE, ANY_KEY})
 
-_MODULE_MEMBERS = {*dir(ModuleType("")), "__file__", "__path__", "__cached__", "__builtins__", "__all__", "__dict__"}
+_MODULE_MEMBERS = {
+    *dir(ModuleType),
+    *dir(ModuleType("")),
+    "__file__",
+    "__path__",
+    "__cached__",
+    "__builtins__",
+    "__all__",
+}
 _SCRIPT_OBJECT_MEMBERS = frozenset(
     {"constructor", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable", "toLocaleString", "toString"}
     | {"valueOf", "__proto__", "prototype"}
@@ -120,6 +128,9 @@ class GapSearch:
             yield from self._of_globals(target)
         elif self._name in listed:
             yield BOUND
+        elif any(each.decorators for each in target.module.summary.declarations.get(self._name, ())):
+            # A decorator may have added it to `__all__`.
+            yield DECORATED
 
     def _of_script_module(self, scope: Scope) -> Iterator[str]:
         body = scope.body or Summary(gaps=(UNREAD,))

@@ -346,11 +346,12 @@ class Types:
     def elements(self, values: Values) -> Values:
         if indexes := self.members(values, INDEX):
             return joined(map(self.held, indexes))
-        iterators = self._results(values, _ITERATORS)
+        iterators = self.results(values, _ITERATORS)
         items = joined(map(self.held, self.members(iterators, INDEX)))
-        return joined((items, self._results(values + iterators, _ITEM_GETTERS)))
+        return joined((items, self.results(values + iterators, _ITEM_GETTERS)))
 
-    def _results(self, values: Values, methods: tuple[str, ...]) -> Values:
+    def results(self, values: Values, methods: tuple[str, ...]) -> Values:
+        """What these methods of the values return."""
         return joined(self.returned(self.held(symbol)) for name in methods for symbol in self.members(values, name))
 
 

@@ -58,7 +58,8 @@ class _ModuleBody(Body):
         lists = b",".join(_GLOBAL.findall(self.data)) if b"global " in self.data else b""
         rebound = frozenset(_WORD.findall(lists.decode()))
         changes = {name: tuple(codes) for name, codes in self.changes.items() if name in self.found}
-        is_listed = self.star_names is not None and not self.has_computed_star_names
+        is_changed = self.has_computed_star_names or re.search(rb"__all__\.(?:append|extend|insert)", self.data)
+        is_listed = self.star_names is not None and not is_changed
         return Summary(
             self.declarations(),
             self.imports,

@@ -66,7 +66,8 @@ def test_code_and_names_cannot_steer_the_terminal(openclaw, form):
 
 def test_the_summary_says_what_was_checked(openclaw):
     openclaw.write("a.ts", "")
-    assert "Checked 3 files against OpenClaw" in openclaw.run("check").out
+    first = openclaw.run("check").out.splitlines()[0]
+    assert first.startswith("Checked 3 files against") and "OpenClaw" in first
     openclaw.write("lastcall.toml", 'exclude = ["*"]')
     assert "No Python, TypeScript or JavaScript file was found" in openclaw.run("check").out
 

@@ -1,5 +1,6 @@
 """`lastcall rules`."""
 
+import re
 from argparse import Namespace
 from collections.abc import Iterator
 from datetime import date
@@ -60,6 +61,7 @@ def _reference(rules: RuleSet) -> Iterator[str]:
         rows = ["| Rule | Status | Best fix |", "|---|---|---|"]
         for cases in _cases(rules, pack):
             code, status = cases[0].code, markdown.inline(life_cycle(cases[0], None))
-            rows.append(f"| [{code}](#{code.replace('/', '')}) | {status} | {fix_label(cases)} |")
+            anchor = re.sub(r"[^\w-]", "", code.lower())
+            rows.append(f"| [{code}](#{anchor}) | {status} | {fix_label(cases)} |")
         yield "\n".join(rows)
         yield from (rule_page(cases, None, level=3) for cases in _cases(rules, pack))

@@ -365,19 +365,21 @@ vscode.story("fixes across files", (step) => {
     await onDisk("hooks.ts", HOOK.replace("deactivate", "gateway_stop"));
     await onDisk("store.ts", STORE);
     await onDisk("own.py", OWN);
-    fs.rmSync(vscode.path("chain/own.py"));
+    vscode.write("chain/own.py", "");
+    await problems(1);
   });
 
   step("a chain with a caller that VS Code holds read-only is left out whole", async () => {
     vscode.write("chain/.vscode/settings.json", { ...onSave, "files.readonlyInclude": { "**/index.ts": true } });
-    await vscode.page.locator('.tab[data-resource-name="index.ts"] .codicon-lock').waitFor();
+    const lock = vscode.page.locator('.tab[data-resource-name="index.ts"] [class*="monaco-decoration"]');
+    await lock.waitFor();
     await vscode.openFile("store.ts");
     await vscode.pressOnSquiggle(["Control+."], firstAction().getByText("async in 2 files"));
     await press("Enter");
     await told("index.ts cannot be saved");
     await onDisk("store.ts", STORE);
     vscode.write("chain/.vscode/settings.json", onSave);
-    await vscode.page.locator(".tab .codicon-lock").waitFor({ state: "detached" });
+    await lock.waitFor({ state: "detached" });
   });
 
   step("an unticked edit beside a chain is no matter, and a caller that is put back keeps a problem", async () => {

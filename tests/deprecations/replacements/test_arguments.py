@@ -50,11 +50,13 @@ def field(*, frozen=False, least=None, **extra):
         _warn("`mutable` is deprecated, use `frozen` instead.")
         frozen = not extra.pop("mutable")
     return frozen, least, extra
+def _check_deprecated(inplace):
+    if inplace is _UNSET:
+        return False
+    _warn("inplace is deprecated.")
+    return inplace
 def sort(items, reverse=False, inplace=_UNSET):
-    if inplace is not _UNSET:
-        _warn("inplace is deprecated.")
-    else:
-        inplace = False
+    inplace = _check_deprecated(inplace)
     return None if inplace else sorted(items, reverse=reverse)
 def parse(text, guess=None, base=None):
     if guess is not None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from lastcall.deprecations.replacements.advice import says_no_effect
-from lastcall.deprecations.replacements.definitions import NamedValue, named_value
+from lastcall.deprecations.replacements.definitions import NamedValue, named_value, only_warns
 from lastcall.deprecations.replacements.effects import effects_of, identity
 from lastcall.deprecations.replacements.sites import UseSite, is_public
 from lastcall.deprecations.warnings.callees import parameter_names
@@ -48,7 +48,8 @@ def _renamed_parameter(old: Closure, new: Closure, keyword: str) -> Iterator[Cha
     """The target's name for a parameter, if the function's body is the same in all else."""
     if not isinstance(old.node, Definition) or not isinstance(new.node, Definition):
         return
-    before, after = ("\n".join(map(ast.unparse, each.body)) for each in (old.node, new.node))
+    bodies = ([each for each in node.body if not only_warns(each)] for node in (old.node, new.node))
+    before, after = ("\n".join(map(ast.unparse, body)) for body in bodies)
     for name in set(parameter_names(new, 0)) - set(parameter_names(old, 0)):
         if before != after and re.sub(rf"(?<![\w.]){re.escape(keyword)}\b(?!=)", name, before) == after:
             yield Change(rename=name)

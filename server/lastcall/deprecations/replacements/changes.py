@@ -43,7 +43,7 @@ def _proposals(site: UseSite) -> Iterator[Change]:
     if site.notice.argument is not None:
         if site.is_python:
             yield from arguments.proposals(site)
-    elif site.notice.is_whole or not site.is_python:
+    elif site.notice.is_whole or not site.notice.is_broken:
         if not site.is_python:
             yield from typescript.proposals(site)
         elif site.name and site.use.action != "assign":

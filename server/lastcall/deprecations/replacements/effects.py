@@ -12,7 +12,7 @@ from lastcall.deprecations.warnings import statements
 from lastcall.deprecations.warnings.callees import function_of
 from lastcall.deprecations.warnings.evaluator import GIVING_UP, Evaluator
 from lastcall.deprecations.warnings.program import Program
-from lastcall.deprecations.warnings.syntax import Definition, assigned_names
+from lastcall.deprecations.warnings.syntax import Definition, assigned_names, dotted
 from lastcall.deprecations.warnings.values import (
     SCALARS,
     Arguments,
@@ -24,6 +24,7 @@ from lastcall.deprecations.warnings.values import (
     Value,
     truth,
 )
+from lastcall.syntax.deprecation_words import is_about_warnings
 
 # A statement's line, and the values of the variables that it reads.
 Effect = tuple[int, tuple[tuple[str, Hashable], ...]]
@@ -136,7 +137,7 @@ def _effect(statement: ast.stmt, frame: Frame, skipped: ast.expr | None = None) 
 
 
 def _only_moves_values(statement: ast.stmt) -> bool:
-    """Whether the statement only sets variables, or takes a keyword out of a dictionary."""
+    """Whether the statement only sets variables, with no call but one that takes a keyword or warns."""
     if isinstance(statement, ast.Import | ast.ImportFrom):
         return True
     if isinstance(statement, ast.Assign):
@@ -149,6 +150,8 @@ def _only_moves_values(statement: ast.stmt) -> bool:
             case ast.Call(ast.Attribute(ast.Name(), "pop" | "get"), [ast.Constant(str()), *_]):
                 pass
             case ast.Call(ast.Attribute(ast.Constant(str()), "format")):
+                pass
+            case ast.Call(callee) if is_about_warnings(dotted(callee)):
                 pass
             case ast.Call() | ast.Await() | ast.Yield() | ast.YieldFrom():
                 return False

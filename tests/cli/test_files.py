@@ -78,8 +78,7 @@ def test_a_file_that_cannot_be_fixed_is_named_and_the_rest_carry_on(openclaw, na
     path = openclaw.write(name, content)
     path.chmod(mode)
     openclaw.write("good.ts", SCRIPT)
-    # A file that cannot be read may hold a test of the hook, which lowers its fix to review.
-    outcome = openclaw.run("fix", "--review")
+    outcome = openclaw.run("fix")
     [message] = outcome.err.splitlines()
     assert (outcome.status, path.read_bytes()) == (2, content)
     assert message.startswith(f"lastcall: {name}: ")

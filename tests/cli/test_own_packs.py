@@ -40,7 +40,8 @@ def test_only_a_direct_python_dependency_ships_a_pack(project, name, text):
     site = ".venv/lib/python3.12/site-packages"
     project.write(".venv/pyvenv.cfg", "")
     project.write(f"{site}/acme/lastcall/pack.toml", PACK)
-    project.write(f"{site}/acme/__init__.py", "def fetch_user(*args): ...\nraise SystemExit('imported')")
+    project.write(f"{site}/acme/__init__.py", "raise SystemExit('imported')")
+    project.write(f"{site}/acme/client.py", "def fetch_user(number): ...")
     project.write(f"{site}/acme_sdk-2.0.dist-info/RECORD", "acme/__init__.py,,\r\nacme/lastcall/pack.toml,,\r\n")
     project.write("main.py", BEFORE)
     assert rules(project) == []

@@ -40,13 +40,14 @@ def test_only_a_direct_python_dependency_ships_a_pack(project, name, text):
     site = ".venv/lib/python3.12/site-packages"
     project.write(".venv/pyvenv.cfg", "")
     project.write(f"{site}/acme/lastcall/pack.toml", PACK)
-    project.write(f"{site}/acme/__init__.py", "raise SystemExit('imported')")
+    project.write(f"{site}/acme/__init__.py", "open('imported', 'w').close()")
     project.write(f"{site}/acme/client.py", "def fetch_user(number): ...")
     project.write(f"{site}/acme_sdk-2.0.dist-info/RECORD", "acme/__init__.py,,\r\nacme/lastcall/pack.toml,,\r\n")
     project.write("main.py", BEFORE)
     assert rules(project) == []
     project.write(name, text)
     assert rules(project) == ["acme/fetch-user"] * 2
+    assert not (project.root / "imported").exists()
 
 
 def test_a_broken_rule_is_named_and_the_others_carry_on(openclaw):

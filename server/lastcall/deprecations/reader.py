@@ -53,7 +53,9 @@ class Reader:
 
     def notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
         """What the current release deprecates of the use."""
-        return self.with_changes(self._current.notices(importer, use), importer, use)
+        found = self._current.notices(importer, use)
+        dated = tuple(self._comparison.with_true_deadline(each, importer, use) for each in found)
+        return self.with_changes(dated, importer, use)
 
     def breaks(self, importer: Path, use: Use) -> tuple[Notice, ...]:
         """What of the use fails, in the target if there is one, and what warns in the target alone."""

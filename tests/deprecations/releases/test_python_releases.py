@@ -147,6 +147,8 @@ HIDDEN = {
         "__init__.py": "from .parts import *",
         "parts.py": "__all__ = ['Cart']\ndef share(n): __all__.append(n)\ntip = 1\nshare('tip')\nclass Cart:\n  size = 1",
     },
+    "a helper that is given the globals": "def add(names, **more): names.update(more['to'])\n"
+    "add(globals(), to={'tip': 1})\nclass Cart:\n  size = 1",
     "a base that is made": "from collections import namedtuple\ntip = 1\nclass Cart(namedtuple('C', 'size', defaults=[1])): ...",
     "the standard library": "from os import sep as tip\nclass Cart:\n  from os import sep as size",
 }
@@ -223,6 +225,12 @@ def test_a_rule_keeps_its_id_from_the_warning_to_the_removal(app):
         [("shop/Cart.sum", "removed")],
         [("shop/Cart.sum", "removed")],
     ]
+
+
+def test_a_removal_that_the_target_has_put_off_is_no_break(app):
+    old = "import warnings\ndef f():\n  warnings.warn('f will be removed in shop 2.5.', DeprecationWarning, 2)"
+    [found] = findings(app, *upgraded(app, old, old.replace("2.5", "4.0"), "import shop\nshop.f()"))
+    assert (found["status"], found["removed_in"]) == ("deprecated", "4.0")
 
 
 def test_a_warning_of_the_target_alone_is_reported(app):

@@ -12,8 +12,9 @@ from lastcall.deprecations.releases.breakage import Breakage, Reading
 from lastcall.deprecations.releases.names import missing_name
 from lastcall.deprecations.releases.release import ReadRelease
 from lastcall.deprecations.releases.subclasses import new_abstract_members
+from lastcall.model import Language
 from lastcall.semantic.lookup.gaps import NOT_INSTALLED
-from lastcall.semantic.lookup.modules import LoadedImport, Module
+from lastcall.semantic.lookup.modules import LoadedImport, Module, is_python_file
 from lastcall.semantic.lookup.presence import Absent, Found, Unknown, packages_above, presence
 from lastcall.semantic.lookup.routes import split_route
 
@@ -45,6 +46,21 @@ class UseComparison:
         if found:
             return tuple(self._notice(each, self._target_version(each.module.package)) for each in found)
         return self._failed_loading(new or old) or (self._new_warnings(old, new) if new else ())
+
+    def with_true_deadline(self, notice: Notice, importer: Path, use: Use) -> Notice:
+        """The current release's notice, without a removal that the target shows to have been put off."""
+        version = self._target_version(notice.package)
+        language: Language = "python" if is_python_file(importer) else "typescript"
+        if not (self._target and version and notice.removed_in) or notice.is_removal_ahead(version, language):
+            return notice
+        new = _reading(self._target, importer, use)
+        if not isinstance(new.presence, Found) or any(each.is_broken for each in self.notices(importer, use)):
+            return notice
+        later = next((each for each in new.notices() if each.argument == notice.argument), None)
+        if later is None and not notice.is_whole:
+            return notice
+        is_ahead = later is not None and later.is_removal_ahead(version, language)
+        return replace(notice, removed_in=later.removed_in if later and is_ahead else None)
 
     def _target_version(self, package: str) -> str | None:
         """The package's version in the target, if that is another than the current one."""
@@ -81,8 +97,13 @@ class UseComparison:
             return ()
         found = [each for each in new.notices() if self._target_version(each.package)]
         known = {each.argument for each in old.notices()} if found else set()
-        added = (each for each in found if each.argument not in known)
-        return tuple(replace(each, target=self._target_version(each.package)) for each in added)
+        language: Language = "python" if new.is_python else "typescript"
+        added = []
+        for notice in (each for each in found if each.argument not in known):
+            version = self._target_version(notice.package)
+            removed_in = notice.removed_in if notice.is_removal_ahead(version, language) else None
+            added.append(replace(notice, target=version, removed_in=removed_in))
+        return tuple(added)
 
     def _failed_loading(self, reading: Reading) -> tuple[Notice, ...]:
         """The notice on the import of a module that cannot be loaded."""

@@ -37,19 +37,17 @@ class Elsewhere:
         self._subclasses: dict[str, dict[bytes, list[tuple[bytes, list[bytes]]]]] = {}
 
     def is_in_tables(self, absent: Absent) -> bool:
-        """Whether a Python owner quotes the name where it may serve it from: a variable, a decorator, `__getattr__`."""
+        """Whether a Python module quotes the name, or a class does in a variable, a decorator or `__getattr__`."""
         quoted = _quoted(absent.name)
         for owner in self._with_ancestors(absent.owners):
             module = home_of(owner)
-            summary = (module.source or module).summary if module and module.is_python else Summary()
-            changes = module_code_in(summary.code).changes
-            if isinstance(owner, Object):
-                classes = summary.declarations.get(owner.name, ())
+            if module is None or not module.is_python:
+                continue
+            running = module.source or module
+            code = [(self._modules.packages.code(module) or {}).get(running.path, b"")]
+            if isinstance(owner, Object) and owner.name not in module_code_in(running.summary.code).changes:
+                classes = running.summary.declarations.get(owner.name, ())
                 code = [text for each in classes for text in (code_in(each.code).source, *_tables(each.members))]
-                if owner.name in changes:
-                    code += [*_tables(summary.declarations), *(each.source for each in changes[owner.name])]
-            else:
-                code = [*_tables(summary.declarations), *(each.source for codes in changes.values() for each in codes)]
             if any(map(quoted.search, code)):
                 return True
         return False

@@ -128,6 +128,9 @@ def _at_value(match: Match) -> Match | None:
 def _is_used_as(match: Match, kind: str) -> bool:
     if kind == "call-without-new":
         return match.call is not None and match.call.node.type == "call_expression"
+    if kind == "decorator":
+        parent = match.reference.expression.parent
+        return parent is not None and parent.type == "decorator"
     return kind == _kind_of_use(match)
 
 

@@ -67,3 +67,7 @@ class Reader:
 
     def identities(self, importer: Path, route: str) -> tuple[str, ...]:
         return self._current.lookup.identities(importer, route)
+
+    def target_identities(self, importer: Path, route: str) -> tuple[str, ...]:
+        """As `identities`, in the target. Empty if there is none."""
+        return self._target.lookup.identities(importer, route) if self._target else ()

@@ -77,7 +77,7 @@ class Keys(Change, kw_only=True):
     homeless: Names | None = None
 
     parameters: list[str] | None = None
-    used_as: Literal["call", "call-without-new", "value", "target", "base"] | None = None
+    used_as: Literal["call", "call-without-new", "decorator", "value", "target", "base"] | None = None
     with_key: str | None = None
     unless_key: Names | None = None
     each: bool = False

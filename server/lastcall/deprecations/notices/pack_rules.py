@@ -32,7 +32,7 @@ class InstalledRules:
         """Each rule with the symbol to report and to fix."""
         identities = self._reader.identities(self._importer, route)
         for rule, symbol, identity in self.targets:
-            if identity not in identities:
+            if identity not in identities or self._parts_in_target(route, symbol):
                 continue
             new = rule.renamed(symbol) if rule.arg is None else None
             if new is None or not symbol.partition("#")[2].isidentifier():
@@ -41,6 +41,12 @@ class InstalledRules:
             elif last_name(new) != last_name(symbol) or identity == identities[0]:
                 written = route.replace("#.", "#")
                 yield _for_symbol(rule, written, self._nearest(written, new)), written
+
+    def _parts_in_target(self, route: str, symbol: str) -> bool:
+        """Whether the target has the route as another thing than the symbol, as in a copy of the old API."""
+        written = self._reader.target_identities(self._importer, route)
+        named = self._reader.target_identities(self._importer, symbol.replace("#", "#."))
+        return bool(written and named) and named[0] not in written
 
     def _nearest(self, written: str, new: str) -> str:
         """The replacement beside the name as it is written, if that module passes it on too."""

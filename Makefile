@@ -64,7 +64,7 @@ accuracy: corpus
 npm-accuracy: $(READY)
 	PYTHONPATH=tests $(BIN)/python benchmarks/npm_tags/accuracy.py
 
-# Libraries' own deprecation tests. SET is first, second or third.
+# Libraries' own deprecation tests. SET is first, second, third or fourth.
 warns: $(READY)
 	$(BIN)/python benchmarks/warns/warns.py prepare $(WARNS)-$(SET) --libraries benchmarks/warns/$(SET).tsv
 	$(BIN)/python benchmarks/warns/warns.py score $(WARNS)-$(SET) --lastcall $(CURDIR)/$(BIN)/lastcall

@@ -13,7 +13,9 @@ async def test_typescript_from_open_to_fix_all(openclaw, editor):
     assert await editor.diagnostics("index.ts") == []
 
     editor.replace(
-        "index.ts", "// nothing yet", 'api.on("message_sent", async (t) => S.getSessionEntry(t));\napi.on("deactivate", f);'
+        "index.ts",
+        "// nothing yet",
+        'api.on("message_sent", async (t) => S.getSessionEntry(t));\napi.on("deactivate", f);',
     )
     read, hook = await editor.diagnostics("index.ts")
     assert read.message.startswith("Supported until 2026-12-31 (6 days left): ")

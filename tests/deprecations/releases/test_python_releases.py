@@ -265,6 +265,7 @@ def test_a_package_that_imports_what_another_has_dropped_is_broken(app):
         "import shop\nis_old = shop.VERSION < (2,)\nif is_old:\n  shop.gone()",
         "import shop\nshop.Maker('Made', (), {'size': 1}).size",
         "import shop\nshop.current.anything",
+        "import shop\ndef f(amount: shop.Amount):\n  amount.anything",
         "import shop\nwith shop.Cart() as trolley:\n  trolley.wheels",
         "import shop\ngetattr(shop, f'{input()}Kind'), shop.__getattribute__",
         "import shop\ngetattr(shop, 'gone', None), hasattr(shop.Cart(), 'gone')",
@@ -283,6 +284,9 @@ def test_code_that_knows_more_than_the_declarations_is_not_broken(app, program):
             def __enter__(self): return Trolley()
             def add(self, item): ...
         class Maker(type): ...
+        class Amount: ...
+        class Loose(Amount):
+            def __getattr__(self, name): ...
         current = Cart()
         def configure(other):
             import shop

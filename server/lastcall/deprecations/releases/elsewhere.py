@@ -127,7 +127,8 @@ class Elsewhere:
                 declared = _classes(packages.summary(path))
                 if any(_has(each, name) for key, each in declared if key.encode() in relatives):
                     return True
-        if not module.is_python:
+        # Much code has a `__getattr__`, so only that of a known subclass counts.
+        if not module.is_python or name == "__getattr__":
             return False
         defines = re.compile(rb"(?:def |self\.)%b\b" % re.escape(word))
         for outline in packages.extensions(module):

@@ -104,7 +104,8 @@ def _is_proven_absent(reading: Reading, absent: Absent, gaps: frozenset[str]) ->
         # What holds the name is replaced at run time, perhaps by something of another class.
         return False
     is_added = elsewhere.may_be_added(absent, is_checked=is_checked) or elsewhere.is_patched_in(absent)
-    if is_added or (reading.may_be_subclass and elsewhere.subclass_declares(reading.owners(), absent.name)):
+    in_subclass = (elsewhere.subclass_declares(reading.owners(), name) for name in (absent.name, "__getattr__"))
+    if is_added or (reading.may_be_subclass and any(in_subclass)):
         give_ups.note("other code may add a member")
         return False
     return True

@@ -32,12 +32,11 @@ def print_findings(job: Run, items: Sequence[Item], notes: Sequence[str], has_ba
     out = terminal.console()
     out.width = min(out.width, _MAX_WIDTH)
     by_record = {item.record: item for item in items}
-    deadlines = by_deadline((found for found in by_record if not found.own), job.packs)
-    own = by_deadline((found for found in by_record if found.own), job.packs)
+    deadlines = by_deadline(by_record, job.packs)
     lines: list[Text] = []
-    for deadline in (*deadlines, *own):
+    for deadline in deadlines:
         colour, heading = terminal.STATUS_COLOURS[deadline.status], one_line(deadline_title(deadline, job.today))
-        title = Text(f"Own notices: {heading} " if deadline.records[0].own else f"{heading} ", f"bold {colour}")
+        title = Text(f"{heading} ", f"bold {colour}")
         count = f" {counted(len(deadline.records), 'use')}"
         lines += [Text.assemble(title, ("─" * (out.width - title.cell_len - len(count)), colour), count), Text()]
         for section in sections(deadline, by_record):
@@ -46,7 +45,7 @@ def print_findings(job: Run, items: Sequence[Item], notes: Sequence[str], has_ba
         lines += _wrapped(out, Text(note), 0)
     lines.append(Text(terminal.totals(list(by_record), len(job.paths), has_baseline), "bold"))
     if items:
-        lines += [Text(), *_next_steps(out, list(_commands(job, [*deadlines, *own], has_baseline)))]
+        lines += [Text(), *_next_steps(out, list(_commands(job, deadlines, has_baseline)))]
     out.print(Text("\n").join(lines), soft_wrap=True)
 
 

@@ -12,7 +12,7 @@ from lastcall.model import LastcallError
 from lastcall.packs.rules import Pack
 from lastcall.packs.ruleset import RuleSet
 from lastcall.project.environment import Environment
-from lastcall.project.environment.requirements import PYTHON
+from lastcall.project.environment.runtimes import PYTHON
 from lastcall.project.files import Files
 from lastcall.report.markdown import printable
 from lastcall.report.words import counted

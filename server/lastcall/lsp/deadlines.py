@@ -47,7 +47,17 @@ def _record(uri: str, mark: Mark) -> Record:
     """Only to be sorted and grouped, so the position stays in the protocol's terms and no fix is worked out."""
     facts = (mark.rule, mark.symbol, mark.message, mark.severity)
     dates = (mark.removed_after, mark.removed_in)
-    return Record(uri, *mark.extent, *facts, mark.status or "misuse", *dates, "proven", None, target=mark.breaks_in)
+    return Record(
+        uri,
+        *mark.extent,
+        *facts,
+        mark.status or "misuse",
+        *dates,
+        "proven",
+        None,
+        target=mark.breaks_in,
+        own=mark.is_own,
+    )
 
 
 def _group(deadline: Deadline, marks: dict[Record, Mark], today: date) -> Json:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lastcall.analysis.findings import Analysis, Finding
+from lastcall.analysis.policy import is_own
 from lastcall.deprecations.lifecycle import breaking_target, present_version
 from lastcall.model import Language, LastcallError, Problem, Severity, Status
 from lastcall.packs.rules import Rule
@@ -59,6 +60,8 @@ class Mark(NamedTuple):
     breaks_in: str | None = None
     # In a notebook that is not open, where `extent` counts in the JSON: the cell's index, and the line in that cell.
     cell: tuple[int, int] | None = None
+    # Whether the notice is the project's own.
+    is_own: bool = False
 
     @property
     def diagnostic(self) -> Json:
@@ -136,6 +139,7 @@ def mark_of(workspace: Workspace, document: Document, found: Finding, encoding: 
         is_in_baseline,
         breaking_target(rule, versions),
         _place_in_cell(document.text, found.span),
+        is_own(rule),
     )
 
 

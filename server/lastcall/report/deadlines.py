@@ -39,7 +39,10 @@ class _Position(NamedTuple):
 
 
 def by_deadline(records: Iterable[Record], packs: Mapping[str, Pack] | None = None) -> list[Deadline]:
-    """Most urgent first; inside a deadline, by rule and then by location. `packs` gives titles and release dates."""
+    """Most urgent first, and the project's own notices last. Inside a deadline, by rule and then by location.
+
+    `packs` gives titles and release dates.
+    """
     known = packs or {}
 
     def position(found: Record) -> _Position:
@@ -56,11 +59,19 @@ def by_deadline(records: Iterable[Record], packs: Mapping[str, Pack] | None = No
             return _Position(_DATED_RELEASE, release.day, name, _numbers(found.removed_in))
         return _Position(_UNDATED_RELEASE, pack=name, version=_numbers(found.removed_in))
 
-    ordered = sorted(records, key=lambda found: (position(found), found.rule, found.path, found.line, found.column))
-    return [_deadline(list(group), known) for _, group in groupby(ordered, position)]
+    def group(found: Record) -> tuple[bool, _Position]:
+        return found.own, position(found)
+
+    ordered = sorted(records, key=lambda found: (group(found), found.rule, found.path, found.line, found.column))
+    return [_deadline(list(members), known) for _, members in groupby(ordered, group)]
 
 
 def deadline_title(deadline: Deadline, today: date) -> str:
+    title = _title(deadline, today)
+    return f"Own notices: {title}" if deadline.records[0].own else title
+
+
+def _title(deadline: Deadline, today: date) -> str:
     if deadline.target:
         return f"Would break in {deadline.target} (your target)"
     if deadline.release:

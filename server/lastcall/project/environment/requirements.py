@@ -17,8 +17,7 @@ from lastcall.project.environment.requirement_lines import (
     role_of_group,
     unread,
 )
-from lastcall.project.environment.runtimes import NODE
-from lastcall.project.environment.runtimes import PYTHON as PYTHON
+from lastcall.project.environment.runtimes import NODE, PYTHON
 from lastcall.project.environment.setup_files import SetupScript, setup_cfg
 from lastcall.project.environment.site_packages import normalised
 from lastcall.project.facts import PackageOrigin, Requirement, Role

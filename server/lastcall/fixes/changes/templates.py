@@ -104,7 +104,7 @@ def _values(match: Match, template: str) -> Values | None:
         values["receiver"] = [reference.receiver]
     if call is None:
         is_for_calls = rule.parameters is not None or ("(" in template and not wanted)
-        fits = wanted == set(values) and (rule.used_as == "value" or not is_for_calls)
+        fits = wanted == set(values) and (rule.used_as in ("value", "decorator") or not is_for_calls)
         return values if fits and not match.source.is_assigned(reference.expression) else None
     for name in wanted - {REST, *values}:
         argument = find_argument(match.source, call, rule, int(name) if name.isdecimal() else name)

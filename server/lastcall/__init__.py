@@ -1,3 +1,3 @@
-"""Finds calls to deprecated SDK APIs, shows the day each stops working, and rewrites it."""
+"""Shows what an upgrade or a deprecation will break in your code, and writes the fix."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -54,6 +54,9 @@ def spread(values):
 def tally(items):
     _warn("Use shop.Basket(items).total() instead.")
     return minus(sum(items), 0)
+def sums(items):
+    _warn("Use shop.Basket(items).total() instead.")
+    return Basket(items).total(), 0
 def weigh(items):
     _warn("Use shop.total(items, tax=rate) instead.")
 def each(items):
@@ -145,6 +148,7 @@ def test_the_fixed_program_does_the_same(project, use, fixed):
         "shop.add('a')",
         "shop.size('a')",
         "shop.weigh([1])",
+        "shop.sums([1])",
         "shop.each([1])",
         "shop.taxed([1])",
     ],

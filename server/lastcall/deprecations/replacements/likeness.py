@@ -121,15 +121,17 @@ def _returns_the_same(old: Definition, new: Definition) -> bool:
     return type(old) is type(new) and (len(declared) < 2 or any("Self" in each for each in declared))
 
 
-def _passes_on(old: Definition, name: str) -> bool:
-    """False if the old function calls the new one, but changes what it gives to it or gets from it."""
+def changes_result_of(old: Definition, name: str) -> bool:
+    """Whether the old function calls one of this name, and goes on to work with what it gets."""
     results = [each.value for each in ast.walk(old) if isinstance(each, ast.Return | ast.Expr)]
     results += [each.value for each in results if isinstance(each, ast.Await | ast.YieldFrom)]
-    for call in _calls_of(name, old):
-        values = [*call.args, *(each.value for each in call.keywords)]
-        if call not in results or not all(isinstance(each, ast.Name | ast.Starred) for each in values):
-            return False
-    return True
+    return any(call not in results for call in _calls_of(name, old))
+
+
+def _passes_on(old: Definition, name: str) -> bool:
+    """False if the old function calls the new one, but changes what it gives to it or gets from it."""
+    values = (each for call in _calls_of(name, old) for each in (*call.args, *(k.value for k in call.keywords)))
+    return all(isinstance(each, ast.Name | ast.Starred) for each in values) and not changes_result_of(old, name)
 
 
 def _calls_of(name: str, function: ast.AST) -> list[ast.Call]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from lastcall.deprecations.notice import is_standard
 from lastcall.deprecations.replacements.definitions import NamedValue, is_offered, named_value, with_parents
-from lastcall.deprecations.replacements.likeness import forwarded_callee, is_like, is_same_value
+from lastcall.deprecations.replacements.likeness import changes_result_of, forwarded_callee, is_like, is_same_value
 from lastcall.deprecations.replacements.sites import UseSite
 from lastcall.deprecations.warnings.callees import parameter_names
 from lastcall.deprecations.warnings.syntax import dotted
@@ -115,8 +115,12 @@ def _spelled_out(site: UseSite, old: NamedValue, code: str) -> Change | None:
         return None
     filler = _Filler(site, old, given)
     try:
-        template = ast.unparse(filler.visit(ast.parse(code, mode="eval").body))
+        tree = filler.visit(ast.parse(code, mode="eval").body)
     except (SyntaxError, ValueError, RecursionError):
+        return None
+    template = ast.unparse(tree)
+    last_called = ast.unparse(tree.func).rpartition(".")[2] if isinstance(tree, ast.Call) else ""
+    if old.definition and changes_result_of(old.definition, last_called):
         return None
     drops_receiver = not isinstance(old.ref.holder, Globals) and "$receiver" not in template
     return None if filler.unused or drops_receiver else Change(template=template, imports=filler.imports)

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from lastcall.packs.validation import InvalidKeyError
 from lastcall.project.files import Files
-from lastcall.workspace.baseline import Baseline, Use, read_baseline, write_baseline
+from lastcall.workspace.baseline import Baseline, FindingKey, read_baseline, write_baseline
 
 words = st.sampled_from(["a", "b", "", "插件", "🦞", '"', "\n", "\r", "\u2028", "\udce9", "<<<<<<<"])
-uses = st.builds(Use, words, words, words, words)
+uses = st.builds(FindingKey, words, words, words, words)
 values = st.recursive(st.none() | st.integers() | st.floats() | words | st.just("\0"), st.lists, max_leaves=3)
 ENTRY = {"path": "a.py", "rule": "acme/old", "symbol": "old", "scope": "f", "code": "0"}
 WHOLE = f'{{"lastcall_baseline": 1}}\n{json.dumps(ENTRY)}\n'.encode()

@@ -107,8 +107,8 @@ def without_filters():
         return [*spread._pending, *spread._found]
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(reach.Reach, "_around", None)
-        patch.setattr(reach.Reach, "_may_have_argument", lambda *_: True)
+        patch.setattr(reach.ReachableRules, "_around", None)
+        patch.setattr(reach.ReachableRules, "_may_have_argument", lambda *_: True)
         patch.setattr(code_matches, "_imports_something_else", lambda *_: False)
         patch.setattr(Vocabulary, "survey", survey)
         patch.setattr(Spread, "references", references)

@@ -11,13 +11,13 @@ from lastcall.model import LastcallError, Problem
 from lastcall.packs.validation import InvalidKeyError
 from lastcall.report.records import Record, shown_path
 from lastcall.report.words import counted
-from lastcall.workspace.baseline import Baseline, Use, read_baseline, write_baseline
+from lastcall.workspace.baseline import Baseline, FindingKey, read_baseline, write_baseline
 
 
 class BaselineMatch(NamedTuple):
     held: set[Record]
     # The entries that match no finding any more, each with its file.
-    stale: list[tuple[Path, Use]]
+    stale: list[tuple[Path, FindingKey]]
 
 
 class Baselines:

@@ -15,7 +15,7 @@ from lastcall.project.cache import Cache, digest
 from lastcall.project.environment import ENVIRONMENT_VARIABLES
 from lastcall.report.items import Detail, Item, items_of
 from lastcall.report.records import Record
-from lastcall.workspace.baseline import Use, use_of
+from lastcall.workspace.baseline import FindingKey, use_of
 from lastcall.workspace.results import Inputs, Results
 from lastcall.workspace.settings import Options
 from lastcall.workspace.workspace import Workspace, readable
@@ -33,7 +33,7 @@ class Report(NamedTuple):
     path: Path
     items: list[Item]
     # For each item, what a baseline knows it by.
-    uses: list[Use]
+    uses: list[FindingKey]
     problems: list[Problem]
     # Problems that do not fail the run.
     warnings: Sequence[Problem] = ()

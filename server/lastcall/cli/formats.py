@@ -18,7 +18,7 @@ from lastcall.project.walk import repository_root
 from lastcall.report.items import Item
 from lastcall.report.markdown import printable
 from lastcall.report.records import JSON_VERSION, Record
-from lastcall.workspace.baseline import Use, fingerprint
+from lastcall.workspace.baseline import FindingKey, fingerprint
 
 # GitHub refuses a file that has more.
 MAX_SARIF_RESULTS = 25_000
@@ -169,7 +169,7 @@ def _repository_paths(reports: Sequence[Report]) -> dict[Path, str]:
 def _fingerprints(reports: Sequence[Report]) -> dict[Record, str]:
     paths, fingerprints = _repository_paths(reports), {}
     for report in reports:
-        seen = Counter[Use]()
+        seen = Counter[FindingKey]()
         for item, use in zip(report.items, report.uses, strict=True):
             fingerprints[item.record] = fingerprint(paths[report.path], use, seen[use])
             seen[use] += 1

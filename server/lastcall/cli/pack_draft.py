@@ -10,7 +10,6 @@ from rich.console import Console
 from rich.progress import Progress
 
 from lastcall.cli import pack_draft_installed
-from lastcall.cli.run import counted
 from lastcall.drafting.history import catalogue_of
 from lastcall.drafting.members_file import MemberRules
 from lastcall.drafting.releases import UnpackedRelease
@@ -18,6 +17,7 @@ from lastcall.model import LastcallError
 from lastcall.packs.catalogue import CATALOGUE_FILE, Catalogue, CatalogueFile
 from lastcall.packs.loader import PACK_FILE
 from lastcall.report.markdown import printable
+from lastcall.report.words import counted
 
 
 def run(args: Namespace) -> int:

@@ -3,7 +3,6 @@
 from argparse import Namespace
 from pathlib import Path
 
-from lastcall.cli.run import counted
 from lastcall.drafting.notices import LibraryNotices
 from lastcall.drafting.notices_file import NOTICES_FILE, Library, write_pack
 from lastcall.drafting.releases import UnpackedRelease
@@ -11,6 +10,7 @@ from lastcall.model import LastcallError
 from lastcall.project.environment import Environment, Package
 from lastcall.project.files import Files
 from lastcall.report.markdown import printable
+from lastcall.report.words import counted
 from lastcall.workspace.summaries import ProjectModules, Summaries
 
 _NOT_PUBLIC = frozenset({"test", "tests", "conftest"})

@@ -22,7 +22,6 @@ from lastcall.report.items import Detail, Item, item_of
 from lastcall.report.markdown import one_line, printable
 from lastcall.report.problems import problem_span
 from lastcall.report.records import pack_name, shown_path
-from lastcall.report.words import counted as counted
 from lastcall.syntax import DOCUMENT_TYPES, language_of
 from lastcall.workspace.baseline import use_of
 from lastcall.workspace.settings import Options, Settings, mistakes

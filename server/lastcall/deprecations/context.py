@@ -11,7 +11,7 @@ from msgspec import structs
 from tree_sitter import Node
 
 from lastcall.deprecations.drafts import Draft
-from lastcall.deprecations.reach import Reach
+from lastcall.deprecations.reach import ReachableRules
 from lastcall.model import Evidence, Severity, Withheld
 from lastcall.packs.routes import last_name
 from lastcall.packs.rules import Pack, Rule
@@ -65,8 +65,8 @@ class Context:
         return Resolver(self.index, self.project)
 
     @cached_property
-    def reach(self) -> Reach:
-        return Reach(self.source, self.index, self.project.words_around)
+    def reach(self) -> ReachableRules:
+        return ReachableRules(self.source, self.index, self.project.words_around)
 
     @cached_property
     def imports(self) -> list[ImportStatement]:

@@ -17,7 +17,7 @@ from lastcall.syntax.source import Source
 WordsAround = Callable[[Source, PackIndex], frozenset[str] | None]
 
 
-class Reach:
+class ReachableRules:
     def __init__(self, source: Source, index: PackIndex, words_around: WordsAround) -> None:
         self._source = source
         self._index = index

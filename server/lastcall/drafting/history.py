@@ -8,7 +8,7 @@ from lastcall.deprecations.sentences import last_day_in
 from lastcall.drafting.members_file import MemberRules
 from lastcall.drafting.releases import Subpath, SubpathExport, UnpackedRelease
 from lastcall.model import LastcallError
-from lastcall.packs.catalogue import CatalogueFile, Group, Module
+from lastcall.packs.catalogue import CatalogueFile, CatalogueModule, Group
 
 # A subpath and a name.
 _Key = tuple[str, str]
@@ -48,7 +48,7 @@ def catalogue_of(
     package = releases[-1].name
     groups = _groups(lives, versions, package, typed)
     modules = {
-        package + key[1:]: Module(
+        package + key[1:]: CatalogueModule(
             removed_in=versions[index + 1] if index < newest else None,
             private=index == newest and bool(typed) and key not in typed,
             exports=groups[key],

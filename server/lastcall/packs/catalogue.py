@@ -45,7 +45,7 @@ class Group(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True
         return self.removed_in is None and self.value_removed_in is None and self.deprecated is None
 
 
-class Module(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+class CatalogueModule(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     removed_in: _Release | None = None
     # It loads, but has no declarations in a package whose other modules do.
     private: bool = False
@@ -56,7 +56,7 @@ class CatalogueFile(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fie
     format: Literal[1]
     package: _Module
     releases: Annotated[list[_Release], Meta(min_length=1)]
-    modules: dict[_Module, Module]
+    modules: dict[_Module, CatalogueModule]
 
 
 class Export(NamedTuple):

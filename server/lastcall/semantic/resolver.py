@@ -106,7 +106,7 @@ class Resolver(Tracer):
         if name in self._index.builtins:
             return self.step(Value(self._index.module_routes(BUILTINS[source.language])), f".{name}")
         starred = [self.member(self._module(source, module), name) for module in source.star_imports()]
-        named = self.value(source, terms.Named(name))
+        named = self.value(source, terms.UnknownNamed(name))
         known = [value for value in starred if value.definitions or any(map(self._index.owns, value.proven))]
         return known[-1] if known and known[-1].definitions else both([*known, named])
 

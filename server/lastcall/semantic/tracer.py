@@ -94,7 +94,7 @@ class Tracer(ABC):
                 return self._once(source, term, lambda: self.value(source, source.term(term)))
             case terms.Member(of, name):
                 return self.member(self.value(source, of), name)
-            case terms.Lookup(node, name):
+            case terms.VariableName(node, name):
                 return self._variable(source, node, name)
             case terms.Result(of, step):
                 return self._result(source, of, step)
@@ -108,10 +108,10 @@ class Tracer(ABC):
                 return either([self.value(source, option) for option in options])
             case terms.Prefer(options):
                 return self._prefer(source, options)
-            case terms.Parameter(function, position, name):
+            case terms.ParameterOf(function, position, name):
                 key = (function, position, name)
                 return self._once(source, key, lambda: self._parameter(source, function, position, name))
-            case terms.Named(name):
+            case terms.UnknownNamed(name):
                 return self.step(UNKNOWN, f".{name}")
             case terms.Local(node, "shape"):
                 return replace(UNKNOWN, shapes=(Definition(source, node, "shape"),))
@@ -183,7 +183,7 @@ class Tracer(ABC):
             declared = [annotated.annotation] if annotated and annotated.annotation else []
             value = self._prefer(source, [*declared, terms.Either([binding.term for binding in bindings])])
         is_unset = all(binding.term is Plain.NOTHING for binding in variable.bindings)
-        return prefer([value, self.value(source, terms.Named(name))]) if is_unset else value
+        return prefer([value, self.value(source, terms.UnknownNamed(name))]) if is_unset else value
 
     def _reassigned(self, source: Source, binding: Binding, annotated: Binding) -> Value:
         """Python holds no assignment to an earlier annotation, least of all to that of a parameter."""
@@ -191,7 +191,7 @@ class Tracer(ABC):
         if binding is not annotated and (own.is_known or own is NOTHING):
             return own
         declared = self.value(source, annotated.annotation or Plain.UNKNOWN)
-        is_doubtful = binding is not annotated and isinstance(annotated.term, terms.Parameter)
+        is_doubtful = binding is not annotated and isinstance(annotated.term, terms.ParameterOf)
         return either([declared, own]) if is_doubtful else prefer([declared, own])
 
     def _result(self, source: Source, of: Term, step: str) -> Value:
@@ -256,7 +256,7 @@ class Tracer(ABC):
         traced = either(passed if calls else self._inferred(definition, name))
         if traced.is_known:
             return traced
-        return both([given, traced, self.value(source, terms.Named(name)) if name else UNKNOWN])
+        return both([given, traced, self.value(source, terms.UnknownNamed(name)) if name else UNKNOWN])
 
     def _follow(self, source: Source, flow: Flow) -> Value:
         match flow:
@@ -267,9 +267,9 @@ class Tracer(ABC):
                 return both([self.step(callee, step) for callee in self._callee_views(source, call)])
             case terms.Held(container, key):
                 return self.member(replace(self.holder(source, container), definitions=()), key)
-            case terms.Returned(function):
+            case terms.ReturnedBy(function):
                 return self.step(self.destination(source, function), "()")
-            case terms.Typed(declared):
+            case terms.TypedAs(declared):
                 return self.value(source, declared)
             case terms.Stored(name):
                 return both([self.destination(source, use) for use in source.uses_of(name)[:MAX_BRANCHES]])

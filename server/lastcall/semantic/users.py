@@ -6,7 +6,7 @@ from lastcall.semantic.values import Definition, Value
 from lastcall.syntax.document import field, within
 from lastcall.syntax.names import Reference
 from lastcall.syntax.source import Source
-from lastcall.syntax.terms import Call, Held, Parameter, Stored, Term
+from lastcall.syntax.terms import Call, Held, ParameterOf, Stored, Term
 
 Trace = Callable[[Source, Term], Value]
 
@@ -29,13 +29,15 @@ def subclasses(trace: Trace, sources: list[Source], base: Definition) -> Iterato
             yield Definition(source, subclass, "class")
 
 
-def annotated_parameters(trace: Trace, sources: list[Source], shape: Definition) -> Iterator[tuple[Source, Parameter]]:
+def annotated_parameters(
+    trace: Trace, sources: list[Source], shape: Definition
+) -> Iterator[tuple[Source, ParameterOf]]:
     """The parameters whose declared type is `shape`."""
     for source, reference in _references(sources, shape):
         annotation = reference.expression.parent
         name = field(annotation.parent, "pattern") if annotation and annotation.type == "type_annotation" else None
         binding = source.binding(name) if name else None
-        if binding and isinstance(binding.term, Parameter) and trace(source, reference.term).shapes == (shape,):
+        if binding and isinstance(binding.term, ParameterOf) and trace(source, reference.term).shapes == (shape,):
             yield source, binding.term
 
 

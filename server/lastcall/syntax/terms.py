@@ -26,14 +26,14 @@ class Import(Struct):
     module: str
 
 
-class Lookup(Struct):
+class VariableName(Struct):
     """The variable or type that an identifier names."""
 
     node: Node
     name: str
 
 
-class Named(Struct):
+class UnknownNamed(Struct):
     """Unknown, except for what it is called."""
 
     name: str
@@ -73,7 +73,7 @@ class Prefer(Struct):
     options: list[Term]
 
 
-class Parameter(Struct):
+class ParameterOf(Struct):
     function: Node
     position: int | None
     name: str
@@ -90,15 +90,15 @@ Term: TypeAlias = (
     Node
     | Plain
     | Import
-    | Lookup
-    | Named
+    | VariableName
+    | UnknownNamed
     | Member
     | Result
     | Instance
     | Container
     | Either
     | Prefer
-    | Parameter
+    | ParameterOf
     | Local
 )
 
@@ -148,11 +148,11 @@ class Held(Struct):
     key: str
 
 
-class Returned(Struct):
+class ReturnedBy(Struct):
     function: Node
 
 
-class Typed(Struct):
+class TypedAs(Struct):
     type: Term
 
 
@@ -168,4 +168,4 @@ class Inherits(Struct):
     definition: Node
 
 
-Flow: TypeAlias = Node | Passed | Held | Returned | Typed | Stored | Exported | Inherits
+Flow: TypeAlias = Node | Passed | Held | ReturnedBy | TypedAs | Stored | Exported | Inherits

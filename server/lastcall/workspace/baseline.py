@@ -28,7 +28,7 @@ _STATEMENTS = ("statement", "declaration", "definition", "pair")
 _NAMED_SCOPES = ("function", "class", "method")
 
 
-class Use(msgspec.Struct, frozen=True, order=True):
+class FindingKey(msgspec.Struct, frozen=True, order=True):
     """What tells a finding from the others in its file, wherever its line is and however it is laid out."""
 
     rule: str
@@ -39,12 +39,12 @@ class Use(msgspec.Struct, frozen=True, order=True):
     code: str
 
 
-class _Entry(Use, frozen=True):
+class _Entry(FindingKey, frozen=True):
     path: str
 
 
 # Each pass pairs what the ones before it left: unchanged uses, then moved ones, then edited ones.
-_PAIRINGS: tuple[Callable[[Use], object], ...] = (
+_PAIRINGS: tuple[Callable[[FindingKey], object], ...] = (
     lambda use: use,
     lambda use: (use.rule, use.symbol, use.code),
     lambda use: (use.rule, use.symbol, use.scope),
@@ -52,14 +52,14 @@ _PAIRINGS: tuple[Callable[[Use], object], ...] = (
 
 
 class Baseline:
-    def __init__(self, path: Path, uses: dict[Path, list[Use]]) -> None:
+    def __init__(self, path: Path, uses: dict[Path, list[FindingKey]]) -> None:
         self.path = path
         self.uses = uses
 
     def __len__(self) -> int:
         return sum(map(len, self.uses.values()))
 
-    def compare(self, file: Path, uses: Sequence[Use]) -> tuple[set[int], list[Use]]:
+    def compare(self, file: Path, uses: Sequence[FindingKey]) -> tuple[set[int], list[FindingKey]]:
         """The indexes of the uses that are held, and the file's entries that match none. An entry holds one use."""
         held: set[int] = set()
         unmatched = self.uses.get(file, [])
@@ -105,7 +105,7 @@ def read_baseline(files: Files, path: Path) -> Baseline:
                 entry = msgspec.convert(_parsed(line, number), _Entry)
             except msgspec.ValidationError as error:
                 raise InvalidKeyError(f"This is no entry of a baseline: {error}.", line=number) from None
-            uses[entry.path].append(Use(entry.rule, entry.symbol, entry.scope, entry.code))
+            uses[entry.path].append(FindingKey(entry.rule, entry.symbol, entry.scope, entry.code))
     return Baseline(path, {Path(os.path.normpath(path.parent / name)): own for name, own in uses.items()})
 
 
@@ -125,7 +125,7 @@ def write_baseline(baseline: Baseline) -> None:
         raise LastcallError(f"The baseline cannot be written: {error.strerror}.") from None
 
 
-def use_of(document: Document, finding: Finding) -> Use:
+def use_of(document: Document, finding: Finding) -> FindingKey:
     node = document.node_at(finding.span)
     ancestors = document.ancestors(node)
     statement = next((outer for outer in (node, *ancestors) if outer.type.endswith(_STATEMENTS)), node)
@@ -133,10 +133,10 @@ def use_of(document: Document, finding: Finding) -> Use:
     before = _words(document, Span(max(statement.start_byte, start - _BYTES_AROUND), start))
     after = _words(document, Span(start, min(statement.end_byte, end + _BYTES_AROUND)))
     code = hashlib.sha256(b" ".join(before[-_WORDS_AROUND:] + after[:_WORDS_AROUND])).hexdigest()[:12]
-    return Use(finding.rule.code, finding.symbol, _scope(document, reversed(ancestors)), code)
+    return FindingKey(finding.rule.code, finding.symbol, _scope(document, reversed(ancestors)), code)
 
 
-def fingerprint(path: str, use: Use, occurrence: int) -> str:
+def fingerprint(path: str, use: FindingKey, occurrence: int) -> str:
     """For tools that follow a finding between commits. `occurrence` tells equal uses in one file apart."""
     fields = (path, use.rule, use.symbol, use.scope, use.code, str(occurrence))
     return hashlib.sha256(encode("\0".join(fields))).hexdigest()[:32]

@@ -16,7 +16,7 @@ from lastcall.project.disk import read_text
 from lastcall.syntax.document import field
 from lastcall.syntax.python.nodes import unwrapped
 from lastcall.syntax.python.source import PythonSource
-from lastcall.syntax.terms import Parameter
+from lastcall.syntax.terms import ParameterOf
 from lastcall.workspace.jedi_client import STUBS, Kind, Question, Request
 
 
@@ -37,7 +37,7 @@ class _User:
         project = jedi.Project(question.root, sys_path=[str(STUBS), question.root], smart_sys_path=False)
         self.script = jedi.Script(str(self.source.text), path=path, project=project, environment=_NoPackages())
 
-    def kinds(self, parameter: Parameter | None) -> Iterator[Kind]:
+    def kinds(self, parameter: ParameterOf | None) -> Iterator[Kind]:
         source = self.source
         for reference in source.references(self.question.called):
             if reference.role not in ("name", "member") or not any(map(self._is_meant, self._infer(reference.node))):
@@ -71,7 +71,7 @@ class _User:
         return Kind(name.name, str(path)) if path.is_relative_to(self.question.root) else Kind()
 
 
-def _parameter(question: Question) -> Parameter | None:
+def _parameter(question: Question) -> ParameterOf | None:
     source = PythonSource(Path(question.path), read_text(Path(question.path)))
     scope: Node | None = source.root
     for name in question.names:
@@ -79,7 +79,7 @@ def _parameter(question: Question) -> Parameter | None:
         scope = variable.bindings[-1].node.parent if variable else None
     variable = source.declared(scope, question.parameter) if scope else None
     term = variable.bindings[0].term if variable else None
-    return term if isinstance(term, Parameter) else None
+    return term if isinstance(term, ParameterOf) else None
 
 
 def answer(request: Request) -> list[Kind]:

@@ -13,7 +13,7 @@ from lastcall.fixes.chains.handles import AWAIT, CALL, DEFAULT, MAX_STEPS, NEW, 
 from lastcall.fixes.chains.importers import ImporterSearch
 from lastcall.syntax import document
 from lastcall.syntax.source import Source
-from lastcall.syntax.terms import Call, Exported, Passed, Returned
+from lastcall.syntax.terms import Call, Exported, Passed, ReturnedBy
 from lastcall.syntax.typescript import uses
 from lastcall.syntax.typescript.effects import method_of
 from lastcall.syntax.typescript.loading import member_mentions
@@ -120,7 +120,7 @@ class _CallerSearch:
                 self._call(handle, call)
             case Passed():
                 self._pass(handle, use)
-            case uses.Bound() | uses.Kept() | Returned() if self._is_stored_by(handle, use):
+            case uses.Bound() | uses.Kept() | ReturnedBy() if self._is_stored_by(handle, use):
                 self._store(handle, use)
             case uses.Bound(target, declared):
                 self._bind(self._contracts.typed(handle, declared), target)
@@ -137,7 +137,7 @@ class _CallerSearch:
                 self._found.result_types.append((source, result))
             case uses.TypeOf():
                 self._lose(handle, "lends its type to other code")
-            case Returned(function) if not document.has_token(function, "*"):
+            case ReturnedBy(function) if not document.has_token(function, "*"):
                 promise = [AWAIT] if source.is_async(function) and not handle.starts(AWAIT) else []
                 typed = self._contracts.typed(handle, document.field(function, "return_type"))
                 self._add(typed.at(function, *([] if document.has_token(function, "get") else [CALL]), *promise))
@@ -160,7 +160,7 @@ class _CallerSearch:
             return False
         holders = (use.container, document.field(use.container.parent, "left")) if isinstance(use, uses.Kept) else ()
         is_exported = any(uses.is_exports_object(handle.source, holder) for holder in holders)
-        return isinstance(use, Returned) or not (is_exported or unwrapped(handle.node) == self._function)
+        return isinstance(use, ReturnedBy) or not (is_exported or unwrapped(handle.node) == self._function)
 
     # One kind of use each
 
@@ -299,7 +299,7 @@ class _CallerSearch:
         except BlockedError:
             found = Callers()
         if found.calls or found.maps or not found.is_hosted:
-            self._lose(handle, f"is {'returned' if isinstance(use, Returned) else 'stored'} as a value")
+            self._lose(handle, f"is {'returned' if isinstance(use, ReturnedBy) else 'stored'} as a value")
         self._found.is_hosted = True
 
     def _export(self, handle: Handle, is_commonjs: bool = False) -> None:

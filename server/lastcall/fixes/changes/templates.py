@@ -20,7 +20,7 @@ from lastcall.syntax import snippets
 from lastcall.syntax.document import replacement
 from lastcall.syntax.python.kinds import is_super, object_of_super
 from lastcall.syntax.source import Source
-from lastcall.syntax.terms import Parameter
+from lastcall.syntax.terms import ParameterOf
 
 _NEW_METHOD = re.compile(r"\$receiver\.(\w+)\(")
 # What follows one of these may run later, or never.
@@ -126,7 +126,7 @@ def _root_in_scope(match: Match, name: str) -> Node | None:
     """The parameter that is named after one of the pack's roots, such as the `request` of a view."""
     is_root = name in match.rule.pack.spec.roots and name not in (match.rule.parameters or ())
     variable = match.source.variable(match.reference.node, name) if is_root else None
-    return variable.bindings[0].node if variable and isinstance(variable.bindings[0].term, Parameter) else None
+    return variable.bindings[0].node if variable and isinstance(variable.bindings[0].term, ParameterOf) else None
 
 
 def _on_the_object(match: Match, template: str, values: Values) -> Values | Withheld:

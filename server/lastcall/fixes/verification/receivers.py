@@ -22,7 +22,7 @@ from lastcall.semantic.values import Definition
 from lastcall.syntax.document import field
 from lastcall.syntax.python.kinds import is_super, names_class
 from lastcall.syntax.source import Source
-from lastcall.syntax.terms import Call, Parameter
+from lastcall.syntax.terms import Call, ParameterOf
 from lastcall.text import encode
 
 
@@ -70,7 +70,7 @@ def other_callers(match: Match) -> Iterator[str]:
     context, source, receiver = match.context, match.source, match.reference.receiver
     variable = source.variable(head_of(receiver)) if receiver and match.reference.role == "member" else None
     binding = variable.bindings[0] if variable else None
-    if binding is None or binding.annotation or not isinstance(parameter := binding.term, Parameter):
+    if binding is None or binding.annotation or not isinstance(parameter := binding.term, ParameterOf):
         return
     held = context.value(parameter)
     for other, call in context.once(_calls_elsewhere, parameter.function):

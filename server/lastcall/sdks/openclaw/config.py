@@ -10,7 +10,7 @@ from lastcall.model import Withheld
 from lastcall.sdks.openclaw.calls import receiving_uses
 from lastcall.syntax.document import descendants, field, parts, replacement
 from lastcall.syntax.source import Source
-from lastcall.syntax.terms import Held, Passed, Stored, Typed
+from lastcall.syntax.terms import Held, Passed, Stored, TypedAs
 from lastcall.syntax.typescript.nodes import CASTS, operator, unwrapped, wrapped
 from lastcall.syntax.typescript.source import JavaScriptSource
 from lastcall.text import insertion
@@ -86,7 +86,7 @@ def _is_handed_on(source: Source, value: Node, hops: int = _MAX_HOPS) -> bool:
         return _is_handed_on(source, outer, hops)
     flows = source.flows(value)
     uses = (use for flow in flows if isinstance(flow, Stored) for use in source.uses_of(flow.name))
-    is_direct = any(isinstance(flow, Passed | Held | Typed) for flow in flows)
+    is_direct = any(isinstance(flow, Passed | Held | TypedAs) for flow in flows)
     return is_direct or any(_is_handed_on(source, use, hops - 1) for use in uses)
 
 

@@ -128,11 +128,11 @@ def _merge(source: Source, old: list[Match], calls: list[Call], draft: Draft) ->
         opening = "{ " if source.string(value) == key else f"{{ {key}: "
         draft.edit(source, insertion(value.start_byte, opening), insertion(value.end_byte, " }"))
         return
-    text = layout.object_text(source, [*map(layout.Member, _members(source, old, ""))], None)
+    text = layout.object_text(source, [*map(layout.MemberText, _members(source, old, ""))], None)
     head = source.text.indent_at(last.node.start_byte) + source.string(last.callee)
     if len(head) + len(text) > _LINE_WIDTH or any(layout.spans_lines(source, call.node) for call in calls):
         members = _members(source, old, layout.indent_unit(source))
-        text = layout.object_text(source, [*map(layout.Member, members)], source.text.indent_at(value.start_byte))
+        text = layout.object_text(source, [*map(layout.MemberText, members)], source.text.indent_at(value.start_byte))
     draft.edit(source, replacement(value, text), *_deletions(source, calls[:-1]))
     marks = [
         next((token for token in call.node.children if "?." in (token.type, source.string(token))), None)

@@ -13,7 +13,7 @@ from lastcall.syntax.lists import list_item
 from lastcall.syntax.source import Source
 from lastcall.syntax.terms import Argument
 from lastcall.syntax.typescript import layout
-from lastcall.syntax.typescript.layout import Member
+from lastcall.syntax.typescript.layout import MemberText
 from lastcall.syntax.typescript.nodes import operator, unwrapped
 
 _FACTS = {"canDetectMention", "wasMentioned", "hasAnyMention", "implicitMention"}
@@ -48,9 +48,11 @@ def regroup_mention_options(match: Match) -> Draft | Withheld:
     comma = list_item([*options.values()][-1].node).comma is not None
     facts, policy = _sorted(source, options, literal, "" if indent is None else layout.indent_unit(source))
     if match.name == "resolveMentionGating":
-        policy += [Member(f"{key}: false") for key in _BYPASS_POLICY]
+        policy += [MemberText(f"{key}: false") for key in _BYPASS_POLICY]
     groups = {"facts": facts, "policy": policy}
-    members = [Member(f"{name}: {layout.object_text(source, group, inner, comma)}") for name, group in groups.items()]
+    members = [
+        MemberText(f"{name}: {layout.object_text(source, group, inner, comma)}") for name, group in groups.items()
+    ]
 
     draft = Draft("Use resolveInboundMentionDecision", reordered=[option.value for option in options.values()])
     draft.edit(source, replacement(literal, layout.object_text(source, members, indent, comma)))
@@ -59,10 +61,10 @@ def regroup_mention_options(match: Match) -> Draft | Withheld:
 
 def _sorted(
     source: Source, options: dict[str | None, Argument], literal: Node, extra: str
-) -> tuple[list[Member], list[Member]]:
+) -> tuple[list[MemberText], list[MemberText]]:
     comments = layout.comments_by_member(source, literal)
-    facts: list[Member] = []
-    policy: list[Member] = []
+    facts: list[MemberText] = []
+    policy: list[MemberText] = []
     for key, option in options.items():
         member = comments[option.node]._replace(text=layout.indented(source, option.node, extra))
         if key == "implicitMention":
@@ -74,7 +76,7 @@ def _sorted(
             mentioned = layout.operand_text(source, option.value, layout.indented(source, option.value, extra))
             text = f"wasMentioned: {mentioned} || {_is_true(source, bypass.value, extra)}"
             other = comments[bypass.node]
-            member = Member(text, [*member.above, *other.above, *other.beside], member.beside)
+            member = MemberText(text, [*member.above, *other.above, *other.beside], member.beside)
         if key != _BYPASS:
             (facts if key in _FACTS else policy).append(member)
     return facts, policy

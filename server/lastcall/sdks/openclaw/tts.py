@@ -11,7 +11,7 @@ from lastcall.fixes.changes.awaits import allow_await
 from lastcall.fixes.changes.uses import at_every_use, uses_of_import
 from lastcall.model import Withheld
 from lastcall.syntax.document import descendants, field, replacement, within
-from lastcall.syntax.terms import Lookup
+from lastcall.syntax.terms import VariableName
 from lastcall.syntax.typescript import layout
 from lastcall.syntax.typescript.nodes import FUNCTIONS, parameters
 from lastcall.text import Edit, insertion
@@ -63,7 +63,7 @@ def _runtime_in_scope(match: Match) -> str | None:
         variable = source.variable(node, name)
         if variable and variable.bindings[0].node.start_byte < node.start_byte:
             for root, path in (("@runtime", name), ("@api", f"{name}.runtime")):
-                if match.context.evidence(Lookup(node, name), root):
+                if match.context.evidence(VariableName(node, name), root):
                     return path
     return None
 

@@ -52,7 +52,7 @@ class ComponentSource(EmbeddedSource, TypeScriptSource):
 
     @cached_property
     def import_writer(self) -> ImportWriter:
-        return _ImportWriter(self)
+        return _ComponentImportWriter(self)
 
     @cached_property
     def _blocks(self) -> list[_Block]:
@@ -74,7 +74,7 @@ class ComponentSource(EmbeddedSource, TypeScriptSource):
         return blocks
 
 
-class _ImportWriter(TypeScriptImportWriter):
+class _ComponentImportWriter(TypeScriptImportWriter):
     source: ComponentSource
 
     def first_import_offset(self) -> int:

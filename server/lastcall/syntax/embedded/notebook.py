@@ -82,10 +82,10 @@ class NotebookSource(EmbeddedSource, PythonSource):
 
     @cached_property
     def import_writer(self) -> ImportWriter:
-        return _ImportWriter(self)
+        return _NotebookImportWriter(self)
 
 
-class _ImportWriter(PythonImportWriter):
+class _NotebookImportWriter(PythonImportWriter):
     source: NotebookSource
 
     def first_import_offset(self) -> int:

@@ -19,7 +19,7 @@ from lastcall.syntax.python.nodes import (
     operator,
 )
 from lastcall.syntax.source import Source
-from lastcall.syntax.terms import Instance, Local, Lookup, Member, Parameter, Plain, Result, Term
+from lastcall.syntax.terms import Instance, Local, Member, ParameterOf, Plain, Result, Term, VariableName
 
 _OWNERS = FUNCTIONS | {"class_definition"}
 _TARGET_LISTS = frozenset(
@@ -143,7 +143,7 @@ def reference(source: Source, node: Node) -> Reference | None:
     if reads_variable(source, node):
         holder = parent.parent if parent.type == "expression_list" else parent
         is_only_named = holder is not None and holder.type in _NAMING_STATEMENTS
-        return None if is_only_named else Reference("name", node, name, node, Lookup(node, name))
+        return None if is_only_named else Reference("name", node, name, node, VariableName(node, name))
     owner = parent.parent if parent.type == "keyword_argument" else member_owner(source, node)
     return Reference("definition", node, name, parent, Plain.OTHER, owner) if owner else None
 
@@ -235,7 +235,7 @@ def _parameter(source: Source, node: Node, declared: Node, is_plain: bool) -> Bi
     if name == "self" and source.root.has_error and source.has_word("class"):
         # An unclosed bracket can cut a method off from its class, which need not be a plugin.
         name = ""
-    term = Parameter(function, None if keyword_only else position, name)
+    term = ParameterOf(function, None if keyword_only else position, name)
     return Binding(node, function, term, annotation(source, field(declared, "type")))
 
 

@@ -9,7 +9,7 @@ from lastcall.syntax.names import Binding, Variable
 from lastcall.syntax.python.bindings import member_owner
 from lastcall.syntax.python.nodes import FUNCTIONS, call_of, class_of, is_partial, operator, unwrapped
 from lastcall.syntax.source import Source
-from lastcall.syntax.terms import Call, Exported, Flow, Held, Inherits, Passed, Result, Returned, Stored, Typed
+from lastcall.syntax.terms import Call, Exported, Flow, Held, Inherits, Passed, Result, ReturnedBy, Stored, TypedAs
 
 _CONTAINERS = ("dictionary", "list", "tuple")
 _EXITS = ("return_statement", "raise_statement", "continue_statement", "break_statement")
@@ -21,7 +21,7 @@ def flows(source: Source, node: Node) -> list[Flow]:
         return [Exported("")]
     if node.type == "argument_list":
         callee = field(node.parent, "function")
-        return [Typed(Result(callee, "(**)"))] if callee else []
+        return [TypedAs(Result(callee, "(**)"))] if callee else []
     if node.type == "class_definition":
         return [Inherits(node), *_as_member(source, field(node, "name"))]
     outer = _outermost(source, node)
@@ -59,7 +59,7 @@ def _as_value(source: Source, node: Node) -> list[Flow]:
     if parent is None:
         return []
     if parent.type == "return_statement" and (function := source.function_of(node)):
-        return [Returned(function)]
+        return [ReturnedBy(function)]
     if parent.type == "assignment" and field(parent, "right") == node and (target := field(parent, "left")):
         name = field(target, "attribute") or target
         return [Stored(name)] if name.type == "identifier" else []

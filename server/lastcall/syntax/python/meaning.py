@@ -27,12 +27,12 @@ from lastcall.syntax.terms import (
     Import,
     Instance,
     Local,
-    Lookup,
     Member,
     Plain,
     Prefer,
     Result,
     Term,
+    VariableName,
 )
 from lastcall.text import Span
 
@@ -65,7 +65,7 @@ _FORWARD_REFERENCE = re.compile(r"(?:Optional\[)?(\w+(?:\.\w+){0,20})\]?(?:\s*\|
 def term(source: Source, node: Node) -> Term:
     kind, inside = node.type, parts(node)
     if kind == "identifier":
-        return Lookup(node, source.string(node))
+        return VariableName(node, source.string(node))
     if kind in FUNCTIONS or kind == "class_definition":
         return definition_term(source, node)
     if kind in STRINGS:
@@ -194,7 +194,7 @@ def _string(source: Source, node: Node) -> Term:
         if written is None or written[1] == "Any":
             return Plain.UNKNOWN
         first, *rest = written[1].split(".")
-        head: Term = Lookup(node, first)
+        head: Term = VariableName(node, first)
         return reduce(lambda of, name: Member(of, name), rest, head)
     return Local(node, "literal")
 

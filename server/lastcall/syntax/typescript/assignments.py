@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from lastcall.syntax.document import field, parts
 from lastcall.syntax.source import Source
-from lastcall.syntax.terms import Lookup, Term
+from lastcall.syntax.terms import Term, VariableName
 from lastcall.syntax.typescript.nodes import (
     CLASSES,
     WRAPPERS,
@@ -81,5 +81,5 @@ def _instance_members(source: Source, definition: Node, name: str) -> list[Term]
         if receiver and receiver.type == "this" and outer.type in _ASSIGNMENTS and field(outer, "left") == parent:
             found.append(outer)
         elif has_modifier and outer.parent and parent in parameters(outer.parent):
-            found.append(Lookup(node, name))
+            found.append(VariableName(node, name))
     return found

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from lastcall.syntax.document import field, parts
 from lastcall.syntax.names import Binding, ImportItem, Reference, Variable
 from lastcall.syntax.source import Source
-from lastcall.syntax.terms import Import, Instance, Local, Lookup, Member, Parameter, Plain, Term
+from lastcall.syntax.terms import Import, Instance, Local, Member, ParameterOf, Plain, Term, VariableName
 from lastcall.syntax.typescript import imports, jsdoc
 from lastcall.syntax.typescript.loads import loaded_module
 from lastcall.syntax.typescript.mocks import mock_of_key
@@ -96,7 +96,7 @@ def reference(source: Source, node: Node) -> Reference | None:
     if parent.type.endswith(("_specifier", "_pattern")) and (item := imports.item_at(source, node)):
         return item_reference(source, item) if item.name_node == node else None
     if reads_variable(source, node):
-        return Reference("name", node, name, node, Lookup(node, name))
+        return Reference("name", node, name, node, VariableName(node, name))
     is_member = parent.type in ("pair", "method_definition", "jsx_attribute") or parent.type in FIELDS
     return definition(source, node, parent) if is_member and key_node(parent) == node else None
 
@@ -137,7 +137,7 @@ def _item_term(source: Source, item: ImportItem) -> Term:
         is_default = item.node.parent is not None and item.node.parent.type == "import_clause"
         return Member(Import(module), "default") if is_default and item.node == item.name_node else Import(module)
     if item.local_node:
-        return Lookup(item.local_node, item.local)
+        return VariableName(item.local_node, item.local)
     # A nested pattern binds nothing itself.
     inner = field(item.node, "value") or item.node
     target, steps = _outermost_pattern(source, inner)
@@ -218,7 +218,7 @@ def _parameter(source: Source, node: Node, target: Node, declared: Node, functio
     position = all_parameters.index(declared) if declared in all_parameters else None
     plain = field(target, "left") or target
     name = source.string(plain) if plain.type == "identifier" else ""
-    term: Term = Parameter(function, position, name)
+    term: Term = ParameterOf(function, position, name)
     call = call_of(function.parent.parent) if function.parent and function.parent.parent else None
     if call and position == 0 and source.string(field(call.callee, "property")) == "then":
         promise = field(call.callee, "object")

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from lastcall.syntax.document import field, has_token, parts, within
 from lastcall.syntax.source import Source
-from lastcall.syntax.terms import Call, Exported, Flow, Held, Inherits, Passed, Returned, Stored, Typed
+from lastcall.syntax.terms import Call, Exported, Flow, Held, Inherits, Passed, ReturnedBy, Stored, TypedAs
 from lastcall.syntax.typescript.nodes import (
     CASTS,
     CLASSES,
@@ -33,7 +33,7 @@ def flows(source: Source, node: Node) -> list[Flow]:
     if node.type in CLASSES:
         found.append(Inherits(node))
         clauses = [clause for piece in parts(node) for clause in parts(piece)]
-        found += [Typed(t) for c in clauses if c.type == "implements_clause" for t in parts(c)]
+        found += [TypedAs(t) for c in clauses if c.type == "implements_clause" for t in parts(c)]
     if node.type.endswith("_declaration") and (name := field(node, "name")):
         found.append(Stored(name))
     if node.type in ("method_definition", "shorthand_property_identifier"):
@@ -131,7 +131,7 @@ def _into(source: Source, node: Node, parent: Node) -> list[Flow]:
     kind = parent.type
     if kind in CASTS:
         types = [t for t in parts(parent) if t != node and t.type != "type_arguments"]
-        return [*map(Typed, types), parent]
+        return [*map(TypedAs, types), parent]
     if kind in ("parenthesized_expression", "non_null_expression", "await_expression", "jsx_expression"):
         return [parent]
     if kind == "pair" or kind in FIELDS:
@@ -161,7 +161,7 @@ def _into(source: Source, node: Node, parent: Node) -> list[Flow]:
             return []
         case "return_statement" | "arrow_function" if function := source.function_of(node):
             declared = field(function, "return_type")
-            return [Returned(function), *([Typed(declared)] if declared else [])]
+            return [ReturnedBy(function), *([TypedAs(declared)] if declared else [])]
         case "export_statement":
             is_default = has_token(parent, "default") or has_token(parent, "=")
             return [Exported("default" if is_default else source.string(field(node, "name")))]
@@ -172,13 +172,13 @@ def _into(source: Source, node: Node, parent: Node) -> list[Flow]:
                 return [Exported("default")]
             if source.string(field(target, "object")) in ("exports", "module.exports"):
                 return [Exported(source.string(field(target, "property")))]
-            return [Stored(target)] if target.type == "identifier" else [Typed(target)]
+            return [Stored(target)] if target.type == "identifier" else [TypedAs(target)]
     return []
 
 
 def _declared(source: Source, declarator: Node) -> list[Flow]:
     name, annotation = field(declarator, "name"), field(declarator, "type")
-    found: list[Flow] = [Typed(annotation)] if annotation else []
+    found: list[Flow] = [TypedAs(annotation)] if annotation else []
     if name is not None and name.type == "identifier":
         found.append(Stored(name))
         statement = declarator.parent.parent if declarator.parent else None

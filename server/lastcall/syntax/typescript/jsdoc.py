@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from lastcall.syntax.source import Source
-from lastcall.syntax.terms import Import, Instance, Member, Named, Term
+from lastcall.syntax.terms import Import, Instance, Member, Term, UnknownNamed
 
 _TYPE = (
     r"""\{\s*[?!]?(?:import\(['"](?P<module>[^'"\n]+)['"]\)\.)?(?P<name>[\w$]+)"""
@@ -53,4 +53,4 @@ def _defined(source: Source, name: str, hops: int) -> Term:
     imported = rf"""@import\s*\{{[^}}]*?(?<![\w$])(?:(?P<name>[\w$]+)\s+as\s+)?{word}[^}}]*\}}\s*from\s*['"]([^'"]+)"""
     if found := re.search(imported, text):
         return Member(Import(found[2]), found["name"] or name)
-    return _stated(source, rf"@typedef\s+{_TYPE}\s+{word}", text, hops - 1) or Named(name)
+    return _stated(source, rf"@typedef\s+{_TYPE}\s+{word}", text, hops - 1) or UnknownNamed(name)

@@ -15,7 +15,7 @@ _FIRST_INDENT = re.compile(rb"^([ \t]*+)[^\r\n]*\{[\r\n]+\1(\t| +)[^\s*]", re.MU
 _FIRST_STRING = re.compile(rb"""(?:from |require\(|\(|: |= )(['"])""")
 
 
-class Member(NamedTuple):
+class MemberText(NamedTuple):
     """The text of one member of an object literal, with the comments above it and beside it."""
 
     text: str
@@ -48,14 +48,14 @@ def indented(source: Source, node: Node, extra: str) -> str:
     return text.rewritten(span_of(node), edits)
 
 
-def comments_by_member(source: Source, literal: Node) -> dict[Node, Member]:
+def comments_by_member(source: Source, literal: Node) -> dict[Node, MemberText]:
     """Each comment goes with the member on its line, or else with the next one."""
-    found: dict[Node, Member] = {}
+    found: dict[Node, MemberText] = {}
     above: list[str] = []
     last: Node | None = None
     for child in literal.named_children:
         if child.type != "comment":
-            found[child], above, last = Member("", above), [], child
+            found[child], above, last = MemberText("", above), [], child
         elif last and _follows(source, last, child):
             found[last] = found[last]._replace(beside=[*found[last].beside, source.string(child)])
         else:
@@ -65,7 +65,7 @@ def comments_by_member(source: Source, literal: Node) -> dict[Node, Member]:
     return found
 
 
-def object_text(source: Source, members: Sequence[Member], indent: str | None, trailing_comma: bool = True) -> str:
+def object_text(source: Source, members: Sequence[MemberText], indent: str | None, trailing_comma: bool = True) -> str:
     """An object literal that starts on a line with this indentation, or one on a single line."""
     if indent is None:
         return "{ " + ", ".join(" ".join([*each.above, each.text, *each.beside]) for each in members) + " }"

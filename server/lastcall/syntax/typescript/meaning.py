@@ -10,12 +10,12 @@ from lastcall.syntax.terms import (
     Import,
     Instance,
     Local,
-    Lookup,
     Member,
     Plain,
     Prefer,
     Result,
     Term,
+    VariableName,
 )
 from lastcall.syntax.typescript import imports
 from lastcall.syntax.typescript.assignments import assigned_members, index_key, is_global_object
@@ -60,7 +60,9 @@ _THIS_OWNERS = (FUNCTIONS - {"arrow_function"}) | FIELDS
 def term(source: Source, node: Node) -> Term:
     kind = node.type
     if kind in VARIABLE_NAMES:
-        return Local(source.root, "object") if is_global_object(source, node) else Lookup(node, source.string(node))
+        return (
+            Local(source.root, "object") if is_global_object(source, node) else VariableName(node, source.string(node))
+        )
     if kind in ("member_expression", "nested_type_identifier", "nested_identifier"):
         inside = parts(node)
         return Member(inside[0], source.string(inside[-1]))
@@ -200,7 +202,7 @@ def _exported_at(source: Source, node: Node, name: str) -> Term | None:
         return field(parent.parent, "right") if is_target else None
     binding = source.binding(node)
     if binding and binding.scope == source.root and source.enclosing(node, ("export_statement",)):
-        return Lookup(node, name)
+        return VariableName(node, name)
     return None
 
 

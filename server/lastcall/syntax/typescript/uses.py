@@ -13,7 +13,7 @@ from tree_sitter import Node
 
 from lastcall.syntax.document import field, has_token, parts
 from lastcall.syntax.source import Source
-from lastcall.syntax.terms import Call, Exported, Passed, Returned
+from lastcall.syntax.terms import Call, Exported, Passed, ReturnedBy
 from lastcall.syntax.typescript.functions import is_decorated
 from lastcall.syntax.typescript.nodes import (
     CASTS,
@@ -101,7 +101,7 @@ class TypeOf(Struct):
 
 Use: TypeAlias = (
     Looked | Same | Resolved | Accessed | Called | Passed | Bound | Kept | Overwritten | Extended | TypeOf
-) | (Returned | Exported)
+) | (ReturnedBy | Exported)
 
 
 def uses(source: Source, node: Node) -> list[Use | None]:
@@ -272,7 +272,7 @@ def _use(source: Source, node: Node, parent: Node) -> Use | None:
         case "spread_element" if parent.parent and parent.parent.type in ("object", "array"):
             return Same(parent.parent, among_others=True)
         case "return_statement" | "arrow_function" if function := source.function_of(node):
-            return Returned(function)
+            return ReturnedBy(function)
         case "export_statement" if has_token(parent, "default"):
             return Exported("default")
         case "export_specifier":

@@ -57,6 +57,10 @@ def tally(items):
 def sums(items):
     _warn("Use shop.Basket(items).total() instead.")
     return Basket(items).total(), 0
+def net(items, *, tax=0):
+    _warn("Use total instead.")
+    tax = tax or 7
+    return total(items, tax=tax)
 def weigh(items):
     _warn("Use shop.total(items, tax=rate) instead.")
 def each(items):
@@ -148,6 +152,7 @@ def test_the_fixed_program_does_the_same(project, use, fixed):
         "shop.add('a')",
         "shop.size('a')",
         "shop.weigh([1])",
+        "shop.net([1])",
         "shop.sums([1])",
         "shop.each([1])",
         "shop.taxed([1])",

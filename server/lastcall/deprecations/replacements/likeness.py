@@ -9,7 +9,7 @@ from lastcall.deprecations.replacements.sites import UseSite
 from lastcall.deprecations.warnings.callees import parameter_names
 from lastcall.deprecations.warnings.operations import defaults_of
 from lastcall.deprecations.warnings.run import MISSING
-from lastcall.deprecations.warnings.syntax import Definition, dotted
+from lastcall.deprecations.warnings.syntax import Definition, assigned_names, dotted
 from lastcall.deprecations.warnings.values import SCALARS, Class, Closure, Globals, Symbolic
 
 
@@ -131,7 +131,9 @@ def changes_result_of(old: Definition, name: str) -> bool:
 def _passes_on(old: Definition, name: str) -> bool:
     """False if the old function calls the new one, but changes what it gives to it or gets from it."""
     values = (each for call in _calls_of(name, old) for each in (*call.args, *(k.value for k in call.keywords)))
-    return all(isinstance(each, ast.Name | ast.Starred) for each in values) and not changes_result_of(old, name)
+    passed = {ast.unparse(each).lstrip("*") for each in values}
+    parameters = {each.arg for each in ast.walk(old.args) if isinstance(each, ast.arg)}
+    return passed <= parameters - assigned_names(old.body) and not changes_result_of(old, name)
 
 
 def _calls_of(name: str, function: ast.AST) -> list[ast.Call]:

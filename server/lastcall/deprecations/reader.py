@@ -66,6 +66,7 @@ class Reader:
         return tuple(with_change(each, importer, use, self._current.readers, target) for each in notices)
 
     def identities(self, importer: Path, route: str) -> tuple[str, ...]:
+        """Strings that two routes share if they lead to the same thing in the current release."""
         return self._current.lookup.identities(importer, route)
 
     def target_identities(self, importer: Path, route: str) -> tuple[str, ...]:

@@ -1,7 +1,9 @@
 """Lastcall's own requests. docs/protocol.md describes them."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import partial
+from types import ModuleType
 
 from lsprotocol import types
 from msgspec import Struct
@@ -101,30 +103,36 @@ def _add_upgrades(server: ServerState) -> None:
 
     @server.feature("lastcall/dependencies")
     async def dependencies(_params: Json) -> object:
-        return await _in_child(server, None, "dependencies", session.encoding)
+        return await _in_child(server, None, _upgrade_jobs().dependencies, session.encoding)
 
     @server.feature("lastcall/versions")
     async def versions(params: Json) -> object:
-        return await _in_child(server, None, "versions", checked(params, _UpgradeParams).name)
+        return await _in_child(server, None, _upgrade_jobs().versions, checked(params, _UpgradeParams).name)
 
     @server.feature("lastcall/download")
     async def download(params: Json) -> object:
         asked = checked(params, _UpgradeParams)
-        fetched = await _in_child(server, asked.work_done_token, "download", asked.name, asked.version)
+        fetched = await _in_child(server, asked.work_done_token, _upgrade_jobs().download, asked.name, asked.version)
         server.catch_up()
         return fetched
 
     @server.feature("lastcall/outdated")
     async def outdated(params: Json) -> object:
         token = checked(params, _UpgradeParams).work_done_token
-        return await _in_child(server, token, "bumps", session.encoding)
+        return await _in_child(server, token, _upgrade_jobs().bumps, session.encoding)
 
 
-async def _in_child(server: ServerState, token: int | str | None, job: str, *arguments: object) -> object:
-    """The one result of a function in `upgrade_jobs`. Its progress is reported if the client gave a token."""
+def _upgrade_jobs() -> ModuleType:
     # Most sessions never need it, and it would slow the start.
     from lastcall.lsp import upgrade_jobs
 
+    return upgrade_jobs
+
+
+async def _in_child(
+    server: ServerState, token: int | str | None, job: Callable[..., Iterator[object]], *arguments: object
+) -> object:
+    """The one result of a function in `upgrade_jobs`. Its progress is reported if the client gave a token."""
     bar, results = ProgressBar(server.protocol, token), []
 
     def take(result: object) -> None:
@@ -134,7 +142,7 @@ async def _in_child(server: ServerState, token: int | str | None, job: str, *arg
             bar.report(*result)
 
     try:
-        await run_in_child(take, getattr(upgrade_jobs, job), server.session.job(), *arguments)
+        await run_in_child(take, job, server.session.job(), *arguments)
     except LastcallError as error:
         raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from None
     finally:

@@ -155,7 +155,7 @@ class Session:
     def outdate(self, changed: Path | None = None) -> None:
         """Drop the analyses that a change to one file, or else to anything, may affect."""
         for opened in self.documents.values():
-            if changed in (None, opened.path) or (changed and self.workspace.depends_on(opened.path, changed)):
+            if changed in (None, opened.path) or (changed and self.workspace.is_affected_by(opened.path, changed)):
                 opened.outdate()
 
     def set_conflicts(self, conflicts: Conflicts) -> None:

@@ -1,4 +1,4 @@
-"""The one way that a result is kept: with the stamps of what it read. It holds for as long as those do."""
+"""Keeps a result with the stamps of what it read. It holds for as long as those do."""
 
 from typing import Generic, TypeVar
 

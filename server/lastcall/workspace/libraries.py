@@ -49,14 +49,14 @@ class Libraries:
         wanted = {str(source.path), *map(str, self._files.buffers)}
         for key in self._known.kept.keys() - wanted:
             del self._known.kept[key]
-        if due := self._due(source, survey):
+        if due := self._survey_if_due(source, survey):
             self._read(source, self._files, indexes, due)
 
     def job(
         self, source: Source, indexes: Sequence[PackIndex], survey: Callable[[], Survey], shown: KnownUses
     ) -> Callable[[], bool] | None:
         """`read`, for another thread. The job returns whether the uses differ from those that are shown."""
-        due = self._due(source, survey)
+        due = self._survey_if_due(source, survey)
         if due is None:
             return None if self.uses(source).is_like(shown) else lambda: True
         # A document caches what it has worked out, so the other thread gets a copy.
@@ -66,8 +66,11 @@ class Libraries:
     def close(self, path: Path) -> None:
         self._known.kept.pop(str(path), None)
 
-    def _due(self, source: Source, survey: Callable[[], Survey]) -> Survey | None:
-        """None if nothing need be read: the last reading holds, or the source can reach no library and no notice."""
+    def _survey_if_due(self, source: Source, survey: Callable[[], Survey]) -> Survey | None:
+        """None if nothing need be read: the last reading holds, or the source can reach no library and no notice.
+
+        In the second case, that empty result is kept.
+        """
         if self._known.current(str(source.path), self._files):
             return None
         found = survey()

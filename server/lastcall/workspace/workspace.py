@@ -93,7 +93,7 @@ class Workspace:
             self._configurations = Configurations(self.environment, self.options, self._built_in)
         return bool(changed) or not all(is_current(last.project.searches, self.files) for last in self._latest.values())
 
-    def depends_on(self, path: Path, changed: Path) -> bool:
+    def is_affected_by(self, path: Path, changed: Path) -> bool:
         """Whether a change to one file can change the findings in another."""
         reads = self._reads(path)
         return describes_project(changed) or str(changed) in reads or BUFFERS in reads

@@ -101,9 +101,9 @@ def test_a_safe_run_reads_no_other_file_for_a_chain(openclaw):
     workspace.put(workspace.files.document(store))
     analysis = workspace.analyse(store)
     assert [fixes_on_save(analysis, finding) for finding in analysis.findings] == [False, False]
-    assert not workspace.depends_on(store, main)
+    assert not workspace.is_affected_by(store, main)
     assert analysis.grade(analysis.findings[1]) == "review"
-    assert workspace.depends_on(store, main)
+    assert workspace.is_affected_by(store, main)
 
 
 async def test_the_editor_gets_one_edit_for_all_files(openclaw, editor):

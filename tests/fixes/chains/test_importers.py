@@ -43,7 +43,7 @@ def test_a_caller_that_is_typed_later_counts(openclaw):
     other = openclaw.write("other.ts", "")
     workspace = Workspace(Options())
     assert outcome(workspace, openclaw).grade == "review"
-    assert workspace.depends_on(openclaw.root / "store.ts", other)
+    assert workspace.is_affected_by(openclaw.root / "store.ts", other)
     workspace.put(open_document(other, Text(PREDICATE.encode())))
     assert "predicate" in outcome(workspace, openclaw).reason
 

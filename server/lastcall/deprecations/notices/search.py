@@ -31,7 +31,7 @@ def deprecated_uses(
     to_libraries: Set[str],
     recorded: Sequence[RecordedWarning],
 ) -> KnownUses:
-    """`to_libraries` are the imports that may lead to one.
+    """`to_libraries` are those of the file's imports that may lead to an installed library.
 
     Where two providers give one rule at one place, the analysis keeps the first.
     """

@@ -42,7 +42,7 @@ class FileUses:
         return [self._import(statement, statement.module or "") for statement in statements]
 
     def at(self, reference: Reference) -> Iterator[ResolvedUse]:
-        """None if it has no route. A shorthand property gives two: it both reads a variable and sets an option."""
+        """Yields nothing without a route. A shorthand property gives two: it reads a variable and sets an option."""
         source = self.source
         if is_omitted_key(source, reference.node):
             return
@@ -66,6 +66,7 @@ class FileUses:
         return self._routes[key]
 
     def noticed(self, reference: Reference, use: Use, notice: Notice) -> LibraryUse:
+        """The finding for a notice about this use."""
         if statement := reference.statement:
             return LibraryUse(statement.module_span, span_of(statement.node), "module", reference.name, notice)
         call = self.source.call(reference.expression)
@@ -78,9 +79,10 @@ class FileUses:
         return self.found(reference, symbol, notice)
 
     def found(self, reference: Reference, symbol: str, cause: Rule | Notice) -> LibraryUse:
+        """The finding for a rule or a notice. `symbol` is what is deprecated, as a pack would write it."""
         call = self.source.call(reference.expression) if reference.role in ("member", "name") else None
         extent = Span(reference.node.start_byte, (call.node if call else reference.node).end_byte)
-        # What the file's own class deprecates is that very member, and not something that it holds.
+        # In `own.old`, `old` is usually the project's key for a library's value. Here the key itself is deprecated.
         is_declared_here = symbol.startswith(OWN_FILE) and "{}" in symbol
         is_own_key = not is_declared_here and self.resolver.value(self.source, reference.term).via_own_name
         return LibraryUse(span_of(reference.node), extent, reference.role, symbol, cause, is_own_key)

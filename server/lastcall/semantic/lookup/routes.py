@@ -50,13 +50,15 @@ class Lookup:
 
     def follow_exports(self, file: Path, steps: str) -> Reached:
         """Where steps such as `.Cart{}.size` lead from what a file exports."""
-        return self.follow_steps(file, "", _STEP.findall(steps), sees_all=False)
+        return self.follow_steps(file, "", _STEP.findall(steps), sees_unexported=False)
 
-    def follow_steps(self, importer: Path, specifier: str, steps: list[str], *, sees_all: bool = True) -> Reached:
+    def follow_steps(
+        self, importer: Path, specifier: str, steps: list[str], *, sees_unexported: bool = True
+    ) -> Reached:
         module = self.types.names.module(importer, specifier)
         # Most routes mean the same in every file, and are remembered for all of them.
-        is_personal = (sees_all and not specifier) or any(step.startswith("<") for step in steps)
-        user = self.types.names.module(importer, "") if is_personal else None
+        depends_on_importer = (sees_unexported and not specifier) or any(step.startswith("<") for step in steps)
+        user = self.types.names.module(importer, "") if depends_on_importer else None
         reached = self._reached(module, specifier, tuple(steps), user) if module else Reached()
         self.types.renew_budget()
         return reached

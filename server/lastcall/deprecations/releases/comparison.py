@@ -64,7 +64,9 @@ class UseComparison:
 
     def _target_version(self, package: str) -> str | None:
         """The package's version in the target, if that is another than the current one."""
-        version = self._target.modules.packages.version(package) if self._target else None
+        if self._target is None:
+            return None
+        version = self._target.modules.packages.version(package)
         return version if version != self._current.modules.packages.version(package) else None
 
     def _has_lost_module(self, old: Reading, new: Reading) -> bool:

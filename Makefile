@@ -82,7 +82,7 @@ safety: $(READY)
 	PYTHONPATH=tests $(BIN)/python benchmarks/safety/old_projects.py
 
 bench: corpus
-	$(BIN)/pip install --quiet ast-grep-cli==0.51.3 ty==1.5.0
+	$(BIN)/pip install --quiet ast-grep-cli==0.51.3
 	$(BIN)/python benchmarks/warns/warns.py prepare $(WARNS)-first --libraries benchmarks/warns/first.tsv
 	$(BIN)/python -m compileall -q server
 	PYTHONPATH=tests $(BIN)/python benchmarks/speed/run.py $(CORPUS) $(WARNS)-first

@@ -10,7 +10,6 @@ RUFF = [BIN / "ruff", "server"]
 BARE = [sys.executable, Path(__file__).with_name("bare_server.py")]
 MYPY = [BIN / "mypy", "--python-executable=.venv/bin/python", "--cache-dir=/dev/null", "--explicit-package-bases"]
 MYPY += ["--enable-error-code=deprecated", "--check-untyped-defs", "cases"]
-TY = [BIN / "ty", "check", "--python=.venv", "--ignore=all", "--warn=deprecated", "--output-format=concise", "cases"]
 
 
 def ast_grep(command, folder):

@@ -114,3 +114,9 @@ def test_a_fix_that_only_the_target_advises_raises_the_floor_to_it(project):
     old, new = {"__init__.py": start + "    return fewest\n"}, {"__init__.py": start + warns + "    return least\n"}
     assert "least=1" in upgraded(project, old, new, "import shop\nprint(shop.field(fewest=1))\n")
     assert "shop>=3.0" in project.read("pyproject.toml")
+
+
+def test_a_package_that_imports_itself_under_its_short_form_is_not_spelled_twice(project):
+    old = {"__init__.py": "OLD = 5\n"}
+    new = {"__init__.py": "import shop as sp\nLIMIT = 5\n" + EXPLAINS.format("`sp.OLD` was removed. Use `sp.LIMIT`.")}
+    assert "print(shop.LIMIT)" in upgraded(project, old, new, "import shop\nprint(shop.OLD)\n")

@@ -62,7 +62,7 @@ def _meanings(site: UseSite, old: NamedValue, written: str) -> Iterator[str]:
         return
     for start, first in enumerate(parts):
         is_in_holder = not start or f".{holder.name}".endswith(f".{'.'.join(parts[:start])}")
-        if is_in_holder and _is_offered(site, f"{site.holder}.{first}"):
+        if is_in_holder and not _is_package(old, first) and _is_offered(site, f"{site.holder}.{first}"):
             yield ".".join(parts[start:])
     yield from _symbols(site, old, parts)
 
@@ -70,9 +70,7 @@ def _meanings(site: UseSite, old: NamedValue, written: str) -> Iterator[str]:
 def _symbols(site: UseSite, old: NamedValue, parts: list[str]) -> Iterator[str]:
     """The exports, as `module#name`, that a dotted name may stand for."""
     first, package = parts[0], old.ref.module.name.partition(".")[0]
-    # A package has a customary short form, as `np` is of `numpy`.
-    is_short_form = len(first) == 2 and first[0] == package[:1] and first[1] in package
-    if len(parts) > 1 and (first == package or is_short_form):
+    if len(parts) > 1 and _is_package(old, first):
         spellings = [[package, *parts[1:]]]
     else:
         spellings = [*([*home.split("."), *parts] for home in with_parents(old.ref.module.name)), parts]
@@ -88,6 +86,12 @@ def _symbols(site: UseSite, old: NamedValue, parts: list[str]) -> Iterator[str]:
                     yield f"{module}#{'.'.join(whole[count:])}"
     if len(parts) == 1 and hasattr(builtins, first):
         yield f"builtins#{first}"
+
+
+def _is_package(old: NamedValue, word: str) -> bool:
+    """Whether the word is the package's name, or its customary short form, as `np` is of `numpy`."""
+    package = old.ref.module.name.partition(".")[0]
+    return word == package or (len(word) == 2 and word[0] == package[:1] and word[1] in package)
 
 
 def _is_offered(site: UseSite, route: str) -> bool:

@@ -1,5 +1,6 @@
 """`lastcall fix`."""
 
+import gc
 from argparse import Namespace
 from functools import cache, partial
 from pathlib import Path
@@ -61,6 +62,9 @@ def _fix(job: Run, args: Namespace, transaction: Transaction) -> int:
             _list_files(out, unwritten)
         # A workspace tells the cache only once what it has read, so the second check needs a new one.
         job.workspace = Workspace(job.workspace.options)
+        # The collector does not see how large the old syntax trees are, and would leave them beside the new ones.
+        del fixed
+        gc.collect()
         reports = job.check(sorted(checked & (transaction.written | {report.path for report in reports})))
     remaining = [found for report in reports for found in report.records]
     for line in blind_spots(job):

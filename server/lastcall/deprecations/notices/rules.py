@@ -116,7 +116,7 @@ def _writes_library_name(change: Change, language: Language) -> bool:
 
 
 def _reference(use: LibraryUse, source: Source) -> Reference | None:
-    """None if an edit elsewhere has changed what the text here is, as an opened string does."""
+    """None if an edit elsewhere has changed what the text here is, as an unclosed quote does."""
     node = source.node_at(use.span)
     if use.role == "module":
         statements = source.imports_with(use.symbol.partition(".")[0])

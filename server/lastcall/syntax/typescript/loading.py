@@ -39,11 +39,14 @@ class Taken(NamedTuple):
     is_promised: bool = False
 
 
-def specifiers(source: Source) -> Iterator[tuple[str, Span]]:
+def specifiers(source: Source) -> list[tuple[str, Span]]:
     """Strings that may name a module. Does not parse the file."""
-    for pattern in (_SPECIFIER, _BARE_SPECIFIER):
-        for found in pattern.finditer(source.text.data):
-            yield found[1].decode(errors="replace"), Span(found.start(1) - 1, found.end(1) + 1)
+    if source not in _SPECIFIERS:
+        matches = (found for pattern in (_SPECIFIER, _BARE_SPECIFIER) for found in pattern.finditer(source.text.data))
+        _SPECIFIERS[source] = [
+            (found[1].decode(errors="replace"), Span(found.start(1) - 1, found.end(1) + 1)) for found in matches
+        ]
+    return _SPECIFIERS[source]
 
 
 def may_name(specifier: str, module: Path) -> bool:

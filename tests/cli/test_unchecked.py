@@ -1,6 +1,7 @@
 """What a run did not look at, in each format and in the baseline; a project's own notices; JSON for agents."""
 
 import json
+import re
 
 import pytest
 
@@ -132,3 +133,17 @@ def test_what_is_left_after_a_second_fix_is_what_check_finds(project):
     project.run("fix")
     left = project.run("fix", "--review").out
     assert f"Left: {project.run('check', '--no-cache').out.splitlines()[-1]}" in left
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "lines"),
+    [
+        ("broken.py", 'import os\ntext = """\nimport imp\n', ["line 2"]),
+        ("broken.js", 'const util = require("util");\nconst text = `\nutil.isDate(1);\n', ["line 2"]),
+        ("whole.py", "import os\n", []),
+    ],
+)
+def test_code_after_a_syntax_error_is_not_taken_for_clean(project, name, text, lines):
+    project.write(name, text)
+    unchecked = json.loads(project.run("check", "--format", "json").out)["unchecked"]
+    assert [re.search(r"line \d+", each["message"])[0] for each in unchecked] == lines

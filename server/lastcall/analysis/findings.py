@@ -84,6 +84,10 @@ class Analysis:
                 from_libraries = filter(None, (match_of(use, document, context_for) for use in unmatched))
                 matches += _uncovered(list(self._checked_all(from_libraries)), covered, rules)
                 matches += list(recorded_matches(library_uses, document, context_for, matches))
+            # A file that was not parsed holds no word that any rule needs, whatever its syntax.
+            if isinstance(document, Source) and (line := document.unparsed_line()):
+                message = f"{document.path.name} does not parse from line {line}, so uses after that may be missed."
+                self.unchecked.append(Unchecked("file", str(document.path), message))
             found = list(map(self._finding, matches))
             # Where several cases of a rule apply, the first wins.
             unique = {(finding.span, finding.rule.code): finding for finding in reversed(found)}

@@ -127,6 +127,18 @@ class Scoped(Searchable):
         statement = next((n for n in chain if n.type.endswith(("_statement", "_declaration"))), self.root)
         return statement.has_error or any(outer.is_error for outer in chain)
 
+    def unparsed_line(self) -> int | None:
+        """The first line, from 1, of a syntax error that may hide other code. This never starts a parse."""
+        stack = [self.root] if "root" in vars(self) and self.root.has_error else []
+        while stack:
+            node = stack.pop()
+            broken = [child for child in node.children if child.has_error]
+            is_fault = node.is_error or not broken
+            if is_fault and (self.loses_scopes_when_broken or node.end_point.row > node.start_point.row):
+                return self.text.line_of(node.start_byte) + 1
+            stack += reversed(broken)
+        return None
+
     def _bindings_in(self, scope: Node, name: str) -> list[Binding]:
         data, size = self.text.data, len(encode(name))
         found = []

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from tree_sitter import Node
 
@@ -20,6 +21,8 @@ from lastcall.text import Span
 PACKAGE_FILE = "package.json"
 
 # A relative path anywhere, since a loader may have any name, and any other string in the place of a module.
+# Each fix that looks for mocks asks about the same files again.
+_SPECIFIERS: WeakKeyDictionary[Source, list[tuple[str, Span]]] = WeakKeyDictionary()
 _SPECIFIER = re.compile(rb"""["'`](\.\.?(?:/[^"'`\n]*)?)["'`]""")
 _BARE_SPECIFIER = re.compile(rb"""(?:from|import|require)\s*\(?\s*["'`]([^."'`\n][^"'`\n]*)["'`]""")
 _COMPUTED_LOAD = re.compile(rb"""(?:import|require)\s*\(\s*(?!["'][^"'\n]*["']\s*[,)])""")

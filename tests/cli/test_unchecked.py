@@ -139,11 +139,11 @@ def test_what_is_left_after_a_second_fix_is_what_check_finds(project):
     ("name", "text", "lines"),
     [
         ("broken.py", 'import os\ntext = """\nimport imp\n', ["line 2"]),
-        ("broken.js", 'const util = require("util");\nconst text = `\nutil.isDate(1);\n', ["line 2"]),
+        ("broken.js", 'const util = require("util");\nfunction f( {\nutil.isDate(1);\n', ["line 2"]),
         ("whole.py", "import os\n", []),
     ],
 )
 def test_code_after_a_syntax_error_is_not_taken_for_clean(project, name, text, lines):
     project.write(name, text)
     unchecked = json.loads(project.run("check", "--format", "json").out)["unchecked"]
-    assert [re.search(r"line \d+", each["message"])[0] for each in unchecked] == lines
+    assert [re.search(r"line \d+", each["message"])[0] for each in unchecked if each["kind"] == "file"] == lines

@@ -116,7 +116,18 @@ async function save(name, text) {
 }
 
 const preview = () => vscode.page.locator(".bulk-edit-panel");
-const untick = (text) => preview().locator(".monaco-list-row").filter({ hasText: text }).last().locator("input").click();
+
+/** The preview draws only the rows that fit, so this scrolls down to the one that is wanted. */
+async function untick(text) {
+  const rows = preview().locator(".monaco-list-row");
+  const box = rows.filter({ hasText: text }).last().locator("input");
+  await rows.first().waitFor();
+  await eventually(async () => {
+    if (!(await box.count())) await preview().locator(".monaco-list").press("ArrowDown");
+    assert.ok(await box.count());
+  });
+  await box.click();
+}
 
 async function previewFixes() {
   await vscode.run("Lastcall: Fix the Workspace", "Safe fixes and those that need review");

@@ -32,7 +32,7 @@ def check(corpus, _):
     scan = [*peers.ast_grep("scan", corpus), "--format", "github", "--no-ignore", "hidden"]
     cost(CHECK, corpus)
     cold, warm, other = side_by_side(*(lambda c=each: cost(c, corpus).seconds for each in (COLD, CHECK, scan)), runs=3)
-    row("`check` of the corpus, no cache, against `ast-grep scan`", cold, other, 0.5)
+    row("`check` of the corpus, no cache, against `ast-grep scan`", cold, other, 1)
     row("The same, a second time", warm, other, 0.2)
     changed = corpus / samples.TYPESCRIPT[0]
     before = changed.read_bytes()

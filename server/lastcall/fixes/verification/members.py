@@ -1,6 +1,7 @@
 """What several checks ask about the member that a fix changes, and about its namesakes in the project."""
 
 import re
+from collections.abc import Iterable
 
 from tree_sitter import Node
 
@@ -12,6 +13,13 @@ from lastcall.syntax.source import Source
 from lastcall.text import Edit, encode
 
 CLASSES = ("abstract_class_declaration", "class", "class_declaration", "class_definition")
+
+_CLASS = re.compile(rb"class\b")
+# What may declare a member. Each starts with the name, which makes the search quick.
+_CLASS_MEMBER = {
+    "python": rb"NAME(?<![.\w]NAME)\s*[(\[:=]",
+    "typescript": rb"NAME(?<![.\w]NAME)[\"'`\]]*[?!]?(?:\s*[(<=:;}]|[ \t]*[\r\n/])",
+}
 
 
 def is_member_of_class(match: Match) -> bool:
@@ -56,7 +64,18 @@ def new_members(match: Match, draft: Draft) -> set[str]:
 def definitions_of(context: Context, name: str) -> list[tuple[Source, Reference]]:
     """Each place where a class, a literal or a module of the project defines a member of this name."""
     unqualified = re.compile(rb"(?<![.\w])%b\b" % re.escape(encode(name)))
-    sources = context.project.sources_with(context.source.language, name, unqualified)
+    return _definitions(context.project.sources_with(context.source.language, name, unqualified), name)
+
+
+def class_members_named(context: Context, name: str) -> list[tuple[Source, Reference]]:
+    """Those of `definitions_of` that are in a class. Far fewer files need be parsed for these."""
+    language = context.source.language
+    declared = re.compile(_CLASS_MEMBER[language].replace(b"NAME", re.escape(encode(name))))
+    found = _definitions(context.project.sources_with(language, name, _CLASS, declared), name)
+    return [(source, defined) for source, defined in found if defined.receiver and defined.receiver.type in CLASSES]
+
+
+def _definitions(sources: Iterable[Source], name: str) -> list[tuple[Source, Reference]]:
     return [
         (source, defined)
         for source in sources

@@ -10,7 +10,7 @@ from lastcall.deprecations.drafts import Draft
 from lastcall.fixes.changes.renames import head_of
 from lastcall.fixes.verification.members import (
     CLASSES,
-    definitions_of,
+    class_members_named,
     is_member_of_class,
     new_members,
     removes_name,
@@ -95,8 +95,8 @@ def _overrides_of(match: Match, name: str, classes: list[Definition]) -> Iterato
     """Where a class that the object may have defines the name."""
     context, reference = match.context, match.reference
     routes = set(context.value(reference.term).proven)
-    for source, defined in context.once(definitions_of, name):
-        if defined.receiver and defined.receiver.type in CLASSES and defined.node != reference.node:
+    for source, defined in context.once(class_members_named, name):
+        if defined.receiver and defined.node != reference.node:
             family = context.once(_with_subclasses, Definition(source, defined.receiver, "class"))
             if any(_is_one_of(context, each, classes, reference.name, routes) for each in family):
                 yield where(source, defined.node)

@@ -140,6 +140,7 @@ def test_what_is_left_after_a_second_fix_is_what_check_finds(project):
     [
         ("broken.py", 'import os\ntext = """\nimport imp\n', ["line 2"]),
         ("broken.js", 'const util = require("util");\nfunction f( {\nutil.isDate(1);\n', ["line 2"]),
+        ("mangled.py", 'text = """ imp\n', ["line 1"]),
         ("whole.py", "import os\n", []),
     ],
 )

@@ -84,10 +84,8 @@ class Analysis:
                 from_libraries = filter(None, (match_of(use, document, context_for) for use in unmatched))
                 matches += _uncovered(list(self._checked_all(from_libraries)), covered, rules)
                 matches += list(recorded_matches(library_uses, document, context_for, matches))
-            # A file that was not parsed holds no word that any rule needs, whatever its syntax.
-            if isinstance(document, Source) and (line := document.unparsed_line()):
-                message = f"{document.path.name} does not parse from line {line}, so uses after that may be missed."
-                self.unchecked.append(Unchecked("file", str(document.path), message))
+            if isinstance(document, Source):
+                self._note_unparsed_code(document, packs)
             found = list(map(self._finding, matches))
             # Where several cases of a rule apply, the first wins.
             unique = {(finding.span, finding.rule.code): finding for finding in reversed(found)}
@@ -134,6 +132,15 @@ class Analysis:
         fault = manifest.syntax_fault()
         if fault and any(may_be_manifest_of(pack, manifest) for pack in packs):
             self.problems.append(Problem(manifest.path, fault.message, line=fault.line))
+
+    def _note_unparsed_code(self, source: Source, packs: list[Pack]) -> None:
+        """A file that nothing had to parse, and that names no pack's module, has no use whatever its syntax."""
+        names_module = source.language == "python" and any(
+            source.words_among(index_of(pack).module_words) for pack in packs
+        )
+        if (source.is_parsed or names_module) and (line := source.unparsed_line()):
+            message = f"{source.path.name} does not parse from line {line}, so uses after that may be missed."
+            self.unchecked.append(Unchecked("file", str(source.path), message))
 
     def _checked_all(self, matches: Iterable[Match]) -> Iterator[Match]:
         for match in matches:

@@ -88,6 +88,10 @@ class Document(ABC):
         """The same for two documents with the same text."""
         return blake2b(self.text.data, digest_size=8).hexdigest()
 
+    @property
+    def is_parsed(self) -> bool:
+        return "root" in vars(self)
+
     def parser_input(self) -> bytes:
         return self.text.data
 

@@ -128,8 +128,8 @@ class Scoped(Searchable):
         return statement.has_error or any(outer.is_error for outer in chain)
 
     def unparsed_line(self) -> int | None:
-        """The first line, from 1, of a syntax error that may hide other code. This never starts a parse."""
-        stack = [self.root] if "root" in vars(self) and self.root.has_error else []
+        """The first line, from 1, of a syntax error that may hide other code."""
+        stack = [self.root] if self.root.has_error else []
         while stack:
             node = stack.pop()
             broken = [child for child in node.children if child.has_error]

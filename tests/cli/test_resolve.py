@@ -5,7 +5,7 @@ from support import shop
 
 def test_a_member_of_a_library_is_found_through_another_file(project):
     out = shop.write(project).run("resolve", "main.py:2:20").out
-    assert "route: carts#.open_cart().count" in out
+    assert "route: carts#open_cart().count" in out
     assert f"installed: found at {shop.SITE}/shop/__init__.py:4" in out
     assert f"finding: {shop.RULE}: " in out
 
@@ -18,7 +18,7 @@ def test_absent_and_unknown_are_told_apart(project):
 
 def test_a_packs_route_names_its_rule(project):
     project.write("main.py", "from datetime import datetime\nprint('终', datetime.utcnow())\n")
-    assert "pack python: datetime.datetime.utcnow (proven): python/" in project.run("resolve", "main.py:2:21").out
+    assert "pack python: datetime#datetime.utcnow (proven): python/" in project.run("resolve", "main.py:2:21").out
 
 
 def test_a_place_with_no_name_is_refused(project):

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from lastcall.deprecations.reader import Reader
+from lastcall.routes import parse_route
 from support.summaries import Files
 
 MAIN = Path("main.py")
@@ -38,7 +39,7 @@ SHOP = {
 
 
 def identities(route, files=SHOP, importer=MAIN):
-    return Reader(Files(files)).identities(importer, route)
+    return Reader(Files(files)).identities(importer, parse_route(route))
 
 
 @pytest.mark.parametrize(

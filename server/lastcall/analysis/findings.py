@@ -20,9 +20,9 @@ from lastcall.deprecations.recorded.matches import is_recorded, recorded_matches
 from lastcall.fixes.fixer import Fixer, Verified
 from lastcall.interruptions import checkpoint
 from lastcall.model import Evidence, Fix, Grade, LastcallError, Problem, Severity, Status, Unchecked, Withheld
-from lastcall.packs.routes import last_name
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.ruleset import RuleSet, index_of
+from lastcall.packs.symbols import last_name
 from lastcall.project.facts import Project
 from lastcall.syntax.document import Document, check_size, span_of
 from lastcall.syntax.manifest.base import Manifest

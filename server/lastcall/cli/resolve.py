@@ -9,11 +9,11 @@ from lastcall.analysis.findings import Analysis, packs_about
 from lastcall.cli.run import Run
 from lastcall.deprecations.notices.uses import FileUses
 from lastcall.model import LastcallError
-from lastcall.packs.routes import UNKNOWN
 from lastcall.packs.ruleset import index_of
 from lastcall.project.environment import Environment
 from lastcall.report.markdown import printable
 from lastcall.report.records import shown_path
+from lastcall.routes import Route
 from lastcall.semantic.lookup.presence import Absent, Found, Presence, presence
 from lastcall.semantic.lookup.routes import Lookup
 from lastcall.semantic.resolver import Resolver
@@ -69,13 +69,13 @@ def _pack_routes(analysis: Analysis, source: Source, reference: Reference) -> It
         value = Resolver(index, analysis.project).value(source, reference.term)
         for evidence, routes in (("proven", value.proven), ("likely", value.likely)):
             for route in routes:
-                if index.rules_for(route) or (index.owns(route) and not route.startswith(UNKNOWN)):
+                if index.rules_for(route) or index.owns(route):
                     rules = ", ".join(dict.fromkeys(rule.code for rule in index.rules_for(route))) or "no rule"
                     yield f"pack {pack.name}: {route} ({evidence}): {rules}"
 
 
 def _library_routes(source: Source, reference: Reference, environments: dict[str, Environment]) -> Iterator[str]:
-    for route in [f"{reference.name}#"] if reference.statement else FileUses(source).routes(reference):
+    for route in [Route(reference.name)] if reference.statement else FileUses(source).routes(reference):
         yield f"route: {route}"
         for name, environment in environments.items():
             modules = ProjectModules(environment, Summaries(None), source.language, source.path.parent, {})

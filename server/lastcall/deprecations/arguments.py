@@ -5,9 +5,9 @@ import re
 from tree_sitter import Node
 
 from lastcall.deprecations.context import Match
-from lastcall.packs.routes import is_symbol
 from lastcall.packs.rules import ArgumentChange, Rule
 from lastcall.packs.schema import listed
+from lastcall.packs.symbols import is_symbol
 from lastcall.syntax.document import field, parts
 from lastcall.syntax.names import Reference
 from lastcall.syntax.source import Source

@@ -13,10 +13,10 @@ from msgspec.structs import replace
 
 from lastcall.deprecations.context import Context
 from lastcall.packs.catalogue import Catalogue, Export, Group, deciding_key
-from lastcall.packs.routes import last_name, module_route
 from lastcall.packs.rules import Rule
 from lastcall.packs.ruleset import PackIndex
 from lastcall.packs.schema import listed
+from lastcall.packs.symbols import last_name, module_route
 from lastcall.syntax.manifest.base import Manifest
 from lastcall.versions import is_older, is_version
 
@@ -181,7 +181,7 @@ def private_home(catalogue: Catalogue, name: str) -> str | None:
 
 
 def is_deprecated(index: PackIndex, export: Export) -> bool:
-    routes = (f"{route}.{export.name}" for route in index.module_routes(export.module))
+    routes = (route.member(export.name) for route in index.module_routes(export.module))
     rules = (rule for route in routes for rule in index.rules_for(route))
     return export.history.deprecated is not None or any(rule.arg is None and not rule.misuse for rule in rules)
 
@@ -257,7 +257,7 @@ def _literal(text: str) -> str:
 
 def _catalogue_for(context: Context, module: str) -> Catalogue | None:
     catalogue = context.pack.catalogue
-    return catalogue if catalogue and context.index.owns(module) and catalogue.covers(module) else None
+    return catalogue if catalogue and context.index.has_module(module) and catalogue.covers(module) else None
 
 
 def _written_rule(index: PackIndex, module: str) -> Rule | None:

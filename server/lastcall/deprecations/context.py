@@ -13,9 +13,9 @@ from tree_sitter import Node
 from lastcall.deprecations.drafts import Draft
 from lastcall.deprecations.reach import ReachableRules
 from lastcall.model import Evidence, Severity, Withheld
-from lastcall.packs.routes import last_name
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.ruleset import PackIndex
+from lastcall.packs.symbols import last_name
 from lastcall.project.facts import Floor, Project
 from lastcall.semantic.resolver import Resolver
 from lastcall.semantic.values import Value

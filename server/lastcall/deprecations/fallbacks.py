@@ -8,8 +8,8 @@ from tree_sitter import Node
 from lastcall.deprecations.arguments import item_code
 from lastcall.deprecations.context import Match
 from lastcall.deprecations.version_tests import is_older_side, may_test_version
-from lastcall.packs.routes import last_name
 from lastcall.packs.schema import listed
+from lastcall.packs.symbols import last_name
 from lastcall.syntax.document import descendants, field, parts, within
 from lastcall.syntax.python.paths import dotted_path
 from lastcall.syntax.source import Source

@@ -6,9 +6,10 @@ from lastcall.deprecations.catalogue import rule_for_name
 from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.narrowing import narrowed
 from lastcall.model import Evidence
-from lastcall.packs.routes import last_name
 from lastcall.packs.rules import Rule
 from lastcall.packs.schema import listed
+from lastcall.packs.symbols import last_name
+from lastcall.routes import Route, member
 from lastcall.semantic.values import Value
 from lastcall.syntax.document import span_of
 from lastcall.syntax.names import ImportItem, Reference
@@ -64,8 +65,8 @@ def _generated(context: Context, reference: Reference) -> Iterator[Match]:
     if value.instance:
         return
     for route in value.proven:
-        module, _, name = route.partition("#.")
-        if not name.replace("$", "_").isidentifier():
+        module, name = route.start, route.name
+        if route != Route(module).member(name) or not name.replace("$", "_").isidentifier():
             continue
         item, is_alias = origin_of(context.source, reference)
         # What comes through the plugin's own variables and files is reported where it enters.
@@ -82,7 +83,7 @@ def _definitions(context: Context, reference: Reference) -> Iterator[Match]:
     is_defined = reference.name in context.index.defined_names
     if is_defined and (defined := source.definition(reference)) and defined.receiver:
         resolver = context.resolver
-        value = resolver.step(resolver.holder(source, defined.receiver), f".{defined.name}")
+        value = resolver.step(resolver.holder(source, defined.receiver), member(defined.name))
         for rule, symbol, evidence in rules_for(context, value):
             if rule.defines:
                 yield Match(rule, context, span, symbol, defined.name, evidence, defined)

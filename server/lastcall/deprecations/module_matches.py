@@ -15,6 +15,7 @@ from lastcall.deprecations.narrowing import concerns_project
 from lastcall.model import Evidence
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.schema import listed
+from lastcall.packs.symbols import module_route
 from lastcall.syntax.document import field, span_of, within
 from lastcall.syntax.names import ImportItem, ImportStatement, Reference
 from lastcall.syntax.python import dotted
@@ -97,7 +98,11 @@ def _dotted_uses(context: Context, item: ImportItem) -> Iterator[Match]:
     for use in source.uses(variable):
         node, module = next((each for each in dotted.chains(source, use, bound) if each[1] in wanted), (use, ""))
         name = field(node, "attribute")
-        if name and (reference := source.reference(name)) and module in context.value(node).proven:
+        if (
+            name
+            and (reference := source.reference(name))
+            and module_route(module, "python") in context.value(node).proven
+        ):
             for rule, symbol, evidence in _module_rules(context, module):
                 match = Match(rule, context, span_of(node), symbol, module, evidence, reference, item=item)
                 yield match.but(fallback=is_fallback(match))

@@ -12,6 +12,7 @@ from msgspec import Struct
 from lastcall.model import Language
 from lastcall.packs.rules import Rule
 from lastcall.packs.schema import Change
+from lastcall.routes import Route
 from lastcall.versions import is_older, is_version
 
 Kind = Literal[
@@ -36,23 +37,14 @@ class Shown(Struct, frozen=True):
     value: str | int | float | bool | None = None
     items: tuple[Shown, ...] | None = None
     entries: tuple[tuple[str, Shown], ...] | None = None
-    route: str | None = None
+    route: Route | None = None
     may_be_none: bool = False
 
 
 class Use(Struct, frozen=True):
-    """One use of a name.
+    """One use of a name. The one argument of a Python `subclass` is an object of what the class's body defines."""
 
-    `route` starts at `specifier#`, as the using file spells the import, or at a bare `#` for that file itself. Steps
-    follow: `.name` takes a member, `.[]` an element, `()` what a call returns, `{}` an instance of a class or type,
-    and `(0)` or `(name)` a parameter. So `shop#.open_cart().size` is the `size` of what `open_cart` returns.
-    `await` is no step. In TypeScript, `#{TYPE}` is a value of a type, and the step `<TYPES>` gives a function its type
-    arguments. Both are as the file writes them, percent-encoded.
-
-    The one argument of a Python `subclass` is an object of what the class's body defines.
-    """
-
-    route: str
+    route: Route
     action: Action
     arguments: tuple[Shown, ...] = ()
     keywords: tuple[tuple[str, Shown], ...] = ()

@@ -7,10 +7,10 @@ in a project file that it imports at any remove.
 from collections.abc import Callable
 from functools import cached_property
 
-from lastcall.packs.routes import UNKNOWN
 from lastcall.packs.rules import Rule
 from lastcall.packs.ruleset import ALWAYS, PackIndex
-from lastcall.packs.spelling import root_of, words_of
+from lastcall.packs.spelling import words_of
+from lastcall.routes import Route
 from lastcall.syntax.source import Source
 
 # Those of a pack's words that the project files around a source hold. None if there are too many files to tell.
@@ -22,13 +22,13 @@ class ReachableRules:
         self._source = source
         self._index = index
         self._words_around = words_around
-        self._roots: dict[str, bool] = {}
+        self._roots: dict[Route, bool] = {}
 
     def rules_by_name(self) -> dict[str, list[Rule]]:
         """For each name in the file that is worth tracing, the rules that it may lead to."""
         found = {}
         unusual = filter(self._source.may_refer_to, self._index.unusual_names)
-        for name in sorted({*self._source.words_among(self._index.leads.keys()), *unusual}):
+        for name in sorted({*self._source.words_among(self._index.by_words.keys()), *unusual}):
             if rules := self._rules(name):
                 found[name] = rules
         return found
@@ -38,12 +38,12 @@ class ReachableRules:
         return not rule.when_file_has or any(map(self._source.has_text, rule.gate))
 
     def _rules(self, name: str) -> list[Rule]:
-        by_word = self._index.leads[name]
+        by_word = self._index.by_words[name]
         keys = {*self._source.words_among(by_word.keys()), *(by_word.keys() & {ALWAYS})}
         if len(keys) < len(by_word):
             keys = set(by_word) if self._around is None else keys | (by_word.keys() & self._around)
         rules: dict[Rule, None] = {}
-        for rule, route in (lead for key in keys for lead in by_word[key]):
+        for rule, route in (each for key in keys for each in by_word[key]):
             if rule in rules or not self._may_have_argument(rule):
                 continue
             if self._has_route(route, guesses=self.admits_guess(rule)):
@@ -59,24 +59,23 @@ class ReachableRules:
         # The text that the rule waits for may be a constant of another file.
         return rule.call_with_variable is not None and rule.call_with_variable.search(source.text.data) is not None
 
-    def _has_route(self, route: str, *, guesses: bool) -> bool:
-        if route.startswith(UNKNOWN) and not guesses:
+    def _has_route(self, route: Route, *, guesses: bool) -> bool:
+        if route.origin == "unknown" and not guesses:
             return False
         if not all(map(self._has_word, words_of(route))):
             return False
-        root = root_of(route)
-        return root is None or self._has_root(root)
+        return route.origin != "root" or self._has_root(route.first(0))
 
-    def _has_root(self, root: str) -> bool:
+    def _has_root(self, root: Route) -> bool:
         """Whether any way to the root is written out. Roots may lead to each other in a circle."""
         if root not in self._roots:
             seen, pending, is_found = {root}, [root], False
             while pending and not is_found:
                 for origin in self._index.origins.get(pending.pop(), ()):
-                    base = root_of(origin)
+                    base = origin.first(0)
                     if base in seen or not all(map(self._has_word, words_of(origin))):
                         continue
-                    if base is None or self._roots.get(base):
+                    if base.origin != "root" or self._roots.get(base):
                         is_found = True
                         break
                     seen.add(base)

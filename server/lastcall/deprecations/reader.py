@@ -10,6 +10,7 @@ from lastcall.deprecations.releases.comparison import UseComparison
 from lastcall.deprecations.releases.release import ReadRelease
 from lastcall.deprecations.replacements.changes import with_change
 from lastcall.deprecations.warnings.spelling import taken_words
+from lastcall.routes import Route
 from lastcall.semantic.lookup.mentions import Mentions
 from lastcall.semantic.lookup.modules import Modules, is_python_file
 from lastcall.semantic.lookup.reach import Reach
@@ -65,10 +66,10 @@ class Reader:
         target = self._target.readers if self._target and notices else None
         return tuple(with_change(each, importer, use, self._current.readers, target) for each in notices)
 
-    def identities(self, importer: Path, route: str) -> tuple[str, ...]:
+    def identities(self, importer: Path, route: Route) -> tuple[str, ...]:
         """Strings that two routes share if they lead to the same thing in the current release."""
         return self._current.lookup.identities(importer, route)
 
-    def target_identities(self, importer: Path, route: str) -> tuple[str, ...]:
+    def target_identities(self, importer: Path, route: Route) -> tuple[str, ...]:
         """As `identities`, in the target. Empty if there is none."""
         return self._target.lookup.identities(importer, route) if self._target else ()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from lastcall.drafting.releases import Subpath, UnpackedRelease
 from lastcall.packs.schema import Root, listed
+from lastcall.routes import INSTANCE, OWN_FILE
 from lastcall.semantic.lookup.listing import list_members
 from lastcall.semantic.lookup.routes import Lookup
 from lastcall.semantic.lookup.values import Routine, Values
@@ -34,7 +35,7 @@ def members_of(release: UnpackedRelease, subpaths: Mapping[str, Subpath], roots:
         name = origin.partition("#")[2]
         file = next((file for key, file in files.items() if name in subpaths[key].exports), None)
         if file:
-            walk.visit(root, lookup.follow_exports(file, f".{name}{{}}").values, 0)
+            walk.visit(root, lookup.follow(file, OWN_FILE.member(name).then(INSTANCE), sees_unexported=False).values, 0)
     return walk.members
 
 

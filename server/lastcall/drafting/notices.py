@@ -9,6 +9,7 @@ from typing import Literal
 
 from lastcall.deprecations.notice import Notice, Shown, Use
 from lastcall.deprecations.reader import Reader
+from lastcall.routes import Route, parameter
 from lastcall.semantic.lookup.listing import list_members
 from lastcall.semantic.lookup.modules import Modules
 from lastcall.semantic.lookup.routes import Lookup
@@ -48,10 +49,10 @@ class LibraryNotices:
         self.overloaded: list[str] = []
 
     def entries(self, specifiers: Iterable[str]) -> list[NoticeEntry]:
-        pending: deque[tuple[str, Values, Key]] = deque()
+        pending: deque[tuple[Route, Values, Key]] = deque()
         for specifier in sorted(specifiers, key=lambda each: (len(re.split("[./]", each)), each)):
             if module := self._lookup.types.names.module(self._importer, specifier):
-                pending.append((f"{specifier}#", (module,), "symbol"))
+                pending.append((Route(specifier), (module,), "symbol"))
                 if self._is_python:
                     self._python_module(specifier, module)
         while pending:
@@ -59,7 +60,7 @@ class LibraryNotices:
         return list(self._entries.values())
 
     def _python_module(self, specifier: str, scope: Scope) -> None:
-        for notice in self._reader.notices(self._importer, Use(f"{specifier}#", "import")):
+        for notice in self._reader.notices(self._importer, Use(Route(specifier), "import")):
             if notice.name == specifier:
                 self._add(notice, "module", specifier)
         # Only its strings hint at the names that a module's `__getattr__` serves.
@@ -67,12 +68,12 @@ class LibraryNotices:
         if "__getattr__" in module.summary.declarations | module.summary.imports:
             quoted = _QUOTED_NAME.findall(module.path.read_text(encoding="utf-8", errors="replace"))
             for name in sorted(set(quoted) - module.summary.declarations.keys() - module.summary.imports.keys()):
-                self._ask(Use(f"{specifier}#.{name}", "import"), "symbol")
+                self._ask(Use(Route(specifier).member(name), "import"), "symbol")
 
-    def _members(self, route: str, values: Values, key: Key) -> Iterator[tuple[str, Values, Key]]:
+    def _members(self, route: Route, values: Values, key: Key) -> Iterator[tuple[Route, Values, Key]]:
         """Asks about each member, and yields what to list next."""
         for name, symbols in list_members(self._lookup, values).members.items():
-            symbol, inner = symbols[0], f"{route}.{name}"
+            symbol, inner = symbols[0], route.member(name)
             if not self._is_public(name, symbol):
                 continue
             is_inherited = symbol.receiver is not None and not any(
@@ -86,7 +87,7 @@ class LibraryNotices:
             overloads = self._lookup.types.overloads(held)
             if self._is_python:
                 self._python_calls(inner, held, overloads, is_inherited)
-            if self._is_new(symbol.declarations[0], key) and inner.partition("#")[2].count(".") < MAX_STEPS:
+            if self._is_new(symbol.declarations[0], key) and sum(bool(step.name) for step in inner.steps) < MAX_STEPS:
                 if not self._is_python:
                     yield from self._options(inner, overloads)
                 yield inner, tuple(value for value in held if self._is_listed(value, symbol)), "symbol"
@@ -112,14 +113,18 @@ class LibraryNotices:
             return value.name in ("", holder.name)
         return isinstance(value, Narrowed) or (isinstance(value, Scope) and not value.module.is_python)
 
-    def _options(self, route: str, overloads: tuple[Declared, ...]) -> Iterator[tuple[str, Values, Key]]:
+    def _options(self, route: Route, overloads: tuple[Declared, ...]) -> Iterator[tuple[Route, Values, Key]]:
         if any(declaration.deprecated is not None for declaration, _ in overloads):
-            self.overloaded.append(_spelled(route))
+            self.overloaded.append(str(route))
         for position in range(max((len(parameters_of(overload)) for overload in overloads), default=0)):
             taken = self._lookup.types.taken(overloads, position)
-            yield f"{route}({position})", tuple(value for value in taken if not isinstance(value, Scope)), "defines"
+            yield (
+                route.then(parameter(position)),
+                tuple(value for value in taken if not isinstance(value, Scope)),
+                "defines",
+            )
 
-    def _python_calls(self, route: str, held: Values, overloads: tuple[Declared, ...], is_inherited: bool) -> None:
+    def _python_calls(self, route: Route, held: Values, overloads: tuple[Declared, ...], is_inherited: bool) -> None:
         is_class = any(isinstance(value, Object) and value.is_class for value in held)
         if is_class and self._ask(Use(route, "call", has_unpacked=True), "symbol", is_inherited):
             return
@@ -129,7 +134,7 @@ class LibraryNotices:
             uses = (Use(route, "call", (), ((name, shown),), True) for shown in (Shown("number", 7), Shown("object")))
             first = self._about(name, next(uses))
             if first and first == self._about(name, next(uses)):
-                self._add(first, "symbol", _spelled(route), is_inherited)
+                self._add(first, "symbol", str(route), is_inherited)
 
     def _about(self, argument: str, use: Use) -> Notice | None:
         return next((each for each in self._reader.notices(self._importer, use) if each.argument == argument), None)
@@ -141,14 +146,10 @@ class LibraryNotices:
             each for each in notices if ("module", each.path, each.line, each.name, None) not in self._entries
         )
         for notice in notices:
-            self._add(notice, key, _spelled(use.route), is_inherited)
+            self._add(notice, key, str(use.route), is_inherited)
         return bool(notices)
 
     def _add(self, notice: Notice, key: Key, spelling: str, is_inherited: bool = False) -> None:
         identity = (key, notice.path, notice.line, notice.name, notice.argument)
         entry = self._entries.setdefault(identity, NoticeEntry(notice, key))
         (entry.inherited if is_inherited and key == "symbol" else entry.spellings).append(spelling)
-
-
-def _spelled(route: str) -> str:
-    return route.replace("#.", "#")

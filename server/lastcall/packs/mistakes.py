@@ -9,9 +9,9 @@ from packaging.version import InvalidVersion, Version
 
 from lastcall.model import KeyPath, Language
 from lastcall.packs.catalogue import CATALOGUE_FILE
-from lastcall.packs.routes import is_symbol, last_name, likely_route
 from lastcall.packs.rules import ArgumentChange, Pack, Rule
 from lastcall.packs.schema import Keys, listed
+from lastcall.packs.symbols import is_symbol, last_name, likely_route
 from lastcall.packs.templates import ANY_VALUE, PLACEHOLDER, REST, as_code, imported_names, own_name
 from lastcall.packs.validation import InvalidKeyError, suggestion
 

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from lastcall.model import Language
 from lastcall.packs.catalogue import Catalogue
-from lastcall.packs.routes import is_symbol, last_name, likely_route, module_route, route_of
 from lastcall.packs.schema import ArgumentKeys, Example, Keys, Names, PackFile, listed
+from lastcall.packs.symbols import is_symbol, last_name, likely_route, module_route, route_of
+from lastcall.routes import Route
 
 _RESERVED_NAMES = frozenset({"django", "lastcall", "neko", "openclaw", "python"})
 
@@ -52,7 +53,7 @@ class Pack:
         """Whether a module is one of those that the pack lists as the SDK's. With no list, any is."""
         return not self.spec.modules or any(fnmatchcase(module, pattern) for pattern in self.spec.modules)
 
-    def route(self, symbol: str) -> str:
+    def route(self, symbol: str) -> Route:
         return route_of(symbol, self.language)
 
     def with_prefixed(self, names: Names | None) -> Names | None:
@@ -94,7 +95,7 @@ class Rule(Keys, kw_only=True, eq=False):
         return f"{self.pack.name}/{self.id}"
 
     @cached_property
-    def targets(self) -> dict[str, str]:
+    def targets(self) -> dict[Route, str]:
         """Each route that the rule matches, with the symbol that the pack wrote for it."""
         symbols = listed(self.symbol) + listed(self.defines)
         targets = {self.pack.route(symbol): symbol for symbol in symbols}

@@ -5,13 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 
-from lastcall.packs.routes import ROOT, UNKNOWN, last_name, likely_route, module_route, root_route
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.schema import listed
 from lastcall.packs.spelling import is_plain_word, words_of
+from lastcall.packs.symbols import last_name, likely_route, module_route, root_route
 from lastcall.packs.validation import suggestion
+from lastcall.routes import RESULT, Route
 
-# The key of a lead that needs no word besides its name.
+# In `PackIndex.by_words`, the key of a route that needs no word besides its last name.
 ALWAYS = ""
 
 # The module that a pack names for what needs no import.
@@ -31,11 +32,11 @@ class PackIndex:
     def __init__(self, pack: Pack) -> None:
         self.pack = pack
         self.by_name: dict[str, list[Rule]] = defaultdict(list)
-        self.roots: dict[str, list[str]] = defaultdict(list)
-        self.origins: dict[str, list[str]] = defaultdict(list)
+        self.roots: dict[Route, list[Route]] = defaultdict(list)
+        self.origins: dict[Route, list[Route]] = defaultdict(list)
         self.defined_names: set[str] = set()
-        self.shapes: list[tuple[frozenset[str], str]] = []
-        self._by_route: dict[str, list[Rule]] = defaultdict(list)
+        self.shapes: list[tuple[frozenset[str], Route]] = []
+        self._by_route: dict[Route, list[Rule]] = defaultdict(list)
         # The rules that stand for the catalogue's findings, by their kind.
         self.models = {rule.catalogue: rule for rule in pack.rules if rule.catalogue and not rule.homeless}
         # What to do instead, for a removed export that the catalogue finds nowhere else.
@@ -59,25 +60,25 @@ class PackIndex:
         self.module_words = frozenset(map(_first_word, self._modules))
 
     @cached_property
-    def leads(self) -> dict[str, dict[str, list[tuple[Rule, str]]]]:
+    def by_words(self) -> dict[str, dict[str, list[tuple[Rule, Route]]]]:
         """Each rule with one of its routes, by the name that it ends in and then by its rarest other word."""
         named = [
-            (last_name(symbol if route[0] != UNKNOWN else route), rule, route)
+            (route.name if route.origin == "unknown" else last_name(symbol), rule, route)
             for rule in self.pack.rules
             for route, symbol in rule.targets.items()
             if symbol not in listed(rule.module)
         ]
         frequency = Counter(word for _, _, route in named for word in words_of(route))
-        leads: dict[str, dict[str, list[tuple[Rule, str]]]] = {}
+        found: dict[str, dict[str, list[tuple[Rule, Route]]]] = {}
         for name, rule, route in named:
             key = min((word for word in words_of(route) if word != name), key=frequency.__getitem__, default=ALWAYS)
-            leads.setdefault(name, {}).setdefault(key, []).append((rule, route))
-        return leads
+            found.setdefault(name, {}).setdefault(key, []).append((rule, route))
+        return found
 
     @cached_property
     def unusual_names(self) -> list[str]:
         """Names that a look at a file's words would miss."""
-        return [name for name in self.leads if not is_plain_word(name)]
+        return [name for name in self.by_words if not is_plain_word(name)]
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -87,26 +88,37 @@ class PackIndex:
     @cached_property
     def builtins(self) -> frozenset[str]:
         """The built-in names that the pack's routes start at."""
-        start = f"{module_route(BUILTINS[self.pack.language], self.pack.language)}."
-        routes = (route for route in (*self._by_route, *self.roots) if route.startswith(start))
-        return frozenset(_first_word(route.removeprefix(start)) for route in routes)
+        start = Route(BUILTINS[self.pack.language])
+        return frozenset(route.first(1).name for route in (*self._by_route, *self.roots) if route.extends(start))
 
     @cached_property
-    def keyed_callees(self) -> frozenset[str]:
+    def keyed_callees(self) -> frozenset[Route]:
         """Calls whose result depends on the text of their first argument."""
-        return frozenset(route.partition("[")[0] for route in self.roots if route.endswith("]()"))
+        return frozenset(
+            route.first(-2) for route in self.roots if route.steps[-1:] == (RESULT,) and route.holder.ends_in("key")
+        )
 
-    def rules_for(self, route: str) -> Sequence[Rule]:
+    def rules_for(self, route: Route) -> Sequence[Rule]:
         return self._by_route.get(route, ())
 
-    def owns(self, route: str) -> bool:
-        """Whether the route, or a module's name, starts inside the SDK."""
-        return route.startswith(ROOT) or _first_word(route) in self.module_words
+    def owns(self, route: Route) -> bool:
+        """Whether the route starts inside the SDK."""
+        return route.origin == "root" or self.has_module(route.start)
 
-    def module_routes(self, module: str) -> tuple[str, ...]:
+    def has_module(self, module: str) -> bool:
+        return _first_word(module) in self.module_words
+
+    def module_routes(self, module: str) -> tuple[Route, ...]:
         """The module's own route, then that of each `prefix*` pattern which covers it."""
         patterns = (f"{prefix}*" for prefix in self._prefixes if module.startswith(prefix))
         return tuple(module_route(name, self.pack.language) for name in (module, *patterns))
+
+    def with_roots(self, routes: Iterable[Route]) -> tuple[Route, ...]:
+        """The routes, each once, and then the roots that they lead to."""
+        found = list(dict.fromkeys(routes))
+        for route in found:
+            found += [root for root in self.roots.get(route, ()) if root not in found]
+        return tuple(found)
 
     def _add(self, rule: Rule) -> None:
         for route in rule.targets:

@@ -3,26 +3,18 @@
 import re
 from functools import cache
 
-from lastcall.packs.routes import ENTRY, EXPORT, ROOT
+from lastcall.routes import Route
 
-_ROOT = re.compile(rf"{re.escape(ROOT)}[\w$]+")
-# Arguments, a call's key, and the start of a word that a `*` completes.
-_UNWRITTEN = re.compile(r"\([^)]*\)|\[[^\]]*\]|\w+\*")
-_WORD = re.compile(r"[\w$]+")
+# Not the start of a word that a `*` completes.
+_WORD = re.compile(r"[\w$]++(?!\*)")
 _IMPLIED = frozenset({"builtins", "default", "globalThis"})
 
 
 @cache
-def root_of(route: str) -> str | None:
-    root = _ROOT.match(route)
-    return root[0] if root else None
-
-
-@cache
-def words_of(route: str) -> tuple[str, ...]:
-    """`acme/net#.Client.get` needs `acme`, `net`, `Client` and `get`. The way to a root is not included."""
-    steps = route.removeprefix(root_of(route) or "").removeprefix(EXPORT).removeprefix(ENTRY)
-    return tuple(word for word in _WORD.findall(_UNWRITTEN.sub(" ", steps)) if is_plain_word(word))
+def words_of(route: Route) -> tuple[str, ...]:
+    """`acme/net#Client.get` needs `acme`, `net`, `Client` and `get`. The way to a root is not included."""
+    names = [route.start if route.origin == "module" else "", *(step.name for step in route.steps)]
+    return tuple(filter(is_plain_word, _WORD.findall(" ".join(names))))
 
 
 def is_plain_word(name: str) -> bool:

@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 from lastcall.analysis.findings import Analysis, Finding
 from lastcall.deprecations.lifecycle import deadline
 from lastcall.model import Fix, Place, Withheld
-from lastcall.packs.routes import last_name
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.schema import listed
+from lastcall.packs.symbols import last_name
 from lastcall.project.facts import Versions
 from lastcall.report import markdown
 from lastcall.report.diffs import fix_lines

@@ -1,15 +1,15 @@
 """Traces values to the routes of one pack, across the project's files."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from msgspec.structs import replace
 from tree_sitter import Node
 
 from lastcall.model import LimitError
-from lastcall.packs import routes
 from lastcall.packs.ruleset import BUILTINS, PackIndex
 from lastcall.project.facts import Project, Unread
+from lastcall.routes import ENTRY, EXPORT, RESULT, UNTRACED, Route, Step, member
 from lastcall.semantic import users
 from lastcall.semantic.tracer import MAX_BRANCHES, Tracer
 from lastcall.semantic.values import NOTHING, OTHER, UNKNOWN, Definition, Value, both, either, names_root, prefer
@@ -39,32 +39,11 @@ class Resolver(Tracer):
         guessed = tuple(root for needed, root in self._index.shapes if needed <= keys)
         return replace(value, likely=value.likely + guessed)
 
-    def step(self, value: Value, step: str) -> Value:
-        """Extend every route by one step, and add the roots that the longer routes lead to."""
-        longer = [route + step for route in value.proven]
-        if self._index.pack.language == "python":
-            # A submodule is reached as a member, and must still meet the patterns that cover it.
-            longer += [pattern for route in longer[:1] for pattern in self._index.module_routes(route)[1:]]
-        elif step.startswith("."):
-            # The default export of a CommonJS module is the module.
-            longer += [route.removesuffix(".default") + step for route in value.proven if route.endswith("#.default")]
-        proven = self._rooted(longer)
-        likely = [route + step for route in value.likely]
-        if routes.UNKNOWN in value.likely:
-            # Every tail of an unknown path is kept, so that a pattern may start anywhere in it.
-            is_known = names_root(proven)
-            trails = [] if is_known else [routes.UNKNOWN, *(r for r in likely if r.count(".") <= MAX_TRAIL)]
-            likely = [*trails, *(route for route in likely if not route.startswith(routes.UNKNOWN))]
-        return Value(proven, self._rooted(likely))
-
-    def _rooted(self, found: Iterable[str]) -> tuple[str, ...]:
-        result = list(dict.fromkeys(found))
-        for route in result:
-            result += [root for root in self._index.roots.get(route, ()) if root not in result]
-        return tuple(result)
+    def step(self, value: Value, step: Step) -> Value:
+        return _stepped(self._index, value.proven, value.likely, step)
 
     def _module(self, source: Source, module: str) -> Value:
-        is_sdk = not module.startswith(".") and self._index.owns(module)
+        is_sdk = not module.startswith(".") and self._index.has_module(module)
         pack = self._index.pack
         # A project's own module hides the standard library's. A copy of an SDK in the project is still the SDK.
         may_be_own = not is_sdk or pack.is_runtime
@@ -79,7 +58,7 @@ class Resolver(Tracer):
         if found is Unread.OWN:
             return UNKNOWN
         # The SDK has more types than a pack models, so what comes from it stays open to a guess by name.
-        return Value(self._rooted(self._index.module_routes(module)), UNKNOWN.likely if is_sdk else ())
+        return Value(self._index.with_roots(self._index.module_routes(module)), UNKNOWN.likely if is_sdk else ())
 
     def _submodule(self, package: Source, name: str) -> Value | None:
         is_package = package.language == "python" and package.path.stem == "__init__"
@@ -90,7 +69,7 @@ class Resolver(Tracer):
         if len(value.shapes) == 1 and not value.proven:
             shape = value.shapes[0]
             value = both([value, self._once(shape.source, (shape, "root"), lambda: self._described_root(shape))])
-        names_class = value.proven or any(route != routes.UNKNOWN for route in value.likely)
+        names_class = value.proven or any(route != UNTRACED for route in value.likely)
         return replace(value, instance=True) if names_class else value
 
     def _described_root(self, shape: Definition) -> Value:
@@ -104,18 +83,18 @@ class Resolver(Tracer):
 
     def _unbound(self, source: Source, name: str) -> Value:
         if name in self._index.builtins:
-            return self.step(Value(self._index.module_routes(BUILTINS[source.language])), f".{name}")
+            return self.step(Value(self._index.module_routes(BUILTINS[source.language])), member(name))
         starred = [self.member(self._module(source, module), name) for module in source.star_imports()]
         named = self.value(source, terms.UnknownNamed(name))
         known = [value for value in starred if value.definitions or any(map(self._index.owns, value.proven))]
         return known[-1] if known and known[-1].definitions else both([*known, named])
 
-    def _outside_result(self, source: Source, callee: Value, step: str, call: Term) -> Value:
+    def _outside_result(self, source: Source, callee: Value, step: Step, call: Term) -> Value:
         result = self.step(callee, step)
         if key := self._key_of(source, call, callee):
-            return both([result, self.step(self.step(callee, f"[{key}]"), "()")])
-        if source.calls_construct and step == "()":
-            proven, likely = (self._rooted(_classes(found)) for found in (callee.proven, callee.likely))
+            return both([result, self.step(self.step(callee, Step("key", key)), RESULT)])
+        if source.calls_construct and step == RESULT:
+            proven, likely = (self._index.with_roots(_classes(found)) for found in (callee.proven, callee.likely))
             made = Value(proven, likely, instance=True)
             if made.proven or made.likely:
                 return both([result, made])
@@ -130,16 +109,16 @@ class Resolver(Tracer):
     def _callee_views(self, source: Source, call: terms.Call) -> list[Value]:
         callee = self.value(source, call.callee)
         first = source.literal_text(call.arguments[0].value)
-        return [callee, self.step(callee, f"[{first}]")] if first else [callee]
+        return [callee, self.step(callee, Step("key", first))] if first else [callee]
 
     def _given(self, function: Definition, position: int | None, name: str) -> Value:
         given = super()._given(function, position, name)
         return Value(tuple(filter(self._index.owns, given.proven)), tuple(filter(self._index.owns, given.likely)))
 
     def _inherited_member(self, definition: Definition, name: str) -> Value:
-        named = self.step(UNKNOWN, f".{name}")
+        named = self.step(UNKNOWN, member(name))
         bases = self.inherited(definition)
-        inherited = [self.step(base, f".{name}") for base in bases]
+        inherited = [self.step(base, member(name)) for base in bases]
         if definition.kind == "module":
             if submodule := self._submodule(definition.source, name):
                 return submodule
@@ -157,7 +136,7 @@ class Resolver(Tracer):
         if first_root is None:
             return self._filled_elsewhere(definition, name) or found
         # An earlier base that cannot be read may override the member. A class decorator comes after no base.
-        is_decorator = bases[first_root].proven[0].endswith(")")
+        is_decorator = bases[first_root].proven[0].ends_in("result", "parameter")
         may_be_overridden = not is_decorator and any(base.is_guess for base in bases[:first_root])
         return either([found, named]) if may_be_overridden else found
 
@@ -200,14 +179,37 @@ class Resolver(Tracer):
         if self._project.kind(pack) == "unrelated":
             return OTHER
         entry = self._project.is_entry(pack, source)
-        proven = (routes.EXPORT, routes.ENTRY) if entry == "proven" else (routes.EXPORT,)
-        return Value(self._rooted(proven), (routes.ENTRY,) if entry == "likely" else ())
+        proven = (EXPORT, ENTRY) if entry == "proven" else (EXPORT,)
+        return Value(self._index.with_roots(proven), (ENTRY,) if entry == "likely" else ())
+
+
+@lru_cache(maxsize=4096)
+def _stepped(index: PackIndex, proven: tuple[Route, ...], likely: tuple[Route, ...], step: Step) -> Value:
+    """Every route with one more step, and the roots that the longer routes lead to."""
+    longer = [route.then(step) for route in proven]
+    if index.pack.language == "python":
+        # A submodule is reached as a member, and must still meet the patterns that cover it.
+        if longer and longer[0].origin == "module" and all(each.name for each in longer[0].steps):
+            longer += index.module_routes(longer[0].dotted)
+    elif step.kind in ("member", "element"):
+        # The default export of a CommonJS module is the module.
+        modules = (route.holder for route in proven if route == Route(route.start).member("default"))
+        longer += [module.then(step) for module in modules]
+    proven, guessed = index.with_roots(longer), [route.then(step) for route in likely]
+    if UNTRACED in likely:
+        # Every tail of an unknown path is kept, so that a pattern may start anywhere in it.
+        short = (
+            route for route in guessed if sum(each.kind in ("member", "element") for each in route.steps) <= MAX_TRAIL
+        )
+        trails = [] if names_root(proven) else [UNTRACED, *short]
+        guessed = [*trails, *(route for route in guessed if route.origin != "unknown")]
+    return Value(proven, index.with_roots(guessed))
 
 
 def _keys(source: Source, container: Node) -> set[str | None]:
     return {entry.keyword for entry in source.entries(container) or ()}
 
 
-def _classes(found: Iterable[str]) -> tuple[str, ...]:
+def _classes(found: Iterable[Route]) -> tuple[Route, ...]:
     """Without the SDK at hand, a capital letter is what tells a class from a function."""
-    return tuple(route for route in found if routes.last_name(route)[:1].isupper() and not route.endswith(")"))
+    return tuple(route for route in found if route.name[:1].isupper())

@@ -7,6 +7,8 @@ from functools import cache, partial
 from msgspec.structs import replace
 from tree_sitter import Node
 
+from lastcall import routes
+from lastcall.routes import RESULT, Step
 from lastcall.semantic.traces import Traces
 from lastcall.semantic.values import (
     NOTHING,
@@ -42,7 +44,7 @@ class Tracer(ABC):
         self._calls = cache(_calls)
 
     @abstractmethod
-    def step(self, value: Value, step: str) -> Value:
+    def step(self, value: Value, step: Step) -> Value:
         """Extend the value's routes by one step."""
 
     @abstractmethod
@@ -59,7 +61,7 @@ class Tracer(ABC):
     def _inherited_member(self, definition: Definition, name: str) -> Value:
         """A member that neither the definition nor any base in the project declares."""
 
-    def _outside_result(self, source: Source, callee: Value, step: str, call: Term) -> Value:
+    def _outside_result(self, source: Source, callee: Value, step: Step, call: Term) -> Value:
         """What a call gives, where the callee is not the project's own."""
         return self.step(callee, step)
 
@@ -86,7 +88,9 @@ class Tracer(ABC):
     def _given(self, function: Definition, position: int | None, name: str) -> Value:
         """A callback's parameter, as a step from the place that the callback is handed to."""
         places = self.destination(function.source, function.node)
-        return both([self.step(places, f"({which})") for which in (position, name) if which not in (None, "")])
+        return both(
+            [self.step(places, routes.parameter(which)) for which in (position, name) if which not in (None, "")]
+        )
 
     def value(self, source: Source, term: Term) -> Value:
         match term:
@@ -112,7 +116,7 @@ class Tracer(ABC):
                 key = (function, position, name)
                 return self._once(source, key, lambda: self._parameter(source, function, position, name))
             case terms.UnknownNamed(name):
-                return self.step(UNKNOWN, f".{name}")
+                return self.step(UNKNOWN, routes.member(name))
             case terms.Local(node, "shape"):
                 return replace(UNKNOWN, shapes=(Definition(source, node, "shape"),))
             case terms.Local(node, kind):
@@ -143,7 +147,7 @@ class Tracer(ABC):
             return either([self.value(each.source, terms.Instance(each.node)) for each in value.elements])
         options = [self._own_member(found, name) for found in value.definitions[:MAX_BRANCHES]]
         if value.proven or value.likely or not options:
-            options.append(self.step(value, f".{name}"))
+            options.append(self.step(value, routes.member(name)))
         declared = [self.declared(shape, name) for shape in value.shapes[:MAX_BRANCHES]]
         result = either(options)
         return prefer([result, *(_as_type(found) for found in declared if found)]) if declared else result
@@ -194,7 +198,7 @@ class Tracer(ABC):
         is_doubtful = binding is not annotated and isinstance(annotated.term, terms.ParameterOf)
         return either([declared, own]) if is_doubtful else prefer([declared, own])
 
-    def _result(self, source: Source, of: Term, step: str) -> Value:
+    def _result(self, source: Source, of: Term, step: Step) -> Value:
         callee = self.value(source, of)
         if callee is NOTHING:
             return NOTHING
@@ -204,10 +208,10 @@ class Tracer(ABC):
         declared = [self._returned(shape, step) for shape in callee.shapes[:MAX_BRANCHES]]
         return prefer([either(options), *declared])
 
-    def _returned(self, found: Definition, step: str) -> Value:
+    def _returned(self, found: Definition, step: Step) -> Value:
         if found.kind == "class":
             return Value(definitions=(found,))
-        if step != "()" or found.kind not in ("function", "shape"):
+        if step != RESULT or found.kind not in ("function", "shape"):
             return OTHER
         return self._once(
             found.source, (found, step), lambda: self.value(found.source, found.source.returns(found.node))
@@ -219,7 +223,7 @@ class Tracer(ABC):
         declared = self.declared(definition, name)
         if declared is None:
             return self._inherited_member(definition, name)
-        named = self.step(UNKNOWN, f".{name}")
+        named = self.step(UNKNOWN, routes.member(name))
         if declared is NOTHING:
             return self._filled_elsewhere(definition, name) or named
         return replace(both([declared, named]) if declared.is_guess else declared, via_own_name=True)
@@ -263,12 +267,12 @@ class Tracer(ABC):
             case Node():
                 return self.destination(source, flow)
             case terms.Passed(call, argument):
-                step = f"({argument.keyword or argument.position})"
+                step = routes.parameter(argument.keyword or argument.position)
                 return both([self.step(callee, step) for callee in self._callee_views(source, call)])
             case terms.Held(container, key):
                 return self.member(replace(self.holder(source, container), definitions=()), key)
             case terms.ReturnedBy(function):
-                return self.step(self.destination(source, function), "()")
+                return self.step(self.destination(source, function), RESULT)
             case terms.TypedAs(declared):
                 return self.value(source, declared)
             case terms.Stored(name):
@@ -276,7 +280,7 @@ class Tracer(ABC):
             case terms.Inherits(node):
                 return both(self.inherited(Definition(source, node, "class")))
             case terms.Exported(name):
-                return self.step(self._exports(source), f".{name}") if name else self._exports(source)
+                return self.step(self._exports(source), routes.member(name)) if name else self._exports(source)
 
 
 def _declaration(owner: Definition, name: str) -> Term | None:

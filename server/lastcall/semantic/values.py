@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from lastcall.model import Evidence
-from lastcall.packs import routes
+from lastcall.routes import UNTRACED, Route
 from lastcall.syntax.source import Source
 
 T = TypeVar("T")
@@ -26,8 +26,8 @@ class Definition(Struct, frozen=True):
 class Value(Struct, frozen=True):
     """A value with no routes and no definitions is known to be none of the SDK's."""
 
-    proven: tuple[str, ...] = ()
-    likely: tuple[str, ...] = ()
+    proven: tuple[Route, ...] = ()
+    likely: tuple[Route, ...] = ()
     definitions: tuple[Definition, ...] = ()
     # The project's own types for it. They say nothing about where it comes from.
     shapes: tuple[Definition, ...] = ()
@@ -40,7 +40,7 @@ class Value(Struct, frozen=True):
 
     @property
     def is_root(self) -> bool:
-        return any(route.startswith(routes.ROOT) for route in self.proven)
+        return any(route.origin == "root" for route in self.proven)
 
     @property
     def certainty(self) -> int:
@@ -60,11 +60,11 @@ class Value(Struct, frozen=True):
         """Whether it is proven to be the SDK's, or proven not to be."""
         return self.certainty > 1
 
-    def evidence(self, route: str) -> Evidence | None:
+    def evidence(self, route: Route) -> Evidence | None:
         return "proven" if route in self.proven else "likely" if route in self.likely else None
 
 
-UNKNOWN = Value(likely=(routes.UNKNOWN,))
+UNKNOWN = Value(likely=(UNTRACED,))
 OTHER = Value()
 # Null, or a value that depends on itself: it adds nothing to the alternatives.
 NOTHING = Value()
@@ -109,6 +109,6 @@ def prefer(values: Sequence[Value]) -> Value:
     return replace(best, shapes=shapes, elements=joined(value.elements for value in values))
 
 
-def names_root(found: Iterable[str]) -> bool:
+def names_root(found: Iterable[Route]) -> bool:
     """Whether a route is a root itself. One that only starts at a root may lead to what the pack does not model."""
-    return any(route.startswith(routes.ROOT) and route[1:].isidentifier() for route in found)
+    return any(route.origin == "root" and not route.steps for route in found)

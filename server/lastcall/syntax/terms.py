@@ -12,8 +12,10 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 from tree_sitter import Node
 
+from lastcall import routes
+
 # The member that stands for any element of a container.
-ELEMENT = "[]"
+ELEMENT = routes.ELEMENT.text
 
 
 class Plain(Enum):
@@ -45,10 +47,10 @@ class Member(Struct):
 
 
 class Result(Struct):
-    """What a call gives. A `step` of `(0)` means what the call takes instead, as with a decorator."""
+    """What a call gives. A parameter as its `step` means what the call takes instead, as with a decorator."""
 
     of: Term
-    step: str = "()"
+    step: routes.Step = routes.RESULT
 
 
 class Instance(Struct):

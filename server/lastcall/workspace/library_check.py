@@ -7,6 +7,7 @@ from lastcall.deprecations.releases.calls import callees
 from lastcall.packs.rules import Pack, Rule
 from lastcall.packs.schema import listed
 from lastcall.project.environment import Environment
+from lastcall.routes import parse_route
 from lastcall.semantic.library_resolver import LibraryResolver
 from lastcall.semantic.lookup.presence import Absent, presence
 from lastcall.semantic.lookup.routes import Lookup
@@ -55,9 +56,8 @@ class LibraryCheck:
 
     def _lacks(self, symbol: str) -> bool:
         """Whether the symbol, or one on the way to it, is absent."""
-        module, _, path = symbol.partition("#")
-        names = path.split(".") if path else []
-        routes = (f"{module}#" + "".join(f".{name}" for name in names[:end]) for end in range(len(names) + 1))
+        whole = parse_route(symbol)
+        routes = map(whole.first, range(len(whole.steps) + 1))
         return any(isinstance(presence(self._lookup, self._importer, route), Absent) for route in routes)
 
     def _refused_calls(self, before: str, after: str) -> Iterator[str]:

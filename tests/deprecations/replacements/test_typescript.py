@@ -6,12 +6,13 @@ import pytest
 
 from lastcall.deprecations.notice import Shown, Use
 from lastcall.deprecations.reader import Reader
+from lastcall.routes import parse_route
 from support.summaries import Files
 
 
 def rename(library, steps, action="read", arguments=()):
     reader = Reader(Files({"shop/index.d.ts": library}))
-    [notice] = reader.notices(Path("main.ts"), Use(f"shop#{steps}", action, arguments))
+    [notice] = reader.notices(Path("main.ts"), Use(parse_route(f"shop#{steps}"), action, arguments))
     return notice.change and notice.change.rename
 
 

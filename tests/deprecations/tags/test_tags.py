@@ -5,6 +5,7 @@ import pytest
 
 from lastcall.deprecations.notice import Shown, Use
 from lastcall.deprecations.reader import Reader
+from lastcall.routes import parse_route
 from support.summaries import Files
 
 MAIN = Path("main.ts")
@@ -18,7 +19,7 @@ def notices(library, steps, action="read", arguments=()):
     """Also checks that the name is among those that the engine is told to trace."""
     files = library if isinstance(library, dict) else {"shop/index.d.ts": library}
     reader = Reader(Files(files))
-    found = reader.notices(MAIN, Use(f"shop#{steps}", action, tuple(arguments)))
+    found = reader.notices(MAIN, Use(parse_route(f"shop#{steps}"), action, tuple(arguments)))
     words = "".join(each if each.isalnum() else " " for each in steps).split()
     if found:
         assert words[-1] in Reader(Files(files)).noticed_names(MAIN, ["shop"], set(words))

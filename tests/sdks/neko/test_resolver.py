@@ -77,7 +77,7 @@ def test_qualified_names_agree_with_libcst(project, text):
             value = resolver.value(source, node)
             # Unlike libcst, the resolver goes on through `self` and through assignments.
             is_further = value.instance or (not theirs and (value.is_root or source.string(node).startswith("self")))
-            assert is_further or set(value.proven[:1]) == theirs, (source.string(node), span)
+            assert is_further or {each.dotted for each in value.proven[:1]} == theirs, (source.string(node), span)
 
 
 PACK = """

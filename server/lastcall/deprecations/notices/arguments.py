@@ -5,6 +5,7 @@ from functools import partial
 from tree_sitter import Node
 
 from lastcall.deprecations.notice import Action, Shown, Use
+from lastcall.routes import INSTANCE, Route
 from lastcall.semantic.library_resolver import LibraryResolver
 from lastcall.syntax.document import field, parts
 from lastcall.syntax.names import Reference
@@ -19,7 +20,7 @@ _MAX_DEPTH = 3
 _MAX_ITEMS = 24
 
 
-def use_at(source: Source, resolver: LibraryResolver, reference: Reference, route: str) -> Use | None:
+def use_at(source: Source, resolver: LibraryResolver, reference: Reference, route: Route) -> Use | None:
     """None for a definition that is neither an option nor a method of a class."""
     if reference.statement:
         is_required = source.language != "python" and source.mentions(reference.statement.node, ["require"])
@@ -48,21 +49,20 @@ def use_at(source: Source, resolver: LibraryResolver, reference: Reference, rout
     return Use(route, action)
 
 
-def _definition(source: Source, reference: Reference, route: str) -> Use | None:
+def _definition(source: Source, reference: Reference, route: Route) -> Use | None:
     container = reference.receiver
     if container is None:
         return None
     if source.language != "python" and source.entries(container) is not None:
         return Use(route, "assign")
-    if reference.expression.type in ("function_definition", "method_definition"):
-        base = route.removesuffix(f".{reference.name}")
-        # A class that is handed to a function or a decorator does not derive from it.
-        if not base.endswith(")"):
-            return Use(f"{base}{{}}.{reference.name}", "override")
+    is_method = reference.expression.type in ("function_definition", "method_definition")
+    # A class that is handed to a function or a decorator does not derive from it.
+    if is_method and not route.holder.ends_in("result", "parameter"):
+        return Use(route.holder.then(INSTANCE).member(reference.name), "override")
     return None
 
 
-def _subclass(source: Source, resolver: LibraryResolver, base: Node, route: str) -> Use:
+def _subclass(source: Source, resolver: LibraryResolver, base: Node, route: Route) -> Use:
     """`has_unpacked` says that the class may get members in other ways, or need not have them all."""
     subclass = next(outer for outer in source.ancestors(base) if field(outer, "body"))
     if source.language == "python":

@@ -7,10 +7,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from lastcall.deprecations.reader import Reader
-from lastcall.packs.routes import last_name
 from lastcall.packs.rules import Rule
 from lastcall.packs.ruleset import PackIndex
 from lastcall.packs.schema import listed
+from lastcall.packs.symbols import last_name
+from lastcall.routes import Route, parse_route
 
 
 class InstalledRules:
@@ -28,7 +29,7 @@ class InstalledRules:
             for identity in self._identities(spelled)[:1]
         ]
 
-    def met_by(self, route: str) -> Iterator[tuple[Rule, str]]:
+    def met_by(self, route: Route) -> Iterator[tuple[Rule, str]]:
         """Each rule with the symbol to report and to fix."""
         identities = self._reader.identities(self._importer, route)
         for rule, symbol, identity in self.targets:
@@ -39,13 +40,13 @@ class InstalledRules:
                 yield rule, symbol
             # A name that only moves stays in the modules that pass it on.
             elif last_name(new) != last_name(symbol) or identity == identities[0]:
-                written = route.replace("#.", "#")
+                written = str(route)
                 yield _for_symbol(rule, written, self._nearest(written, new)), written
 
-    def _parts_in_target(self, route: str, symbol: str) -> bool:
+    def _parts_in_target(self, route: Route, symbol: str) -> bool:
         """Whether the target has the route as another thing than the symbol, as in a copy of the old API."""
         written = self._reader.target_identities(self._importer, route)
-        named = self._reader.target_identities(self._importer, symbol.replace("#", "#."))
+        named = self._reader.target_identities(self._importer, parse_route(symbol))
         return bool(written and named) and named[0] not in written
 
     def _nearest(self, written: str, new: str) -> str:
@@ -55,7 +56,7 @@ class InstalledRules:
         return beside if wanted and wanted[0] in self._identities(beside) else new
 
     def _identities(self, symbol: str) -> tuple[str, ...]:
-        return self._reader.identities(self._importer, symbol.replace("#", "#."))
+        return self._reader.identities(self._importer, parse_route(symbol))
 
 
 @lru_cache(maxsize=256)

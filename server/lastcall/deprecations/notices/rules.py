@@ -13,10 +13,10 @@ from lastcall.deprecations.notice import Notice, NoticeRule, is_standard
 from lastcall.deprecations.notices.known import LibraryUse
 from lastcall.deprecations.sentences import deprecated_since, one_line
 from lastcall.model import Language
-from lastcall.packs.routes import last_name
 from lastcall.packs.rules import ArgumentChange, Pack, Rule
 from lastcall.packs.schema import Change, PackFile, listed
-from lastcall.semantic.library_resolver import OWN_FILE
+from lastcall.packs.symbols import last_name
+from lastcall.routes import OWN_FILE
 from lastcall.syntax.names import Reference
 from lastcall.syntax.source import Source
 from lastcall.syntax.terms import Import
@@ -79,7 +79,7 @@ def _may_rewrite(change: Change, notice: Notice, context: Context, use: LibraryU
     if not reference.node.is_named:
         return False
     # A fix imports the replacement, and a file cannot import from itself.
-    if use.symbol.startswith(OWN_FILE) and notice.argument is None and (use.role == "name" or change.imports):
+    if use.symbol.startswith(str(OWN_FILE)) and notice.argument is None and (use.role == "name" or change.imports):
         return False
     # A project fills its own old member for the sake of those who still read it.
     return not (notice.is_own and use.role == "member" and context.source.is_assigned(reference.expression))

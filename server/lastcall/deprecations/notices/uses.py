@@ -13,7 +13,8 @@ from lastcall.deprecations.notices.arguments import use_at
 from lastcall.deprecations.notices.known import LibraryUse
 from lastcall.interruptions import give_way
 from lastcall.packs.rules import Rule
-from lastcall.semantic.library_resolver import OWN_FILE, LibraryResolver
+from lastcall.routes import OWN_FILE, Route
+from lastcall.semantic.library_resolver import LibraryResolver
 from lastcall.syntax.document import span_of
 from lastcall.syntax.names import ImportStatement, Reference
 from lastcall.syntax.source import Source
@@ -33,7 +34,7 @@ class FileUses:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.resolver = LibraryResolver(source)
-        self._routes: dict[tuple[Node, str], list[str]] = {}
+        self._routes: dict[tuple[Node, str], list[Route]] = {}
 
     @cached_property
     def imports(self) -> list[ResolvedUse]:
@@ -53,16 +54,16 @@ class FileUses:
                 if alternatives := tuple(filter(None, uses)):
                     yield ResolvedUse(each, alternatives)
 
-    def routes(self, reference: Reference) -> list[str]:
+    def routes(self, reference: Reference) -> list[Route]:
         key = (reference.node, reference.role)
         if key not in self._routes:
             give_way()
             routes = list(self.resolver.routes(reference))
             if routes and reference.role == "name" and self._only_holds_value(reference):
                 # The file's own functions and classes are variables too.
-                routes = [route for route in routes if route == f"{OWN_FILE}.{reference.name}"]
+                routes = [route for route in routes if route == OWN_FILE.member(reference.name)]
             # A route that ends in a call or an instance leads to a value, which nobody deprecates.
-            self._routes[key] = [route for route in routes if route.rpartition(".")[2].replace("$", "_").isidentifier()]
+            self._routes[key] = [route for route in routes if route.name.replace("$", "_").isidentifier()]
         return self._routes[key]
 
     def noticed(self, reference: Reference, use: Use, notice: Notice) -> LibraryUse:
@@ -74,8 +75,8 @@ class FileUses:
             # The argument is an operand, or comes from `**options`, so there is nothing to point at or to rewrite.
             notice = replace(notice, argument=None, change=None)
         # The route as a pack would write it. One that holds a written type is not fit to be shown.
-        has_type = use.route.startswith(OWN_FILE + "{") or "<" in use.route
-        symbol = f"{notice.package}#{notice.name}" if has_type else use.route.replace("#.", "#")
+        has_type = use.route.has("type", "type arguments")
+        symbol = f"{notice.package}#{notice.name}" if has_type else str(use.route)
         return self.found(reference, symbol, notice)
 
     def found(self, reference: Reference, symbol: str, cause: Rule | Notice) -> LibraryUse:
@@ -83,7 +84,7 @@ class FileUses:
         call = self.source.call(reference.expression) if reference.role in ("member", "name") else None
         extent = Span(reference.node.start_byte, (call.node if call else reference.node).end_byte)
         # In `own.old`, `old` is usually the project's key for a library's value. Here the key itself is deprecated.
-        is_declared_here = symbol.startswith(OWN_FILE) and "{}" in symbol
+        is_declared_here = symbol.startswith(str(OWN_FILE)) and "{}" in symbol
         is_own_key = not is_declared_here and self.resolver.value(self.source, reference.term).via_own_name
         return LibraryUse(span_of(reference.node), extent, reference.role, symbol, cause, is_own_key)
 
@@ -91,7 +92,9 @@ class FileUses:
         node = self.source.node_at(statement.module_span)
         reference = Reference("module", node, module, node, Import(module), statement=statement)
         takes_default = any(each.name is None and _is_default(each.node) for each in statement.items)
-        use = use_at(self.source, self.resolver, reference, f"{module}#.default" if takes_default else f"{module}#")
+        use = use_at(
+            self.source, self.resolver, reference, Route(module).member("default") if takes_default else Route(module)
+        )
         return ResolvedUse(reference, (use,) if use else ())
 
     def _only_holds_value(self, name: Reference) -> bool:

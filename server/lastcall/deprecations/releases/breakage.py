@@ -7,7 +7,6 @@ from lastcall.deprecations.notice import Action, Notice, Use
 from lastcall.deprecations.releases.release import ReadRelease
 from lastcall.semantic.lookup.modules import Module, is_python_file
 from lastcall.semantic.lookup.presence import Presence
-from lastcall.semantic.lookup.routes import member_name, split_route
 from lastcall.semantic.lookup.values import Object, Symbol, Values
 
 
@@ -25,13 +24,12 @@ class Reading(NamedTuple):
 
     @property
     def specifier(self) -> str:
-        return split_route(self.use.route)[0]
+        return self.use.route.start
 
     @property
     def name(self) -> str:
         """The last name of the route, or else its module."""
-        specifier, steps = split_route(self.use.route)
-        return (member_name(steps[-1]) or "") if steps else specifier
+        return self.use.route.name if self.use.route.steps else self.specifier
 
     @property
     def symbols(self) -> tuple[Symbol, ...]:
@@ -46,14 +44,13 @@ class Reading(NamedTuple):
         return scope.module if scope else None
 
     def owners(self, steps_back: int = 1) -> Values:
-        specifier, steps = split_route(self.use.route)
-        return self.release.lookup.follow_steps(self.importer, specifier, steps[:-steps_back]).values
+        return self.release.lookup.follow(self.importer, self.use.route.first(-steps_back)).values
 
     @property
     def may_be_subclass(self) -> bool:
         """Whether the receiver is known by a type alone, and is no module and no call of a class."""
-        steps = split_route(self.use.route)[1]
-        if len(steps) > 2 and steps[-2] == "()":
+        holder = self.use.route.holder
+        if len(holder.steps) > 1 and holder.ends_in("result"):
             makers = self.owners(2)
             if all(isinstance(each, Object) and each.is_class for each in makers):
                 return False

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.deprecations.notice import Use
+from lastcall.routes import Route
 from lastcall.semantic.lookup.gaps import running_values
 from lastcall.semantic.lookup.modules import is_python_file
 from lastcall.semantic.lookup.routes import Lookup
@@ -48,7 +49,7 @@ class Callee(NamedTuple):
         return code_in(self.declared.declaration.code).source
 
 
-def callees(lookup: Lookup, importer: Path, route: str) -> list[Callee]:
+def callees(lookup: Lookup, importer: Path, route: Route) -> list[Callee]:
     """The signatures of all that the route may stand for. There are none if one of them is not known."""
     reached = lookup.follow(importer, route)
     is_aliased = any(each.kind != "function" for symbol in reached.symbols for each, _ in symbol.declarations)

@@ -13,15 +13,15 @@ from lastcall.deprecations.releases.names import missing_name
 from lastcall.deprecations.releases.release import ReadRelease
 from lastcall.deprecations.releases.subclasses import new_abstract_members
 from lastcall.model import Language
+from lastcall.routes import Route
 from lastcall.semantic.lookup.gaps import NOT_INSTALLED
 from lastcall.semantic.lookup.modules import LoadedImport, Module, is_python_file
 from lastcall.semantic.lookup.presence import Absent, Found, Unknown, packages_above, presence
-from lastcall.semantic.lookup.routes import split_route
 
 # Node's own modules. It never loads an installed package of such a name, and its versions are a pack's matter.
 _NODE_MODULE = re.compile(
-    r"node:|(?:assert|buffer|console|constants|crypto|dns|domain|events|fs|https?|module|net|os|path|process|punycode"
-    r"|querystring|readline|stream|string_decoder|sys|timers|tls|tty|url|util|vm|zlib)(?:#|/\w+#)"
+    r"node:.*|(?:assert|buffer|console|constants|crypto|dns|domain|events|fs|https?|module|net|os|path|process|punycode"
+    r"|querystring|readline|stream|string_decoder|sys|timers|tls|tty|url|util|vm|zlib)(?:/\w+)?"
 )
 
 
@@ -34,7 +34,7 @@ class UseComparison:
     def notices(self, importer: Path, use: Use) -> tuple[Notice, ...]:
         """What breaks, or else what warns in the target alone."""
         old = _reading(self._current, importer, use)
-        if not old.is_python and _NODE_MODULE.match(use.route):
+        if not old.is_python and _NODE_MODULE.fullmatch(use.route.start):
             return ()
         new = _reading(self._target, importer, use) if self._target else None
         if new and self._has_lost_module(old, new):
@@ -71,7 +71,7 @@ class UseComparison:
 
     def _has_lost_module(self, old: Reading, new: Reading) -> bool:
         """Whether a module is missing with nothing above it, although its package is among the targets."""
-        specifier, steps = split_route(old.use.route)
+        specifier, steps = old.specifier, old.use.route.steps
         if len(steps) > 1 or not isinstance(new.presence, Unknown) or new.presence.reason != NOT_INSTALLED:
             return False
         then, now = old.module(specifier), new.module(specifier)
@@ -109,7 +109,7 @@ class UseComparison:
 
     def _failed_loading(self, reading: Reading) -> tuple[Notice, ...]:
         """The notice on the import of a module that cannot be loaded."""
-        specifier, steps = split_route(reading.use.route)
+        specifier, steps = reading.specifier, reading.use.route.steps
         module = reading.symbols[0].home if reading.symbols and not steps else None
         if module is None or module.is_own:
             return ()
@@ -137,7 +137,7 @@ class UseComparison:
         return (self._notice(found, self._target_version(module.package)),)
 
     def _failed_import(self, reading: Reading, module: Module, loaded: LoadedImport) -> tuple[Notice, ...]:
-        use = Use(f"{loaded.specifier}#.{loaded.name}".rstrip("."), "import")
+        use = Use(Route(loaded.specifier).member(loaded.name) if loaded.name else Route(loaded.specifier), "import")
         new = _reading(reading.release, loaded.path, use)
         if isinstance(new.presence, Found):
             return ()

@@ -9,7 +9,6 @@ from lastcall.deprecations.releases.elsewhere import home_of
 from lastcall.deprecations.warnings.errors import CertainError
 from lastcall.semantic.lookup.gaps import DECORATED, FOREIGN_BASE
 from lastcall.semantic.lookup.presence import MADE_UP_NAME, Absent, Found, Unknown, member_presence
-from lastcall.semantic.lookup.routes import member_name, split_route
 from lastcall.semantic.lookup.values import Object, Scope, without_stand_ins
 from lastcall.syntax.summary import COMPUTED_MODULES, COMPUTED_NAMES, GETATTR, METACLASS
 
@@ -98,9 +97,8 @@ def _is_proven_absent(reading: Reading, absent: Absent, gaps: frozenset[str]) ->
     entered = reading.release.lookup.types.results(absent.owners, ("__enter__", "__aenter__"))
     if entered and not isinstance(member_presence(reading.release.lookup, entered, absent.name), Absent):
         return False
-    steps = split_route(reading.use.route)[1]
-    holder = member_name(steps[-2]) if len(steps) > 1 and reading.may_be_subclass else None
-    if holder and elsewhere.is_patched_in(Absent(reading.owners(2), holder)):
+    holder = reading.use.route.holder.name
+    if holder and reading.may_be_subclass and elsewhere.is_patched_in(Absent(reading.owners(2), holder)):
         # What holds the name is replaced at run time, perhaps by something of another class.
         return False
     is_added = elsewhere.may_be_added(absent, is_checked=is_checked) or elsewhere.is_patched_in(absent)
@@ -127,7 +125,7 @@ def _may_raise_on_read(absent: Absent, reading: Reading) -> bool:
 
 def _own_sentence(reading: Reading, error: CertainError) -> str | None:
     """The error's text, unless any unknown name gets the same."""
-    other = reading.release.error_on_read(reading.importer, reading.use.route.removesuffix(reading.name) + MADE_UP_NAME)
+    other = reading.release.error_on_read(reading.importer, reading.use.route.holder.member(MADE_UP_NAME))
     is_general = other is not None and other.text.replace(MADE_UP_NAME, reading.name) == error.text
     return None if is_general or not re.search(r"\w", error.text) else sentences.plain(error.text)
 

@@ -8,8 +8,9 @@ from lastcall.deprecations.replacements.changes import Readers
 from lastcall.deprecations.tags.notices import TypeScriptNotices
 from lastcall.deprecations.warnings.errors import CertainError
 from lastcall.deprecations.warnings.notices import PythonNotices
+from lastcall.routes import Route
 from lastcall.semantic.lookup.modules import Modules, is_python_file
-from lastcall.semantic.lookup.routes import Lookup, split_route
+from lastcall.semantic.lookup.routes import Lookup
 from lastcall.semantic.lookup.values import Scope
 
 
@@ -20,7 +21,7 @@ class ReadRelease:
         self.python = PythonNotices(self.lookup)
         self.typescript = TypeScriptNotices(self.lookup)
         self.elsewhere = Elsewhere(self.lookup)
-        self._errors: dict[tuple[Scope | None, str], CertainError | None] = {}
+        self._errors: dict[tuple[Scope | None, Route], CertainError | None] = {}
 
     @property
     def readers(self) -> Readers:
@@ -32,9 +33,9 @@ class ReadRelease:
         self.typescript.forget_own_files()
         self.python = PythonNotices(self.lookup)
 
-    def error_on_read(self, importer: Path, route: str) -> CertainError | None:
+    def error_on_read(self, importer: Path, route: Route) -> CertainError | None:
         """What reading a Python name is sure to raise."""
-        key = (self.lookup.types.names.module(importer, split_route(route)[0]), route)
+        key = (self.lookup.types.names.module(importer, route.start), route)
         if key not in self._errors:
             self._errors[key] = self.python.certain_error(importer, Use(route, "read"))
         return self._errors[key]

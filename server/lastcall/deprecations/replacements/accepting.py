@@ -11,8 +11,8 @@ from lastcall.deprecations.releases.calls import Callee, callees
 from lastcall.deprecations.replacements.sites import Readers, UseSite, is_public
 from lastcall.packs.schema import Change, listed
 from lastcall.packs.templates import PLACEHOLDER
+from lastcall.routes import RESULT, Route, parse_route
 from lastcall.semantic.lookup.presence import Found, presence
-from lastcall.semantic.lookup.routes import member_name, split_route
 from lastcall.semantic.lookup.signatures import parameters_of
 
 # What `$` becomes, so that a template can be parsed.
@@ -33,27 +33,26 @@ def works_in(release: Readers, site: UseSite, change: Change) -> bool:
         return _takes_arguments(release, site, _with_arguments(site, change))
     uses = list(_uses_in_template(site, change)) if change.template else [_renamed(site, str(change.rename))]
     for use in uses:
-        specifier = split_route(use.route)[0]
         # What the old code took from a private module, the new code may take from there too.
-        new_part = use.route.removeprefix(site.holder) if use.route.startswith(site.holder) else use.route
-        if use.route == site.use.route or not is_public(new_part):
+        new_part = Route("", use.route.steps[len(site.holder.steps) :]) if use.route.extends(site.holder) else use.route
+        if use.route == site.use.route or not is_public(str(new_part)):
             return False
-        if site.is_python and is_standard(specifier):
+        if site.is_python and is_standard(use.route.start):
             continue
         if not exists(release, site, use.route) or not _binds(release, site, use) or _warns(release, site, use):
             return False
     return True
 
 
-def exists(release: Readers, site: UseSite, route: str) -> bool:
+def exists(release: Readers, site: UseSite, route: Route) -> bool:
     """Whether the release is known to have what the route leads to."""
     return isinstance(presence(release.lookup, site.importer, route), Found)
 
 
 def _warns(release: Readers, site: UseSite, use: Use) -> bool:
-    specifier = split_route(use.route)[0]
+    specifier = use.route.start
     is_new_import = site.is_python and specifier != site.specifier
-    asked = [use, Use(f"{specifier}#", "import")] if is_new_import else [use]
+    asked = [use, Use(Route(specifier), "import")] if is_new_import else [use]
     if use.action == "import" and site.name:
         # The new name is imported in order to be used.
         asked.append(Use(use.route, "read"))
@@ -103,15 +102,15 @@ def _with_arguments(site: UseSite, change: Change) -> Use:
 def _uses_in_template(site: UseSite, change: Change) -> Iterator[Use]:
     """Each read and call of a library's name that the template makes."""
     tree = ast.parse(str(change.template).replace("$", _MARK), mode="eval")
-    starts = {symbol.partition("#")[2]: symbol.replace("#", "#.") for symbol in listed(change.imports)}
+    starts = {symbol.partition("#")[2]: parse_route(symbol) for symbol in listed(change.imports)}
     starts[f"{_MARK}receiver"] = site.holder
     given = {f"{_MARK}{key}": value for key, value in [*enumerate(site.use.arguments), *site.use.keywords]}
 
-    def route(node: ast.AST) -> str | None:
+    def route(node: ast.AST) -> Route | None:
         if isinstance(node, ast.Attribute) and (owner := route(node.value)):
-            return f"{owner}.{node.attr}"
+            return owner.member(node.attr)
         if isinstance(node, ast.Call) and (callee := route(node.func)):
-            return f"{callee}()"
+            return callee.then(RESULT)
         return starts.get(node.id) if isinstance(node, ast.Name) else None
 
     def shown(node: ast.expr) -> Shown:
@@ -122,7 +121,7 @@ def _uses_in_template(site: UseSite, change: Change) -> Iterator[Use]:
     call_of: dict[ast.AST, ast.Call] = {node.func: node for node in ast.walk(tree) if isinstance(node, ast.Call)}
     for node in ast.walk(tree):
         found = route(node)
-        if found is None or found == site.holder or not member_name(split_route(found)[1][-1]):
+        if found is None or found == site.holder or not found.name:
             continue
         if call := call_of.get(node):
             positional = [each for each in call.args if not isinstance(each, ast.Starred)]

@@ -12,6 +12,7 @@ from lastcall.deprecations.warnings.program import Program
 from lastcall.deprecations.warnings.signatures import unwrapped
 from lastcall.deprecations.warnings.syntax import Definition, dotted
 from lastcall.deprecations.warnings.values import Closure, Globals, InstanceValue, Value, Wrapper
+from lastcall.routes import Route
 from lastcall.semantic.lookup.modules import Module
 from lastcall.semantic.lookup.presence import Found, presence
 from lastcall.semantic.lookup.values import Scope
@@ -41,7 +42,7 @@ class NamedValue(NamedTuple):
         return function.node if isinstance(function, Closure) and isinstance(function.node, Definition) else None
 
 
-def named_value(release: Readers, site: UseSite, route: str) -> NamedValue | None:
+def named_value(release: Readers, site: UseSite, route: Route) -> NamedValue | None:
     """None if the route may name several things, or is not known to name any."""
     program, refs = release.python.program, release.python.values.of_route(site.importer, route)
     if len(refs) != 1:
@@ -66,12 +67,12 @@ def offers(module: Module, name: str) -> bool:
     return is_offered and not is_whole_module
 
 
-def is_offered(release: Readers, site: UseSite, route: str) -> bool:
+def is_offered(release: Readers, site: UseSite, route: Route) -> bool:
     """Whether the release has the route's last name and, if that is a Python module's, means it to be used."""
     found = presence(release.lookup, site.importer, route)
     if not isinstance(found, Found):
         return False
-    holder, _, name = route.rpartition(".")
+    holder, name = route.holder, route.name
     modules = [each.module for each in release.lookup.follow(site.importer, holder).values if isinstance(each, Scope)]
     return not site.is_python or all(offers(each, name) or name in each.summary.declarations for each in modules)
 

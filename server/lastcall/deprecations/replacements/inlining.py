@@ -130,8 +130,7 @@ class _Inliner(ast.NodeTransformer):
             return home
         if home is not self._ref.holder or not home.module.is_own or not site.specifier:
             return home.name
-        path = "".join(site.steps[:-1])
-        return site.specifier + (path.removeprefix(".") if site.specifier.endswith(".") else path)
+        return site.holder.dotted
 
     def _frame(self, run: Evaluation) -> Frame:
         frame = Frame(self._function.frame.globals, function=self._function)

@@ -9,6 +9,7 @@ from lastcall.deprecations.replacements.definitions import is_offered, with_pare
 from lastcall.deprecations.replacements.sites import Readers, UseSite, is_public
 from lastcall.deprecations.warnings.bindings import DeclaredName
 from lastcall.packs.schema import Change
+from lastcall.routes import Route
 from lastcall.semantic.lookup.modules import Module
 from lastcall.semantic.lookup.values import Scope, Symbol
 from lastcall.syntax.python.summary_code import code_in
@@ -35,14 +36,14 @@ def proposals(site: UseSite) -> Iterator[Change]:
     elif old.declarations:
         names = _names_of(site, old)
         for name in names:
-            if name != site.name and _is_same(site, old, f"{site.holder}.{name}"):
+            if name != site.name and _is_same(site, old, site.holder.member(name)):
                 yield Change(rename=name)
         holder = site.current.lookup.follow(site.importer, site.holder).values
         if holder and isinstance(holder[0], Scope) and not holder[0].prefix and not holder[0].module.is_own:
             yield from (Change(rename=symbol) for symbol in _other_homes(site, old, site.name, names))
 
 
-def _symbol(release: Readers, site: UseSite, route: str) -> Symbol | None:
+def _symbol(release: Readers, site: UseSite, route: Route) -> Symbol | None:
     symbols = release.lookup.follow(site.importer, route).symbols
     return symbols[0] if len(symbols) == 1 else None
 
@@ -81,7 +82,7 @@ def _names_of(site: UseSite, symbol: Symbol) -> list[str]:
     return [name for name in dict.fromkeys(names) if name != "default"]
 
 
-def _is_same(site: UseSite, old: Symbol, route: str) -> bool:
+def _is_same(site: UseSite, old: Symbol, route: Route) -> bool:
     """Whether the route leads to the same definition in the current release."""
     new = _symbol(site.current, site, route)
     if new is None or not new.declarations or not is_offered(site.current, site, route):
@@ -98,16 +99,16 @@ def _other_homes(site: UseSite, old: Symbol, name: str, names: list[str]) -> Ite
     package = modules[0].package
     homes = with_parents(*(each.name for each in modules if each.package == package)) if site.is_python else [package]
     for home in (each for each in homes if _may_be_home(site, each, old)):
-        yield from (f"{home}#{each}" for each in names if _is_same(site, old, f"{home}#.{each}"))
+        yield from (f"{home}#{each}" for each in names if _is_same(site, old, Route(home).member(each)))
     if site.target is None or not site.notice.is_broken or not site.is_python:
         return
-    before = _definition(site.current, site, site.specifier + "".join(site.steps[:-1]), name)
+    before = _definition(site.current, site, site.holder.dotted, name)
     if before is None:
         return
     for module in _nearby_modules(site, site.target, old):
         summary = module.summary
         is_there = any(name in each for each in (summary.declarations, summary.imports, summary.star_names or ()))
-        if is_there and is_offered(site.target, site, f"{module.name}#.{name}"):
+        if is_there and is_offered(site.target, site, Route(module.name).member(name)):
             # What had this name there already, or in a package above, is another thing.
             namesakes = [_definition(site.current, site, each, name) for each in with_parents(module.name)]
             after = _definition(site.target, site, module.name, name)
@@ -138,11 +139,13 @@ def _module_homes(site: UseSite, old: Scope) -> Iterator[str]:
     names = sorted(name for name in offered if is_public(name) and (not site.is_python or _declares(module, name)))
     homes: list[str] | None = None
     for name in names:
-        symbol = _symbol(site.current, site, f"{site.specifier}#.{name}")
+        symbol = _symbol(site.current, site, Route(site.specifier).member(name))
         found = _other_homes(site, symbol, name, [name]) if symbol and symbol.declarations else iter(())
         here = [each.partition("#")[0] for each in found]
         homes = [
-            each for each in homes or here if each in here and is_offered(site.releases[-1], site, f"{each}#.{name}")
+            each
+            for each in homes or here
+            if each in here and is_offered(site.releases[-1], site, Route(each).member(name))
         ]
         if not homes:
             return

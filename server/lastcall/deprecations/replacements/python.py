@@ -12,6 +12,7 @@ from lastcall.deprecations.warnings.callees import parameter_names
 from lastcall.deprecations.warnings.syntax import dotted
 from lastcall.deprecations.warnings.values import Class, Closure, Globals, InstanceValue, Symbolic
 from lastcall.packs.schema import Change
+from lastcall.routes import Route
 
 # All that an advised expression may be made of.
 _PLAIN = (ast.Call, ast.keyword, ast.Attribute, ast.Name, ast.Constant, ast.UnaryOp, ast.USub, ast.Tuple, ast.Load)
@@ -62,7 +63,7 @@ def _meanings(site: UseSite, old: NamedValue, written: str) -> Iterator[str]:
         return
     for start, first in enumerate(parts):
         is_in_holder = not start or f".{holder.name}".endswith(f".{'.'.join(parts[:start])}")
-        if is_in_holder and not _is_package(old, first) and _is_offered(site, f"{site.holder}.{first}"):
+        if is_in_holder and not _is_package(old, first) and _is_offered(site, site.holder.member(first)):
             yield ".".join(parts[start:])
     yield from _symbols(site, old, parts)
 
@@ -82,7 +83,7 @@ def _symbols(site: UseSite, old: NamedValue, parts: list[str]) -> Iterator[str]:
         for whole in (spelling, [*spelling, site.name]):
             for count in reversed(range(1, len(whole))):
                 module, name = ".".join(whole[:count]), whole[count]
-                if _is_offered(site, f"{module}#.{name}"):
+                if _is_offered(site, Route(module).member(name)):
                     yield f"{module}#{'.'.join(whole[count:])}"
     if len(parts) == 1 and hasattr(builtins, first):
         yield f"builtins#{first}"
@@ -94,7 +95,7 @@ def _is_package(old: NamedValue, word: str) -> bool:
     return word == package or (len(word) == 2 and word[0] == package[:1] and word[1] in package)
 
 
-def _is_offered(site: UseSite, route: str) -> bool:
+def _is_offered(site: UseSite, route: Route) -> bool:
     return any(is_offered(release, site, route) for release in site.releases)
 
 
@@ -159,7 +160,7 @@ class _Filler(ast.NodeTransformer):
         if not isinstance(old.ref.holder, Globals):
             if rest and _is_receiver(old, first):
                 return f"$receiver.{rest}"
-            if is_called and _is_offered(site, f"{site.holder}.{name}"):
+            if is_called and _is_offered(site, site.route_after(name)):
                 return f"$receiver.{name}"
         # A small word that is not called stands for some value of the user's, as `dtype` does.
         if not (rest or is_called) and name.islower():

@@ -9,8 +9,9 @@ from lastcall.deprecations.notice import Notice, Use
 from lastcall.deprecations.replacements.advice import Advice, advice_in
 from lastcall.deprecations.tags.notices import TypeScriptNotices
 from lastcall.deprecations.warnings.notices import PythonNotices
+from lastcall.routes import Route, parse_route, parse_steps
 from lastcall.semantic.lookup.modules import is_python_file
-from lastcall.semantic.lookup.routes import Lookup, member_name, split_route
+from lastcall.semantic.lookup.routes import Lookup
 
 
 class Readers(NamedTuple):
@@ -42,23 +43,18 @@ class UseSite:
         """Those in which the old code can be read."""
         return [self.current] if self.notice.is_broken else self.releases
 
-    @cached_property
+    @property
     def specifier(self) -> str:
-        return split_route(self.use.route)[0]
-
-    @cached_property
-    def steps(self) -> list[str]:
-        return split_route(self.use.route)[1]
+        return self.use.route.start
 
     @property
     def name(self) -> str:
         """The name that is used. It is empty for the import of a whole module."""
-        return member_name(self.steps[-1]) or "" if self.steps else ""
+        return self.use.route.name
 
     @property
-    def holder(self) -> str:
-        """The route to what the name is taken from."""
-        return f"{self.specifier}#{''.join(self.steps[:-1])}"
+    def holder(self) -> Route:
+        return self.use.route.holder
 
     def notices(self, release: Readers, use: Use) -> tuple[Notice, ...]:
         return (release.python if self.is_python else release.typescript).notices(self.importer, use)
@@ -82,11 +78,11 @@ class UseSite:
         first = next((each for each in found if each.words), Advice())
         return first._replace(words=frozenset[str]().union(*(each.words for each in found)))
 
-    def route_after(self, rename: str) -> str:
+    def route_after(self, rename: str) -> Route:
         """The route that a change's `rename` makes of this use's."""
         if not self.name:
-            return f"{rename}#"
-        return rename.replace("#", "#.") if "#" in rename else f"{self.holder}.{rename}"
+            return Route(rename)
+        return parse_route(rename) if "#" in rename else self.holder.then(*parse_steps(rename))
 
 
 def is_public(dotted_name: str) -> bool:

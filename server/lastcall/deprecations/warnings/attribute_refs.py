@@ -22,9 +22,10 @@ from lastcall.deprecations.warnings.values import (
     Value,
     is_marker,
 )
+from lastcall.routes import INSTANCE, RESULT, Route, Step, member
 from lastcall.semantic.lookup import values as typed
 from lastcall.semantic.lookup.modules import Module
-from lastcall.semantic.lookup.routes import Lookup, member_name, split_route
+from lastcall.semantic.lookup.routes import Lookup
 from lastcall.syntax.python import conventions
 from lastcall.syntax.summary import Constant
 
@@ -62,7 +63,7 @@ class UseValues:
     def __init__(self, lookup: Lookup, program: Program) -> None:
         self._lookup = lookup
         self._program = program
-        self._reached: dict[tuple[Module, tuple[str, ...]], list[Value]] = {}
+        self._reached: dict[tuple[Module, tuple[Step, ...]], list[Value]] = {}
         self._instances: dict[Class, InstanceValue] = {}
         self._refs: dict[tuple[int, str], AttributeRef | None] = {}
 
@@ -70,12 +71,10 @@ class UseValues:
         found = self._lookup.types.names.module(importer, specifier)
         return self._program.bindings.running(found.module) if found else None
 
-    def of_route(self, importer: Path, route: str) -> list[AttributeRef]:
+    def of_route(self, importer: Path, route: Route) -> list[AttributeRef]:
         """Each thing that the route may name. The list is empty if one of them is not known."""
-        specifier, steps = split_route(route)
-        name = member_name(steps[-1]) if steps else None
-        holders = self._values(importer, specifier, steps[:-1] if name else steps) if steps else []
-        name = name or "__call__"
+        holders = self._values(importer, route.holder if route.name else route) if route.steps else []
+        name = route.name or "__call__"
         for holder in holders:
             if (id(holder), name) not in self._refs:
                 self._refs[id(holder), name] = self.ref(holder, name)
@@ -126,37 +125,37 @@ class UseValues:
             return {key: self._given(importer, each) for key, each in shown.entries}
         if shown.items is not None and shown.kind in ("list", "tuple"):
             return _KINDS[shown.kind](self._given(importer, each) for each in shown.items)
-        found = self._values(importer, *split_route(shown.route)) if shown.route else []
+        found = self._values(importer, shown.route) if shown.route else []
         if len(found) == 1 and isinstance(found[0], InstanceValue) and not found[0].is_new:
             return InstanceValue(found[0].of, is_given=True)
         if len(found) == 1 and (isinstance(found[0], Class | Closure | str | int) or is_marker(found[0])):
             return found[0]
         return Symbolic(_KINDS.get(shown.kind), truth=shown.kind in ("function", "class") or None, is_given=True)
 
-    def _values(self, importer: Path, specifier: str, steps: list[str]) -> list[Value]:
+    def _values(self, importer: Path, route: Route) -> list[Value]:
         """What the steps lead to. One instance stands for all of its class, so that verdicts on it can be kept."""
-        start = self.module(importer, specifier)
+        start = self.module(importer, route.start)
         if start is None:
             return []
-        key = (start.module, tuple(steps))
+        key = (start.module, route.steps)
         if key not in self._reached:
             self._reached[key] = [
                 self._instances.setdefault(each.of, each)
                 if isinstance(each, InstanceValue) and not each.is_new
                 else each
-                for each in self._follow(start, importer, specifier, steps)
+                for each in self._follow(start, importer, route)
             ]
         return self._reached[key]
 
-    def _follow(self, start: Globals, importer: Path, specifier: str, steps: list[str]) -> list[Value]:
+    def _follow(self, start: Globals, importer: Path, route: Route) -> list[Value]:
         """What the steps lead to by the names that are bound at run time, or else by the declared types."""
-        found = value_of(self._program, partial(_walk, start, steps))
+        found = value_of(self._program, partial(_walk, start, route.steps))
         is_constant = (
-            type(found) in (str, int) and not start.module.is_own and conventions.CONSTANT_NAME.matches(steps[-1][1:])
+            type(found) in (str, int) and not start.module.is_own and conventions.CONSTANT_NAME.matches(route.name)
         )
         if isinstance(found, Globals | Class | InstanceValue | Closure) or is_constant or is_marker(found):
             return [found]
-        options = self._lookup.follow_steps(importer, specifier, steps).values
+        options = self._lookup.follow(importer, route).values
         # No member of interest can be taken from None or from a builtin. A path whose result is not plain is taken to
         # give the same kind of thing as the others.
         distinct = {
@@ -177,7 +176,7 @@ class UseValues:
         if not isinstance(value, typed.Object):
             return UNKNOWN
         scope = value.declarations[0].scope
-        steps = [f".{name}" for name in f"{scope.prefix}{value.name}".split(".")]
+        steps = tuple(map(member, f"{scope.prefix}{value.name}".split(".")))
         class_ = value_of(self._program, partial(_walk, bindings.running(scope.module), steps))
         if not isinstance(class_, Class):
             # It is compiled, but its stub shows which members it lacks.
@@ -195,12 +194,12 @@ def _is_data(shown: Shown) -> bool:
     return shown.kind == "list" and len(items) > 2 and not any(each.kind == "string" for each in items)
 
 
-def _walk(value: Value, steps: list[str], run: Evaluation) -> Value:
+def _walk(value: Value, steps: tuple[Step, ...], run: Evaluation) -> Value:
     for step in steps:
-        if isinstance(value, Class) and step in ("()", "{}"):
+        if isinstance(value, Class) and step in (RESULT, INSTANCE):
             value = InstanceValue(value)
-        elif isinstance(value, Globals | Class) and (name := member_name(step)):
-            value = run.attribute(value, name)
+        elif isinstance(value, Globals | Class) and step.name:
+            value = run.attribute(value, step.name)
         else:
             return UNKNOWN
     if isinstance(value, InstanceValue) and isinstance(value.of, Class) and not is_marker(value):

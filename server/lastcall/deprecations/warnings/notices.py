@@ -28,10 +28,11 @@ from lastcall.deprecations.warnings.values import (
     fingerprint,
     readable,
 )
+from lastcall.routes import Route
 from lastcall.semantic.lookup.modules import Module
 from lastcall.semantic.lookup.presence import packages_above
 from lastcall.semantic.lookup.reach import Reach
-from lastcall.semantic.lookup.routes import Lookup, split_route
+from lastcall.semantic.lookup.routes import Lookup
 from lastcall.semantic.lookup.values import Symbol
 
 # Each key typed inside a call gives new arguments, so the cache of verdicts needs a bound.
@@ -46,7 +47,7 @@ class PythonNotices:
         self.values = UseValues(lookup, self.program)
         self._decided: dict[Hashable, Any] = {}
         self._candidates = CandidateNames(self.program, self.values)
-        self._followed: dict[tuple[Globals | None, str], tuple[Symbol, ...]] = {}
+        self._followed: dict[tuple[Globals | None, Route], tuple[Symbol, ...]] = {}
 
     def noticed_names(self, reach: Reach, words: AbstractSet[str], text: bytes = b"") -> frozenset[str]:
         """Those of the words that may carry a notice, of all that a file reaches."""
@@ -103,10 +104,10 @@ class PythonNotices:
 
     def _of_modules(self, importer: Path, use: Use) -> Iterator[Notice]:
         """The notices of the modules that an import loads."""
-        specifier, steps = split_route(use.route)
+        specifier, steps = use.route.start, use.route.steps
         modules = [self.values.module(importer, name) for name in (*packages_above(specifier), specifier) if name]
         if modules and modules[-1] and len(steps) == 1:
-            found = self.program.bindings.exported(modules[-1], steps[0][1:])
+            found = self.program.bindings.exported(modules[-1], steps[0].text)
             modules.append(found if isinstance(found, Globals) else None)
         for module in filter(None, modules):
             if found_here := self._candidates.import_warning(module):
@@ -127,18 +128,18 @@ class PythonNotices:
     def _of_tags(self, importer: Path, use: Use) -> Notice | None:
         named = self._symbols(importer, use.route)
         is_class = any(each.declaration.kind == "class" for symbol in named for each in symbol.declarations)
-        for ending in ("", ".__init__", ".__new__") if is_class and use.action == "call" else ("",):
-            symbols = self._symbols(importer, use.route + ending)
+        for method in ("", "__init__", "__new__") if is_class and use.action == "call" else ("",):
+            symbols = self._symbols(importer, use.route.member(method)) if method else named
             found = [tags.tag_for(self.program, symbol, use) for symbol in symbols]
             if found and all(found) and (tag := found[0]):
                 declaration, scope = tag.declared
                 said = IssuedWarning(tag.text, removal=tag.removal)
-                name = symbols[0].dotted_name.removesuffix(ending)
+                name = symbols[0].dotted_name.removesuffix(f".{method}")
                 return replace(_notice(scope.module, name, declaration.line, said), is_whole=tag.is_whole)
         return None
 
-    def _symbols(self, importer: Path, route: str) -> tuple[Symbol, ...]:
-        key = (self.values.module(importer, split_route(route)[0]), route)
+    def _symbols(self, importer: Path, route: Route) -> tuple[Symbol, ...]:
+        key = (self.values.module(importer, route.start), route)
         if key not in self._followed:
             self._followed[key] = self._lookup.follow(importer, route).symbols
         return self._followed[key]

@@ -24,5 +24,5 @@ def must_stay_synchronous(context: Context, function: Node) -> str | None:
 
 def depends_on_first_argument(pack: Pack, callee: Value) -> bool:
     """Whether some first argument, such as the name of a hook, makes this call's callback synchronous."""
-    routes = (pack.route(symbol).partition("[") for symbol in pack.spec.callbacks.synchronous)
-    return any(bracket and callee.evidence(route) for route, bracket, _ in routes)
+    symbols = (symbol.partition("[") for symbol in pack.spec.callbacks.synchronous)
+    return any(bracket and callee.evidence(pack.route(symbol)) for symbol, bracket, _ in symbols)

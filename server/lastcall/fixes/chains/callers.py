@@ -9,8 +9,9 @@ from tree_sitter import Node
 from lastcall.deprecations.context import Context
 from lastcall.fixes.chains.blockers import BY_HAND, BlockedError, SynchronousError
 from lastcall.fixes.chains.contracts import Contracts
-from lastcall.fixes.chains.handles import AWAIT, CALL, DEFAULT, MAX_STEPS, NEW, Handle, Steps
+from lastcall.fixes.chains.handles import AWAIT, DEFAULT, MAX_STEPS, Handle, Steps
 from lastcall.fixes.chains.importers import ImporterSearch
+from lastcall.routes import ELEMENT, INSTANCE, RESULT, member
 from lastcall.syntax import document
 from lastcall.syntax.source import Source
 from lastcall.syntax.terms import Call, Exported, Passed, ReturnedBy
@@ -140,9 +141,9 @@ class _CallerSearch:
             case ReturnedBy(function) if not document.has_token(function, "*"):
                 promise = [AWAIT] if source.is_async(function) and not handle.starts(AWAIT) else []
                 typed = self._contracts.typed(handle, document.field(function, "return_type"))
-                self._add(typed.at(function, *([] if document.has_token(function, "get") else [CALL]), *promise))
+                self._add(typed.at(function, *([] if document.has_token(function, "get") else [RESULT]), *promise))
             case Exported(name):
-                self._export(handle.at(handle.node, f".{name}"))
+                self._export(handle.at(handle.node, member(name)))
             case _:
                 self._lose(handle)
 
@@ -168,21 +169,21 @@ class _CallerSearch:
         source, call = handle.source, handle.source.call(node)
         if not handle.steps and call and key in ("call", "apply"):
             self._found.calls.append((source, call))
-        elif handle.starts(f".{key}") or (key is None and handle.starts(f".{uses.ELEMENT}")):
+        elif handle.starts(ELEMENT if key is None else member(key)):
             self._add(handle.after(node))
         elif handle.starts(AWAIT) and key == "then" and call and call.arguments:
             self._receive(handle.after(node), source, unwrapped(call.arguments[0].value), 0)
-        elif not handle.steps or handle.steps[0] in (CALL, AWAIT, f".{uses.ELEMENT}"):
+        elif not handle.steps or handle.steps[0] in (RESULT, AWAIT, ELEMENT):
             if key not in ("length", "name"):
                 self._lose(handle)
-        elif key in (None, "prototype", uses.ELEMENT):
+        elif key in (None, "prototype", ELEMENT.text):
             self._lose(handle)
 
     def _call(self, handle: Handle, call: Call) -> None:
         is_new = call.node.type == "new_expression"
-        if handle.starts(NEW if is_new else CALL):
+        if handle.starts(INSTANCE if is_new else RESULT):
             self._add(handle.after(call.node))
-        elif is_new and (not handle.steps or handle.starts(CALL)):
+        elif is_new and (not handle.steps or handle.starts(RESULT)):
             self._lose(handle, "is used as a constructor, which cannot be async")
         elif not handle.steps:
             self._found.calls.append((handle.source, call))
@@ -220,7 +221,7 @@ class _CallerSearch:
             for key, inner in uses.taken_apart(source, target):
                 if key is None:
                     self._lose(handle.at(inner))
-                elif handle.starts(f".{key}"):
+                elif handle.starts(member(key)):
                     self._bind(handle.after(inner), inner)
             return
         if variable is None:
@@ -233,7 +234,7 @@ class _CallerSearch:
                 handle = self._contracts.typed(handle, document.field(binding.node.parent, "type"))
             exporter = uses.exporter(source, binding.node) if binding.scope else None
             if exporter == source.root:
-                self._export(handle.at(binding.node, f".{variable.name}"))
+                self._export(handle.at(binding.node, member(variable.name)))
             elif exporter:
                 self._lose(handle.at(binding.node))
         for use in source.uses(variable):
@@ -244,7 +245,7 @@ class _CallerSearch:
         self._key = self._key or (kept.key if kept.member and not handle.steps else None)
         if not handle.steps and (other := next(iter(uses.namesakes(source, kept)), None)):
             raise BlockedError(_REDECLARED, source, other, "declared again", BY_HAND)
-        holder = self._contracts.typed(handle, document.field(kept.member, "type")).at(container, f".{kept.key}")
+        holder = self._contracts.typed(handle, document.field(kept.member, "type")).at(container, member(kept.key))
         if container.type not in CLASSES:
             self._spread(holder)
         elif uses.is_private(source, kept):
@@ -255,12 +256,12 @@ class _CallerSearch:
     def _spread(self, holder: Handle, static: bool = False) -> None:
         """Follow an object literal or class from inside and from outside."""
         is_instance = holder.node.type in CLASSES and not static
-        self._add(holder.at(holder.node, NEW) if is_instance else holder)
+        self._add(holder.at(holder.node, INSTANCE) if is_instance else holder)
         for node in uses.selves(holder.source, holder.node, static):
             self._add(holder.at(node))
         if is_instance:
             for node in uses.selves(holder.source, holder.node, static=True):
-                self._add(holder.at(node, NEW))
+                self._add(holder.at(node, INSTANCE))
 
     def _keep_private(self, holder: Handle, kept: uses.Kept) -> None:
         """Only the class can name a private member, so it does not matter where its instances go."""
@@ -281,11 +282,11 @@ class _CallerSearch:
                 self._lose(holder.after(node))
 
     def _inherit(self, handle: Handle, subclass: Node) -> None:
-        is_instance = handle.starts(NEW)
+        is_instance = handle.starts(INSTANCE)
         holder = handle.after(subclass) if is_instance else handle.at(subclass)
-        if not holder.steps or not holder.steps[0].startswith("."):
+        if not holder.steps or not holder.steps[0].name:
             self._lose(handle)
-        elif handle.source.member(subclass, holder.steps[0][1:]) is not None:
+        elif handle.source.member(subclass, holder.steps[0].text) is not None:
             raise BlockedError("is overridden in a subclass", handle.source, subclass, "the subclass", BY_HAND)
         else:
             self._spread(holder, static=not is_instance)
@@ -316,7 +317,9 @@ class _CallerSearch:
             for node in uses.exports_objects(module):
                 self._add(handle.at(node))
         try:
-            importers = self._importers.of(module, handle.node, steps[0][1:] if steps and steps[0] != DEFAULT else None)
+            importers = self._importers.of(
+                module, handle.node, steps[0].text if steps and steps[0] != DEFAULT else None
+            )
         except BlockedError:
             if handle.is_promised:
                 return
@@ -325,13 +328,13 @@ class _CallerSearch:
             whole = handle._replace(source=source, node=taken.node)
             if taken.name is None or (is_commonjs and taken.name == "default" and not whole.starts(DEFAULT)):
                 part = whole
-            elif whole.starts(f".{taken.name}"):
+            elif whole.starts(member(taken.name)):
                 part = whole.after(whole.node)
             else:
                 continue
             if taken.node.type == "export_statement":
-                named = [f".{taken.exported_as}"] if taken.exported_as else []
-                if named or not (part.starts(DEFAULT) or (steps and source.export(steps[0][1:]) is not None)):
+                named = [member(taken.exported_as)] if taken.exported_as else []
+                if named or not (part.starts(DEFAULT) or (steps and source.export(steps[0].text) is not None)):
                     self._export(part.at(taken.node, *named))
             elif taken.node.type == "identifier":
                 self._bind(part, taken.node)

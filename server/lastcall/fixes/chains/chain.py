@@ -15,7 +15,7 @@ from lastcall.fixes.chains.importers import ImporterSearch
 from lastcall.fixes.chains.promises import Promising, expects_promise, promising, side_effect, takes_for_promise
 from lastcall.interruptions import checkpoint
 from lastcall.model import Place, Withheld
-from lastcall.packs.routes import last_name
+from lastcall.packs.symbols import last_name
 from lastcall.syntax.document import span_of
 from lastcall.syntax.source import Source
 from lastcall.syntax.terms import Call

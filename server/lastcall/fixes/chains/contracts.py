@@ -5,7 +5,8 @@ from tree_sitter import Node
 from lastcall.deprecations.context import Context
 from lastcall.fixes.chains.blockers import BY_HAND, BlockedError, SynchronousError
 from lastcall.fixes.chains.callbacks import consequence_in, depends_on_first_argument, is_awaited_callback
-from lastcall.fixes.chains.handles import AWAIT, CALL, MAX_STEPS, NEW, Handle, Steps
+from lastcall.fixes.chains.handles import AWAIT, MAX_STEPS, Handle, Steps
+from lastcall.routes import INSTANCE, RESULT, Step, parameter
 from lastcall.semantic.values import Value, both
 from lastcall.syntax.source import Source
 from lastcall.syntax.terms import Passed
@@ -25,7 +26,8 @@ class Contracts:
 
     def _stepped(self, value: Value, steps: Steps) -> Value:
         for step in steps:
-            value = value if step in (AWAIT, NEW) else self._resolver.step(value, step)
+            if step not in (AWAIT, INSTANCE):
+                value = self._resolver.step(value, step)
         return value
 
     def refuse_synchronous(self, handle: Handle, destination: Value | None = None) -> None:
@@ -49,9 +51,9 @@ class Contracts:
         if self.awaits(handle, value):
             return handle._replace(is_promised=True)
         for step in handle.steps:
-            if step.startswith("."):
-                value = self._resolver.member(value, step[1:])
-            elif step == CALL:
+            if step.kind in ("member", "element"):
+                value = self._resolver.member(value, step.text)
+            elif step == RESULT:
                 typed = (*value.definitions, *value.shapes)
                 value = both([self._resolver.value(each.source, each.source.returns(each.node)) for each in typed])
         if not handle.is_promised and not self.describes(value):
@@ -67,12 +69,12 @@ class Contracts:
                     "is registered under a name that is only known when the plugin runs, and may have to be synchronous"
                 )
                 raise BlockedError(why, handle.source, passed.call.node, "registered", BY_HAND)
-            callees.append(resolver.step(callee, f"[{literal.source.literal_text(literal.node)}]"))
-        return both([resolver.step(each, f"({passed.argument.position})") for each in callees])
+            callees.append(resolver.step(callee, Step("key", literal.source.literal_text(literal.node) or "")))
+        return both([resolver.step(each, parameter(passed.argument.position)) for each in callees])
 
     def inherited(self, holder: Handle, source: Source, definition: Node, depth: int = 0) -> Handle:
         """A base class may declare the member, and call it."""
-        name = holder.steps[0][1:]
+        name = holder.steps[0].text
         for node in uses.supertypes(source, definition):
             value = self._resolver.value(source, node)
             if self.awaits(holder, value):

@@ -53,7 +53,7 @@ class ImporterSearch:
         """None stands for a load that cannot be followed, and may be of `module`."""
         for specifier, span in loading.specifiers(source):
             is_relative, is_alike = specifier.startswith("."), loading.may_name(specifier, module.path)
-            if not is_relative and self._index.owns(specifier):
+            if not is_relative and self._index.has_module(specifier):
                 continue
             found = self._project.module(source, specifier)
             if is_relative and not is_alike and found is not module:

@@ -12,8 +12,8 @@ from lastcall.fixes.changes.templates import from_template, replace_by_builtin
 from lastcall.fixes.changes.uses import at_every_use
 from lastcall.fixes.changes.values import change_definition, change_entry
 from lastcall.model import Withheld
-from lastcall.packs.routes import last_name
 from lastcall.packs.schema import listed
+from lastcall.packs.symbols import last_name
 
 _BUILT_IN = "builtins#"
 

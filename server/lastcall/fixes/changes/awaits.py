@@ -12,7 +12,7 @@ from lastcall.fixes.chains.chain import carry_await
 from lastcall.fixes.changes.renames import move_import, respell
 from lastcall.fixes.changes.uses import at_every_use
 from lastcall.model import Withheld
-from lastcall.packs.routes import last_name
+from lastcall.packs.symbols import last_name
 from lastcall.syntax.document import within
 from lastcall.syntax.names import ImportItem
 from lastcall.syntax.typescript import awaits

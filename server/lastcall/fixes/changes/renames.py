@@ -9,7 +9,7 @@ from tree_sitter import Node
 from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.drafts import Draft, NewImport
 from lastcall.model import Withheld
-from lastcall.packs.routes import last_name
+from lastcall.packs.symbols import last_name
 from lastcall.semantic.values import Definition
 from lastcall.syntax.document import replacement, within
 from lastcall.syntax.names import ImportItem, ImportStatement, NewItem, Reference

@@ -11,8 +11,8 @@ from lastcall.deprecations.narrowing import is_defined_beside
 from lastcall.fixes.changes.renames import rekeying
 from lastcall.fixes.changes.templates import filled
 from lastcall.model import Withheld
-from lastcall.packs.routes import last_name
 from lastcall.packs.rules import ArgumentChange, Rule
+from lastcall.packs.symbols import last_name
 from lastcall.syntax import lists
 from lastcall.syntax.document import parts, replacement, span_of, within
 from lastcall.syntax.manifest.base import Entry, key_path

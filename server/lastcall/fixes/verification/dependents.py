@@ -156,7 +156,7 @@ def may_lead_to(context: Context, importer: Source, module: str, target: Source)
     found = context.project.module(importer, module)
     if isinstance(found, Source):
         return found.path == target.path
-    is_library = context.index.owns(module) or module.partition(".")[0] in context.index.module_words
+    is_library = context.index.has_module(module) or module.partition(".")[0] in context.index.module_words
     return not is_library and module.rpartition(".")[2] == module_name(target.path)
 
 

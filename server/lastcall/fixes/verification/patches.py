@@ -11,7 +11,7 @@ from lastcall.fixes.verification.dependents import is_needed, may_lead_to
 from lastcall.fixes.verification.members import is_member_of_class, where
 from lastcall.fixes.verification.mends import keep_name, plain_rename
 from lastcall.interruptions import checkpoint
-from lastcall.packs.routes import last_name
+from lastcall.packs.symbols import last_name
 from lastcall.syntax.python.patches import PATCHING, Patch, patches_in, patches_of
 from lastcall.syntax.python.paths import member_pattern, module_name
 from lastcall.syntax.source import Source

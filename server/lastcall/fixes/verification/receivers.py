@@ -17,6 +17,7 @@ from lastcall.fixes.verification.members import (
     where,
 )
 from lastcall.model import Withheld
+from lastcall.routes import Route, member
 from lastcall.semantic import users
 from lastcall.semantic.values import Definition
 from lastcall.syntax.document import field
@@ -102,12 +103,12 @@ def _overrides_of(match: Match, name: str, classes: list[Definition]) -> Iterato
                 yield where(source, defined.node)
 
 
-def _is_one_of(context: Context, found: Definition, classes: list[Definition], name: str, routes: set[str]) -> bool:
+def _is_one_of(context: Context, found: Definition, classes: list[Definition], name: str, routes: set[Route]) -> bool:
     """Whether a class derives from one of `classes` or, with none, from a library's class that has these routes."""
     resolver = context.resolver
     if classes:
         return any(each in classes for each in resolver.lineage(found))
-    return any(routes.intersection(resolver.step(base, f".{name}").proven) for base in resolver.inherited(found))
+    return any(routes.intersection(resolver.step(base, member(name)).proven) for base in resolver.inherited(found))
 
 
 def _with_subclasses(context: Context, base: Definition) -> list[Definition]:

@@ -12,6 +12,7 @@ from lastcall.fixes.changes import declared_change
 from lastcall.fixes.changes.renames import bring_in
 from lastcall.fixes.changes.values import dropping
 from lastcall.model import Withheld
+from lastcall.packs.symbols import root_route
 from lastcall.syntax.document import descendants, field, parts, replacement
 from lastcall.syntax.source import Source
 from lastcall.syntax.terms import Call
@@ -89,7 +90,7 @@ def config_to_dict(match: Match) -> Draft | Withheld:
     if any(source.uses_of(key) for key, _ in pairs) or re.search(r"\.Config\b", str(source.text)):
         return Withheld("Other code refers to the class or to one of its options.")
     model = config.parent.parent if config.parent else None
-    is_settings = model and match.context.resolver.holder(source, model).evidence("$settings")
+    is_settings = model and match.context.resolver.holder(source, model).evidence(root_route("settings"))
     module, name = ("pydantic_settings", "SettingsConfigDict") if is_settings else ("pydantic", "ConfigDict")
     draft = Draft("Use model_config").edit(source, *(Edit(key.end_byte, value.start_byte, "=") for key, value in pairs))
     opening = f"model_config = {bring_in(source, module, name, config, draft, None)}("
@@ -149,7 +150,7 @@ def _assignments(match: Match) -> Iterator[tuple[Node, Node]]:
     if not concerns_project(match.context, match.rule):
         return
     for model in (node for node in descendants(source.root) if node.type == "class_definition"):
-        if match.context.resolver.holder(source, model).evidence("$model") != "proven":
+        if match.context.resolver.holder(source, model).evidence(root_route("model")) != "proven":
             continue
         for assignment in (part for statement in parts(field(model, "body")) for part in parts(statement)):
             name = field(assignment, "left") if assignment.type == "assignment" else None

@@ -105,21 +105,21 @@ def is_raw_query(source: Source, step: Step) -> bool:
 
 
 def namespaces(match: Match) -> set[str]:
-    return {name for name in NAMESPACES if _passes(match, f"$bus.{name}.")}
+    return {name for name in NAMESPACES if _passes(match, f"@bus.{name}")}
 
 
 def is_hosts(match: Match) -> bool:
     """Whether the list may be the host's own, which refuses a predicate, and not the SDK's facade."""
-    if _passes(match, "$hostContext.") or _passes(match, "$hostList"):
+    if _passes(match, "@hostContext") or _passes(match, "@hostList"):
         return True
     # The plugin's `bus` is that of its `ctx`, which the plugin can replace with the host's.
     targets = (found for found in match.source.references("ctx") if match.source.is_assigned(found.expression))
-    return _passes(match, "$plugin.bus") and any(match.context.evidence(t.term, "@hostContext") for t in targets)
+    return _passes(match, "@plugin.bus") and any(match.context.evidence(t.term, "@hostContext") for t in targets)
 
 
-def _passes(match: Match, prefix: str) -> bool:
+def _passes(match: Match, symbol: str) -> bool:
     value = match.context.value(match.reference.term)
-    return any(route.startswith(prefix) for route in value.proven + value.likely)
+    return any(route.extends(match.rule.pack.route(symbol)) for route in value.proven + value.likely)
 
 
 def _gives_list(name: str) -> bool:

@@ -6,7 +6,7 @@ from lastcall.deprecations.context import Match
 from lastcall.deprecations.drafts import Draft
 from lastcall.fixes.changes import declared_change
 from lastcall.model import Withheld
-from lastcall.packs import routes
+from lastcall.packs import symbols
 from lastcall.packs.schema import listed
 from lastcall.sdks.neko.result_traps import traps
 from lastcall.syntax.document import field, replacement
@@ -66,7 +66,7 @@ def _star_import(match: Match) -> ImportStatement | None:
 
 
 def _exports(match: Match, star: ImportStatement, symbol: str) -> bool:
-    term = Member(Import(star.module or ""), routes.last_name(symbol))
+    term = Member(Import(star.module or ""), symbols.last_name(symbol))
     return match.context.evidence(term, symbol) == "proven"
 
 
@@ -76,7 +76,7 @@ def _spelled_out(match: Match, star: ImportStatement) -> Draft | Withheld:
     wanted: dict[str, dict[NewItem, None]] = {}
     for rule in (each for each in match.context.pack.rules if each.id == match.rule.id):
         for symbol in listed(rule.symbol):
-            name = routes.last_name(symbol)
+            name = symbols.last_name(symbol)
             is_used = any(use.role == "name" and not source.variable(use.node) for use in source.references(name))
             if is_used and _exports(match, star, symbol):
                 module, _, new = (rule.renamed(symbol) or "").partition("#")

@@ -82,12 +82,12 @@ def _is_the_sdks(match: Match) -> bool:
     assert match.call
     if match.evidence == "proven":
         return True
-    routes = [route for route in match.context.value(match.reference.term).likely if route.endswith(_NAMES)]
-    if not any(route.rpartition(".")[2] in _NAMES for route in routes):
+    routes = [route for route in match.context.value(match.reference.term).likely if route.name in _NAMES]
+    if not routes:
         return False
     if any(argument.keyword and argument.keyword not in _KEYWORDS for argument in match.call.arguments):
         return False
-    on_context = any(route.startswith(("$context.", "$hostContext.")) for route in routes)
+    on_context = any(route.origin == "root" and route.start in ("context", "hostContext") for route in routes)
     return on_context or match.call.argument(0) is None
 
 

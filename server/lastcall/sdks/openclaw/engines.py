@@ -1,6 +1,5 @@
 """What the host asks of a context engine since it keeps transcripts in SQLite."""
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -10,7 +9,7 @@ from lastcall.sdks.openclaw.calls import receiving_uses, surely_lacks
 from lastcall.syntax.terms import Member, Passed, Result, Stored
 from lastcall.syntax.typescript.nodes import wrapped
 
-_FILE_FUNCTION = re.compile(r"(node:)?(fs|fs/promises|path)#")
+_FILE_MODULES = ("fs", "fs/promises", "path")
 _MAX_HOPS = 6
 
 
@@ -42,7 +41,9 @@ def _reaches_file_function(context: Context, value: Node, hops: int) -> bool:
         if isinstance(flow, Stored):
             onward = [(context, use) for use in source.uses_of(flow.name)]
         elif isinstance(flow, Passed):
-            if any(map(_FILE_FUNCTION.match, context.value(flow.call.callee).proven)):
+            if any(
+                route.start.removeprefix("node:") in _FILE_MODULES for route in context.value(flow.call.callee).proven
+            ):
                 return True
             onward = list(receiving_uses(context, flow))
         else:

@@ -6,8 +6,8 @@ from lastcall.deprecations.context import Match
 from lastcall.deprecations.drafts import Draft
 from lastcall.fixes.changes.renames import bring_in
 from lastcall.model import Withheld
-from lastcall.packs.routes import last_name
 from lastcall.packs.schema import listed
+from lastcall.packs.symbols import last_name
 from lastcall.syntax.names import ImportItem
 from lastcall.syntax.source import Source
 from lastcall.syntax.typescript import layout

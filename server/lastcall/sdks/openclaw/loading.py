@@ -7,6 +7,7 @@ from tree_sitter import Node
 from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.drafts import Draft
 from lastcall.model import Withheld
+from lastcall.packs.symbols import root_route
 from lastcall.sdks.openclaw.calls import surely_lacks
 from lastcall.sdks.openclaw.manifest import plugin_manifest
 from lastcall.semantic.values import Definition
@@ -116,7 +117,11 @@ def _register_functions(context: Context) -> list[Definition]:
     definitions = [found for value in exported for found in value.definitions]
     for reference in source.references("register"):
         member = source.definition(reference)
-        if member and member.receiver and resolver.holder(source, member.receiver).evidence("$plugin") == "proven":
+        if (
+            member
+            and member.receiver
+            and resolver.holder(source, member.receiver).evidence(root_route("plugin")) == "proven"
+        ):
             definitions.append(Definition(source, member.receiver, "object"))
     members = (resolver.declared(found, "register") for found in definitions if found.kind == "object")
     definitions += [found for value in [*members] if value for found in value.definitions]

@@ -12,7 +12,7 @@ from lastcall.fixes.changes.renames import rekeying, respell
 from lastcall.fixes.changes.uses import at_every_use
 from lastcall.fixes.changes.values import dropping
 from lastcall.model import Withheld
-from lastcall.packs.routes import last_name
+from lastcall.packs.symbols import last_name
 from lastcall.sdks.openclaw.absence import may_be_absent
 from lastcall.sdks.openclaw.calls import functions_behind, options_of
 from lastcall.syntax.document import descendants

@@ -4,9 +4,10 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from lastcall.routes import Route
 from lastcall.semantic.lookup.gaps import BLINDING, BOUND, NOT_INSTALLED, OWN_CODE, STUB_ONLY, UNFOLLOWED, GapSearch
 from lastcall.semantic.lookup.modules import is_python_file
-from lastcall.semantic.lookup.routes import Lookup, member_name, split_route
+from lastcall.semantic.lookup.routes import Lookup
 from lastcall.semantic.lookup.types import Types
 from lastcall.semantic.lookup.values import Object, Opaque, Symbol, Value, Values
 from lastcall.syntax.summary import (
@@ -45,28 +46,27 @@ Presence = Found | Absent | Unknown
 MADE_UP_NAME = "no_such_name_"
 
 
-def presence(lookup: Lookup, importer: Path, route: str) -> Presence:
+def presence(lookup: Lookup, importer: Path, route: Route) -> Presence:
     """Whether the route's last member exists, or with no steps its module.
 
     Past a member that is missing, all is unknown. Only the names of a missing module are absent with it.
     """
-    specifier, steps = split_route(route)
+    specifier, steps, name = route.start, route.steps, route.name
     module = lookup.types.names.module(importer, specifier)
     if not steps or (module is None and len(steps) == 1):
         return _of_module(lookup, importer, specifier)
-    name = member_name(steps[-1])
-    if name is None or name.isdecimal():
+    if not name or name.isdecimal():
         return Unknown(frozenset({UNFOLLOWED}))
-    symbols = _declared(lookup.follow_steps(importer, specifier, steps).symbols)
+    symbols = _declared(lookup.follow(importer, route).symbols)
     if symbols and not _is_implied_default(symbols[0]):
         return Found(symbols)
-    owners = lookup.follow_steps(importer, specifier, steps[:-1]).values
+    owners = lookup.follow(importer, route.holder).values
     # A descriptor that a class holds gives something else than itself.
     instances = tuple(each for each in owners if isinstance(each, Object) and not each.is_class)
-    if steps[-2:-1] != ["{}"] and lookup.types.members(instances, "__get__"):
+    if not route.holder.ends_in("instance") and lookup.types.members(instances, "__get__"):
         return Unknown(frozenset({UNFOLLOWED}))
     # Where an object is handed over, it is no matter that a string would do too.
-    is_handed_over = sum(step.startswith("(") and step != "()" for step in steps) % 2 == 1
+    is_handed_over = sum(step.kind == "parameter" for step in steps) % 2 == 1
     return member_presence(lookup, without_primitives(owners) if is_handed_over else owners, name)
 
 

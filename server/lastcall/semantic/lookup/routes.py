@@ -1,19 +1,17 @@
-"""Follows a route, as `Use` spells it, to the declarations at its end."""
+"""Follows a route to the declarations at its end."""
 
-import re
 from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote
 
+from lastcall.routes import Route, Step
 from lastcall.semantic.lookup.modules import Modules
 from lastcall.semantic.lookup.types import Types
 from lastcall.semantic.lookup.values import Narrowed, Object, Scope, Symbol, Value, Values
-from lastcall.syntax.summary import INDEX, WHOLE_MODULE, Tuple, Type
+from lastcall.syntax.summary import INDEX, WHOLE_MODULE, Tuple
 from lastcall.syntax.typescript.summary_types import TypeReader
 
-_STEP = re.compile(r"\.\[\]|\.[^.({<]+|\([^)]*\)|\{[^}]*\}|<[^>]*>")
 MAX_ALTERNATIVES = 200
 _KEPT_ROUTES = 512
 
@@ -23,16 +21,6 @@ class Reached(NamedTuple):
 
     values: Values = ()
     symbols: tuple[Symbol, ...] = ()
-
-
-def split_route(route: str) -> tuple[str, list[str]]:
-    """The specifier and the steps. A specifier may start with `#` itself, as in Node's `#utils`."""
-    found = re.fullmatch(r"(.*?)#((?:[.({].*)?)", route, re.DOTALL)
-    return (found[1], _STEP.findall(found[2])) if found else (route, [])
-
-
-def member_name(step: str) -> str | None:
-    return step[1:] if step.startswith(".") and step != ".[]" else None
 
 
 class Lookup:
@@ -45,42 +33,33 @@ class Lookup:
         self._reached.cache_clear()
         self.types.names.forget_own_files()
 
-    def follow(self, importer: Path, route: str) -> Reached:
-        return self.follow_steps(importer, *split_route(route))
-
-    def follow_exports(self, file: Path, steps: str) -> Reached:
-        """Where steps such as `.Cart{}.size` lead from what a file exports."""
-        return self.follow_steps(file, "", _STEP.findall(steps), sees_unexported=False)
-
-    def follow_steps(
-        self, importer: Path, specifier: str, steps: list[str], *, sees_unexported: bool = True
-    ) -> Reached:
-        module = self.types.names.module(importer, specifier)
+    def follow(self, importer: Path, route: Route, *, sees_unexported: bool = True) -> Reached:
+        module = self.types.names.module(importer, route.start)
         # Most routes mean the same in every file, and are remembered for all of them.
-        depends_on_importer = (sees_unexported and not specifier) or any(step.startswith("<") for step in steps)
+        depends_on_importer = (sees_unexported and not route.start) or route.has("type arguments")
         user = self.types.names.module(importer, "") if depends_on_importer else None
-        reached = self._reached(module, specifier, tuple(steps), user) if module else Reached()
+        reached = self._reached(module, route, user) if module else Reached()
         self.types.renew_budget()
         return reached
 
-    def _reach(self, module: Scope, specifier: str, steps: tuple[str, ...], user: Scope | None) -> Reached:
+    def _reach(self, module: Scope, route: Route, user: Scope | None) -> Reached:
         """`user` is the file that the route is in. It sees its own names, exported or not."""
         types = self.types
-        before = self._reached(module, specifier, steps[:-1], user) if steps else None
+        before = self._reached(module, route.holder, user) if route.steps else None
         types.renew_budget()
         if before is None:
-            return self._holding((Symbol(specifier, module=module),))
-        step = steps[-1]
-        if user is module and len(steps) == 1 and (name := member_name(step)):
-            symbol = types.names.visible(module, name) or types.names.exported(module, name)
+            return self._holding((Symbol(route.start, module=module),))
+        step = route.steps[-1]
+        if user is module and len(route.steps) == 1 and step.name:
+            symbol = types.names.visible(module, step.name) or types.names.exported(module, step.name)
             return self._holding((symbol,) if symbol else ())
-        if user and step.startswith("<"):
-            listed = _written_type(f"[{step[1:-1]}]")
+        if user and step.kind == "type arguments":
+            listed = TypeReader(b"").written(f"[{step.text}]")
             reached = Reached(
                 types.specialised(before.values, user.typed(listed.items if isinstance(listed, Tuple) else ()))
             )
-        elif user and step.startswith("{") and step != "{}":
-            reached = Reached(types.evaluate(_written_type(step[1:-1]), user))
+        elif user and step.kind == "type":
+            reached = Reached(types.evaluate(TypeReader(b"").written(step.text), user))
         else:
             reached = self._step(before, step)
         if types.is_spent:
@@ -92,26 +71,26 @@ class Lookup:
         values = (value for symbol in symbols for value in self.types.held(symbol) or self.types.instances(symbol))
         return Reached(tuple(values), symbols)
 
-    def _step(self, reached: Reached, step: str) -> Reached:
+    def _step(self, reached: Reached, step: Step) -> Reached:
         types, values = self.types, reached.values
-        if step[1:].isdecimal() and not types.members(values, step[1:]):
-            return Reached(types.items(values, int(step[1:])))
-        if name := member_name(step):
-            if symbols := types.members(values, name):
+        if step.kind == "member":
+            if symbols := types.members(values, step.name):
                 return self._holding(symbols)
+            if step.name.isdecimal():
+                return Reached(types.items(values, int(step.name)))
             is_python = any(isinstance(v, Object) and v.declarations[0].scope.module.is_python for v in values)
             records = () if is_python else tuple(v for v in values if isinstance(v, Object) and not v.name)
             return Reached(self._holding(types.members(records, INDEX)).values)
-        if step == ".[]":
+        if step.kind == "element":
             return Reached(types.elements(values))
-        if step == "{}":
+        if step.kind == "instance":
             if any(symbol.declarations for symbol in reached.symbols):
                 return Reached(tuple(value for symbol in reached.symbols for value in types.instances(symbol)))
             return Reached(tuple(v._replace(is_class=False) if isinstance(v, Object) else v for v in values))
         callees = self.callees(values)
-        if step == "()":
+        if step.kind == "result":
             return Reached(types.returned(callees))
-        which = step[1:-1]
+        which = step.text
         return Reached(types.taken(types.overloads(callees), int(which) if which.isdecimal() else which))
 
     def callees(self, values: Values) -> Values:
@@ -119,19 +98,19 @@ class Lookup:
         wholes = self.types.members(tuple(v for v in values if isinstance(v, Scope)), WHOLE_MODULE)
         return values + self._holding(wholes).values
 
-    def identities(self, importer: Path, route: str) -> tuple[str, ...]:
+    def identities(self, importer: Path, route: Route) -> tuple[str, ...]:
         """Strings that two routes share if they lead to the same thing.
 
         The route's own comes first. Then, for a name in a module, come the modules that passed it on under that name,
         and for a member of a class, its bases up to the one that declares it.
         """
-        specifier, steps = split_route(route)
-        last = next((index for index in reversed(range(len(steps))) if member_name(steps[index])), None)
+        steps = route.steps
+        last = next((index for index in reversed(range(len(steps))) if steps[index].name), None)
         if last is None:
-            module = self.types.names.module(importer, specifier)
-            return (_full_name(module) + "".join(steps),) if module else ()
-        name, rest = steps[last][1:], "".join(steps[last + 1 :])
-        owners = self.follow_steps(importer, specifier, steps[:last]).values
+            module = self.types.names.module(importer, route.start)
+            return (_full_name(module) + "".join(map(str, steps)),) if module else ()
+        name, rest = steps[last].name, "".join(map(str, steps[last + 1 :]))
+        owners = self.follow(importer, route.first(last)).values
         prefixes = (prefix for owner in owners for prefix in self._owner_names(owner, name))
         return tuple(dict.fromkeys(f"{prefix}{name}{rest}" for prefix in prefixes))
 
@@ -154,10 +133,6 @@ class Lookup:
             if any(name in d.members for d, _ in ancestor.declarations):
                 break
         return found
-
-
-def _written_type(encoded: str) -> Type:
-    return TypeReader(b"").written(unquote(encoded))
 
 
 def _full_name(scope: Scope) -> str:

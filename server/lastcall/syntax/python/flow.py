@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
+from lastcall.routes import parameter
 from lastcall.syntax.document import field, parts, within
 from lastcall.syntax.names import Binding, Variable
 from lastcall.syntax.python.bindings import member_owner
@@ -21,7 +22,7 @@ def flows(source: Source, node: Node) -> list[Flow]:
         return [Exported("")]
     if node.type == "argument_list":
         callee = field(node.parent, "function")
-        return [TypedAs(Result(callee, "(**)"))] if callee else []
+        return [TypedAs(Result(callee, parameter("**")))] if callee else []
     if node.type == "class_definition":
         return [Inherits(node), *_as_member(source, field(node, "name"))]
     outer = _outermost(source, node)

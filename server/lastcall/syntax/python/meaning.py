@@ -5,6 +5,7 @@ from functools import reduce
 
 from tree_sitter import Node
 
+from lastcall import routes
 from lastcall.syntax.document import field, parts, span_of
 from lastcall.syntax.python.bindings import annotation, definition_term
 from lastcall.syntax.python.nodes import (
@@ -161,7 +162,10 @@ def bases(source: Source, definition: Node) -> list[Term]:
     inherited = (base for base in declared if last_name(source, field(base, "value") or base) not in _NO_MEMBERS)
     # What a class decorator takes says what the class is, even when its base is out of sight.
     marks = (field(mark, "function") or mark for mark in decorators(source, definition))
-    return [*inherited, *(Result(mark, "(0)") for mark in marks if last_name(source, mark) != "dataclass")]
+    return [
+        *inherited,
+        *(Result(mark, routes.parameter(0)) for mark in marks if last_name(source, mark) != "dataclass"),
+    ]
 
 
 def returns(source: Source, function: Node) -> Term:

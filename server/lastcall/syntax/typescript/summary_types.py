@@ -230,7 +230,7 @@ class TypeReader:
 
     def written(self, text: str) -> Type:
         """A type as a JSDoc tag spells it."""
-        data = f"type T = {text}".encode()
+        data = f"type T = {text}".encode(errors="replace")
         tree = parse_typescript(data)
         alias = None if tree.has_error else tree.named_child(0)
         return TypeReader(data, nesting_left=self.nesting_left).type(field(alias, "value"))

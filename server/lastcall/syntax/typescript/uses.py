@@ -13,7 +13,7 @@ from tree_sitter import Node
 
 from lastcall.syntax.document import field, has_token, parts
 from lastcall.syntax.source import Source
-from lastcall.syntax.terms import Call, Exported, Passed, ReturnedBy
+from lastcall.syntax.terms import ELEMENT, Call, Exported, Passed, ReturnedBy
 from lastcall.syntax.typescript.functions import is_decorated
 from lastcall.syntax.typescript.nodes import (
     CASTS,
@@ -30,8 +30,6 @@ from lastcall.syntax.typescript.nodes import (
     wrapped,
 )
 from lastcall.syntax.typescript.postfix import is_misread, true_parent
-
-ELEMENT = "[]"
 
 _THIS_OWNERS = (FUNCTIONS - {"arrow_function"}) | FIELDS | {"class_static_block"}
 _ONLY_LOOK = frozenset(

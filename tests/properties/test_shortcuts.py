@@ -65,6 +65,8 @@ PYTHON = [
     "import shop\nwith shop.Cart() as cartN:\n    cartN§",
     "from carts import made\nmade()§",
     "from shop import *\nopen_cart()§",
+    "from datetime import datetime as dayN\ndayN.utcnow()",
+    "import cgi as formsN",
     "from clock import Clock\nClock.utcnow()",
     "import warnings\nfrom notes import Going\ndef oldN():\n    warnings.warn('Use new().', Going)\noldN()",
 ]
@@ -109,6 +111,7 @@ def without_filters():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(reach.ReachableRules, "_around", None)
         patch.setattr(reach.ReachableRules, "_may_have_argument", lambda *_: True)
+        patch.setattr(reach.ReachableRules, "has_module_rules", lambda *_: True)
         patch.setattr(code_matches, "_imports_something_else", lambda *_: False)
         patch.setattr(Vocabulary, "survey", survey)
         patch.setattr(Spread, "references", references)

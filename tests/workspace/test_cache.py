@@ -151,6 +151,55 @@ def test_a_mock_in_a_folder_that_was_empty_lowers_a_kept_grade(project, folder):
     assert [found["fix"] for found in project.findings("views.py")] == ["review"]
 
 
+def test_an_edit_costs_a_kept_grade_only_if_its_search_would_find_it(project, folder, checked):
+    project.write("pyproject.toml", 'project = { name = "app", version = "0", requires-python = ">=3.11" }')
+    project.write("views.py", "import logging\ndef low():\n    logging.warn('low disk')\n")
+    project.write("test_views.py", "")
+    project.findings()
+    mock = "from unittest import mock\nmock.patch('views.logging.warn')\n"
+    for text, grade, is_checked in (("x = 1\n", "safe", False), (mock, "review", True), ("", "safe", True)):
+        checked.clear()
+        project.write("test_views.py", text)
+        assert ([found["fix"] for found in project.findings()], "views.py" in checked) == ([grade], is_checked)
+    project.write("test_views.py", mock)
+    project.findings()
+    (project.root / "test_views.py").unlink()
+    assert [found["fix"] for found in project.findings()] == ["safe"]
+
+
+def test_a_kept_report_counts_the_days_anew(openclaw, folder, checked):
+    openclaw.write("index.ts", in_register("S.getSessionEntry(1);"))
+    openclaw.findings("--today", "2026-12-01")
+    for day, words in (("2026-12-30", "(1 day left)"), ("2026-12-31", "(last day)"), ("2026-11-30", "(31 days left)")):
+        checked.clear()
+        kept = openclaw.findings("--today", day)
+        assert not checked and words in kept[0]["message"]
+        assert kept == openclaw.findings("--today", day, "--no-cache")
+
+
+def test_a_kept_report_ends_with_its_ignore_comment(project, folder):
+    shop.write(project).write(
+        "main.py", f"import shop\nshop.Cart().count()  # lastcall: ignore[{shop.RULE}] until=2027-01-05\n"
+    )
+    assert [len(project.findings("main.py", "--today", day)) for day in ("2027-01-05", "2027-01-06")] == [0, 1]
+
+
+def test_what_a_test_run_leaves_behind_costs_nothing(project, folder, checked):
+    first = shop.write(project).findings()
+    checked.clear()
+    for name in (".pytest_cache/README.md", ".coverage", "notes.md"):
+        project.write(name, "")
+    assert (project.findings(), checked) == (first, [])
+
+
+def test_a_member_that_another_file_adds_is_no_longer_gone(project, folder):
+    shop.write(project).write("main.py", "import shop\nshop.Cart().weight()\n")
+    project.write("patches.py", "")
+    assert [found["status"] for found in project.findings("main.py")] == ["removed"]
+    project.write("patches.py", "import shop\nshop.Cart.weight = lambda self: 0\n")
+    assert project.findings("main.py") == []
+
+
 def test_a_library_that_cannot_be_read_is_never_taken_for_clean(project, folder, monkeypatch):
     def too_deep(*_):
         raise RecursionError

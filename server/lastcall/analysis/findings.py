@@ -96,11 +96,10 @@ class Analysis:
             self.problems.append(Problem(document.path, f"Not checked. {error}"))
 
     @property
-    def is_dated(self) -> bool:
-        """Whether the result may be another on another day."""
-        if any(ignore.until for ignore in self._ignores):
-            return True
-        return any(finding.rule.removed_after for finding in self.findings)
+    def last_days(self) -> set[date]:
+        """The days after which the result is another. Until then, only a message's count of the days left changes."""
+        days = [*(ignore.last_day for ignore in self._ignores), *(each.rule.removed_after for each in self.findings)]
+        return set(filter(None, days))
 
     def fix(self, finding: Finding) -> Fix | Withheld | None:
         """None if the rule only gives advice."""

@@ -5,11 +5,15 @@ import signal
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import structs
+
 from lastcall import give_ups
+from lastcall.deprecations.lifecycle import recounted
 from lastcall.model import LastcallError, Problem, Unchecked
 from lastcall.project.cache import Cache, digest
 from lastcall.project.environment import ENVIRONMENT_VARIABLES
@@ -23,8 +27,7 @@ from lastcall.workspace.workspace import Workspace, readable
 # With fewer files than this each, starting the processes costs more than they save.
 FILES_PER_PROCESS = 100
 _MAX_PROCESSES = 8
-# Neighbours go to one process, since they import the same files.
-_FILES_PER_TASK = 16
+_SMALLEST_TASK = 8
 
 _child_workspace: Workspace
 
@@ -60,7 +63,7 @@ def reports(workspace: Workspace, paths: Sequence[Path], detail: Detail) -> Iter
     premises = repr((replace(options, fixed_day=None), detail, Path.cwd(), folder, environments))
     cache, key = Cache(), digest(b"reports", os.fsencode(premises))
     results = (cache.get(key, Results[Report]) or Results()).still_true(workspace.files)
-    known = {path: report for path in paths if (report := results.get(path))}
+    known = {path: _on_day(report, options.today) for path in paths if (report := results.get(path))}
     checked = _checked(workspace, [path for path in paths if path not in known], detail)
     with closing(checked):
         for path in paths:
@@ -73,6 +76,15 @@ def reports(workspace: Workspace, paths: Sequence[Path], detail: Detail) -> Iter
         cache.put(key, results)
 
 
+def _on_day(report: Report, today: date) -> Report:
+    def counted(item: Item) -> Item:
+        last_day = item.record.removed_after
+        message = recounted(item.record.message, last_day, today) if last_day else item.record.message
+        return item._replace(record=structs.replace(item.record, message=message))
+
+    return report._replace(items=list(map(counted, report.items)))
+
+
 def _checked(workspace: Workspace, paths: Sequence[Path], detail: Detail) -> Generator[_Checked, None, None]:
     processes = min(len(paths) // FILES_PER_PROCESS, os.cpu_count() or 1, _MAX_PROCESSES)
     if processes < 2:
@@ -83,7 +95,8 @@ def _checked(workspace: Workspace, paths: Sequence[Path], detail: Detail) -> Gen
 
     pool = ProcessPoolExecutor(processes, initializer=_start, initargs=(workspace.options,))
     try:
-        yield from pool.map(partial(_check_in_child, detail), paths, chunksize=_FILES_PER_TASK)
+        for checked in pool.map(partial(_check_in_child, detail), _tasks(paths, processes)):
+            yield from checked
     except BrokenProcessPool:
         raise LastcallError("A checking process was killed, perhaps for lack of memory.") from None
     finally:
@@ -91,6 +104,14 @@ def _checked(workspace: Workspace, paths: Sequence[Path], detail: Detail) -> Gen
         for child in active_children():
             child.terminate()
         pool.shutdown(cancel_futures=True)
+
+
+def _tasks(paths: Sequence[Path], processes: int) -> Iterator[Sequence[Path]]:
+    """Neighbours go to one process, since they import the same files. The last tasks are small, to even out the end."""
+    while paths:
+        size = max(len(paths) // (3 * processes), _SMALLEST_TASK)
+        yield paths[:size]
+        paths = paths[size:]
 
 
 def _check(workspace: Workspace, detail: Detail, path: Path) -> _Checked:
@@ -118,5 +139,5 @@ def _start(options: Options) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
-def _check_in_child(detail: Detail, path: Path) -> _Checked:
-    return _check(_child_workspace, detail, path)
+def _check_in_child(detail: Detail, paths: Sequence[Path]) -> list[_Checked]:
+    return [_check(_child_workspace, detail, path) for path in paths]

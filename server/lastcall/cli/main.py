@@ -1,6 +1,7 @@
 """Parses the command line and runs one command."""
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -54,6 +55,8 @@ def _loaded(command: str) -> ModuleType:
         return import_module(f"lastcall.cli.{command}")
     finally:
         gc.freeze()
+        # Taking all syntax trees apart at the end would cost a second.
+        atexit.register(gc.freeze)
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 5, 5)
         gc.enable()
 

@@ -42,7 +42,12 @@ def print_findings(items: Sequence[Item], notes: Sequence[str], files: int, is_c
     for item in sorted(items, key=lambda item: item.record.own):
         if own and item is own[0] and not is_concise:
             out.print(Text(f"{OWN_HEADING}. `--ignore own` leaves them out.\n", "bold"), soft_wrap=True)
-        out.print(_concise(item) if is_concise else _full(item), soft_wrap=True)
+        text = _concise(item) if is_concise else _full(item)
+        if out.is_terminal:
+            out.print(text, soft_wrap=True)
+        else:
+            # With no colours to add, rich would only take a fifth of a warm run.
+            print(text.plain)
     for note in notes:
         out.print(note, soft_wrap=True)
     out.print(summary([item.record for item in items], files, only_new), soft_wrap=True)

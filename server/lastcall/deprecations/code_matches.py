@@ -29,7 +29,8 @@ def code_matches(context: Context) -> Iterator[Match]:
     yield from relative_module_matches(context)
     yield from loaded_module_matches(context)
     pending: list[Reference] = []
-    for statement in context.imports:
+    statements = context.imports if context.reach.has_module_rules() else []
+    for statement in statements:
         yield from module_matches(context, statement)
         pending += map(source.item_reference, statement.named_items)
         if statement.module and not takes_only_names(statement):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from msgspec import structs
@@ -87,6 +88,17 @@ class Context:
         if (compute, key) not in self._known:
             self._known[compute, key] = compute(self, key)
         return cast(T, self._known[compute, key])
+
+    def ask(self, path: Path, question: Callable[[Context, K], T], key: K) -> T:
+        """`question` about one of the project's files. Other documents get the same answer without parsing that file.
+
+        So the answer must hold no node, and must not be None.
+        """
+
+        def compute(source: Source, project: Project) -> T:
+            return question(Context(source, self.index, project, self.functions, lambda _: True), key)
+
+        return self.project.answer(self.pack, path, f"{question.__qualname__} {key}", compute)
 
     @cached_property
     def floor(self) -> Floor | None:

@@ -1,5 +1,6 @@
 """A rule's status on a given day and version, and the words for it."""
 
+import re
 from datetime import date
 
 from lastcall.deprecations.notice import NoticeRule
@@ -57,6 +58,11 @@ def severity_of(rule: Rule, today: date, versions: Versions | None = None) -> Se
 def days_left(last_day: date, today: date) -> str:
     days = (last_day - today).days
     return "last day" if days == 0 else f"{days} day{'' if days == 1 else 's'} left"
+
+
+def recounted(message: str, last_day: date, today: date) -> str:
+    """A message that `deadline` started on another day."""
+    return re.sub(rf"(?<=until {last_day} \()(?:last day|\d+ days? left)", days_left(last_day, today), message, count=1)
 
 
 def deadline(rule: Rule, today: date, versions: Versions | None = None) -> str:

@@ -33,6 +33,11 @@ class ReachableRules:
                 found[name] = rules
         return found
 
+    def has_module_rules(self) -> bool:
+        """Whether an import may have a finding that no name leads to: by a rule about its module, or by a catalogue."""
+        spelled = (all(map(self._source.has_word, words_of(route))) for route in self._index.deprecated_modules)
+        return self._index.pack.catalogue is not None or any(spelled)
+
     def admits_guess(self, rule: Rule) -> bool:
         """`when_file_has` limits a guess by name. What is proven is reported in any file."""
         return not rule.when_file_has or any(map(self._source.has_text, rule.gate))

@@ -5,6 +5,7 @@ import pickle
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple, get_args
 
@@ -23,12 +24,12 @@ from lastcall.lsp.marks import (
 )
 from lastcall.model import FileEdits, Fix, Language, Problem, Unchecked
 from lastcall.project.files import Files
-from lastcall.project.stamps import file_stamp
+from lastcall.project.stamps import END_OF, file_stamp
 from lastcall.report.pages import rule_page
 from lastcall.syntax import open_document
 from lastcall.text import Encoding, Text
 from lastcall.workspace.plugins import plugin_root
-from lastcall.workspace.results import Results
+from lastcall.workspace.results import Inputs, Results
 from lastcall.workspace.settings import Options
 from lastcall.workspace.targets import Targets
 from lastcall.workspace.workspace import SettledFork, Workspace, readable
@@ -114,7 +115,7 @@ def scan(job: Job, encoding: Encoding, memory: bytes) -> Iterator[Progress | Che
             found = results.get(path)
             if found is None:
                 found = _checked(workspace, path, encoding, path.parent in plugin_folders)
-                results.put(path, found, workspace.inputs(path))
+                results.put(path, found, _for_today(workspace, workspace.inputs(path)))
             unchecked |= dict.fromkeys(found.unchecked)
             if marks := found.marks + mistakes.pop(path, []):
                 yield Checked(path, marks)
@@ -192,6 +193,14 @@ def _conflicts(workspace: Workspace, paths: list[Path], encoding: Encoding) -> C
         mark = mark_of(workspace, document, finding, encoding, is_in_baseline=False)
         found.setdefault(document.path, (document.text.data, []))[1].append(mark)
     return found
+
+
+def _for_today(workspace: Workspace, inputs: Inputs) -> Inputs:
+    """A mark that counts the days left holds for one day."""
+    if any(name.startswith(END_OF) for name in inputs.reads):
+        today = workspace.options.today
+        inputs.reads.update(workspace.files.stamps(f"{END_OF}{day}" for day in (today - timedelta(days=1), today)))
+    return inputs
 
 
 def _install_stamps(workspace: Workspace, folders: set[Path]) -> dict[Path, str]:

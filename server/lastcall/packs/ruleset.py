@@ -76,6 +76,10 @@ class PackIndex:
         return found
 
     @cached_property
+    def deprecated_modules(self) -> list[Route]:
+        return [module_route(module, self.pack.language) for rule in self.pack.rules for module in listed(rule.module)]
+
+    @cached_property
     def unusual_names(self) -> list[str]:
         """Names that a look at a file's words would miss."""
         return [name for name in self.by_words if not is_plain_word(name)]
@@ -143,10 +147,6 @@ class RuleSet:
     def __init__(self, packs: Iterable[Pack]) -> None:
         self.packs = list(packs)
         self.by_pack_name = {pack.name: pack for pack in self.packs}
-
-    @cached_property
-    def indexes(self) -> list[PackIndex]:
-        return [index_of(pack) for pack in self.packs]
 
     def cases(self, code: str) -> list[Rule]:
         """Empty if no pack has a rule with this code."""

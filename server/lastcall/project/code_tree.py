@@ -1,19 +1,19 @@
 """The saved code under one folder, for searches that must see every file."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from lastcall.interruptions import checkpoint
 from lastcall.model import Language
-from lastcall.project.stamps import content_stamp, file_stamp
+from lastcall.project.disk import raw_bytes
+from lastcall.project.search import Needle, Search, holds
+from lastcall.project.stamps import file_stamp
 from lastcall.project.walk import walk
 from lastcall.syntax import CODE_TYPES, language_of
-from lastcall.text import encode
 
-Needle = str | re.Pattern[bytes]
+_Key = tuple[Language, tuple[Needle, ...]]
 
 
 class CodeTree:
@@ -21,31 +21,27 @@ class CodeTree:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._stamp: str | None = None
+        self._is_current = False
         self._files: dict[Path, str] = {}
         # The folders and the ignore files, which decide what the files are.
         self._layout: dict[Path, str] = {}
         self._contents: dict[Path, bytes] = {}
-        self._found: dict[tuple[Language, tuple[Needle, ...]], list[Path]] = {}
+        self._found: dict[_Key, list[Path]] = {}
 
     def expire(self) -> None:
         """Look at the disk again before the next answer. Only files that changed are read again."""
-        self._stamp = None
+        self._is_current = False
 
-    def stamp(self) -> str:
-        """Changes when a file of code is added, changed or removed."""
-        if self._stamp is None:
+    def files(self) -> dict[Path, str]:
+        """Each with its stamp."""
+        if not self._is_current:
             self._catch_up()
-            self._stamp = content_stamp(os.fsencode(repr(sorted(self._files.items()))))
-        return self._stamp
-
-    def paths(self) -> list[Path]:
-        self.stamp()
-        return list(self._files)
+            self._is_current = True
+        return self._files
 
     def holding(self, language: Language, needles: tuple[Needle, ...]) -> list[Path]:
         """The files that hold all of the needles. Results are kept for each start of that list."""
-        self.stamp()
+        self.files()
         if (language, needles) not in self._found:
             if needles:
                 candidates = self.holding(language, needles[:-1])
@@ -62,25 +58,22 @@ class CodeTree:
             paths = [path for path in entries if path.suffix in CODE_TYPES]
             deciding = (path for path in entries if path.name == ".gitignore" or os.path.isdir(path))  # noqa: PTH112
             self._layout = {path: file_stamp(path) for path in deciding}
-        before, self._files = self._files, {path: file_stamp(path) for path in paths}
-        if self._files != before:
-            self._found = {}
-            self._contents = {
-                path: data for path, data in self._contents.items() if self._files.get(path) == before[path]
-            }
+        files = {path: file_stamp(path) for path in paths}
+        if changed := {path for path, _ in files.items() ^ self._files.items()}:
+            self._contents = {path: data for path, data in self._contents.copy().items() if path not in changed}
+            self._found = {key: self._found_again(key, changed, files) for key in self._found.copy()}
+            self._files = files
+
+    def _found_again(self, key: _Key, changed: set[Path], files: dict[Path, str]) -> list[Path]:
+        search = Search(self._root, *key)
+        now = (path for path in changed if path in files and search.finds(path, self._content(path)))
+        return [*(path for path in self._found[key] if path not in changed), *now]
 
     def _content(self, path: Path) -> bytes:
         if path not in self._contents:
             checkpoint()
-            try:
-                self._contents[path] = path.read_bytes() if path.is_file() else b""
-            except OSError:
-                self._contents[path] = b""
+            self._contents[path] = raw_bytes(path)
         return self._contents[path]
-
-
-def holds(content: bytes, needle: Needle) -> bool:
-    return encode(needle) in content if isinstance(needle, str) else needle.search(content) is not None
 
 
 def _entries(root: Path) -> Iterator[Path]:

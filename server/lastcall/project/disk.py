@@ -29,6 +29,14 @@ def read_text(path: Path) -> Text:
     return _read(path).text
 
 
+def raw_bytes(path: Path) -> bytes:
+    """Whatever the file's size and encoding. Empty if it cannot be read."""
+    try:
+        return path.read_bytes() if path.is_file() else b""
+    except OSError:
+        return b""
+
+
 def check_writable(path: Path) -> None:
     """A file is replaced by a new one beside it, so its folder must be writable too."""
     if not path.exists():

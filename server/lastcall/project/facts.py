@@ -1,10 +1,9 @@
 """All that the engine may ask about the world outside a document."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import Enum
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
 from tree_sitter import Node
 
@@ -12,11 +11,14 @@ from lastcall.model import Evidence, Language
 from lastcall.packs.rules import Pack
 from lastcall.packs.ruleset import PackIndex
 from lastcall.project.ranges import Bounds, Cap, Syntax, bounds_of
+from lastcall.project.search import Needle
 from lastcall.syntax.document import Document
 from lastcall.syntax.manifest.base import Manifest
 from lastcall.syntax.source import Source
 from lastcall.syntax.terms import Term
 from lastcall.text import Span
+
+T = TypeVar("T")
 
 # A loose file is in no project at all, and counts as a plugin's.
 ProjectKind = Literal["plugin", "loose", "unrelated"]
@@ -147,8 +149,17 @@ class Project(Protocol):
         Raises if a file that names the module cannot be read.
         """
 
-    def sources_with(self, language: Language, *needles: str | re.Pattern[bytes]) -> Iterable[Source]:
-        """The project's files that hold all of the needles. For fixes only. Raises if one cannot be read."""
+    def paths_with(self, language: Language, *needles: Needle) -> Iterable[Path]:
+        """The project's files that hold all of the needles. For fixes only."""
+
+    def sources_with(self, language: Language, *needles: Needle) -> Iterable[Source]:
+        """`source` of each of `paths_with`."""
+
+    def source(self, path: Path) -> Source:
+        """A file of code. Raises if it cannot be read."""
+
+    def answer(self, pack: Pack, path: Path, question: str, compute: Callable[[Source, "Project"], T]) -> T:
+        """What `compute` says of a file in its own surroundings. It is kept for all who ask the same `question`."""
 
     def sources(self, pack: Pack) -> Iterable[Source]:
         """All of the plugin's code in the pack's language. Too slow for a keystroke: for fixes only."""

@@ -11,14 +11,15 @@ from lastcall.model import LastcallError
 from lastcall.project import stamps
 from lastcall.project.code_tree import CodeTree
 from lastcall.project.disk import read_text
-from lastcall.project.stamps import Stamps, content_stamp, file_stamp, listing_stamp
-from lastcall.syntax import open_document
+from lastcall.project.search import Search, is_search, search_named
+from lastcall.project.stamps import Stamps, content_stamp, file_stamp, listing_stamp, tree_stamp
+from lastcall.syntax import language_of, open_document
 from lastcall.syntax.document import Document
 from lastcall.syntax.manifest.base import Manifest
 from lastcall.text import Text
 
 # A syntax tree takes some thirty times the size of its text.
-_CACHED_BYTES = 1024 * 1024
+_CACHED_BYTES = 3 * 1024 * 1024
 
 _layouts = count(1)
 
@@ -73,8 +74,6 @@ class Disk:
             return stamp
         if name.endswith(os.sep):
             return listing_stamp(self.names(Path(name)))
-        if name.endswith(stamps.TREE_SUFFIX):
-            return self.tree(Path(name).parent).stamp()
         return self._files.setdefault(name, file_stamp(name))
 
     def take_newly_read(self) -> set[str]:
@@ -135,7 +134,7 @@ class Files:
     def fork(self) -> "Files":
         """A copy whose buffers can change without effect on this one."""
         copy = Files(self.disk, dict(self.buffers))
-        copy.layout, copy._saved = self.layout, self._saved
+        copy.layout, copy.today, copy._saved = self.layout, self.today, self._saved
         return copy
 
     def note_layout_change(self) -> None:
@@ -144,15 +143,31 @@ class Files:
     def stamp(self, name: str) -> str:
         if name == stamps.LAYOUT:
             return self.layout
-        if name == stamps.TODAY:
-            return self.today
-        if name == stamps.BUFFERS:
-            return content_stamp(os.fsencode(repr(self.stamps(sorted(map(str, self.buffers))))))
+        if name.startswith(stamps.END_OF):
+            return str(self.today > name.removeprefix(stamps.END_OF))
+        if is_search(name):
+            search = search_named(name)
+            return content_stamp(os.fsencode(self._code_stamp(search.root, self.found(search))))
+        if name.endswith(stamps.TREE_SUFFIX):
+            root = Path(name).parent
+            unsaved = (path for path in self.buffers if language_of(path) and path.is_relative_to(root))
+            return self._code_stamp(root, [*self.disk.tree(root).files(), *unsaved])
         buffer = self.buffers.get(Path(name)) if self.buffers else None
         return buffer.stamp if buffer else self.disk.stamp(name)
 
     def stamps(self, names: Iterable[str]) -> Stamps:
         return {name: self.stamp(name) for name in names}
+
+    def found(self, search: Search) -> list[Path]:
+        """As the files are saved or open."""
+        buffers = dict(self.buffers)
+        saved = self.disk.tree(search.root).holding(search.language, search.needles)
+        unsaved = (path for path, document in buffers.items() if search.finds(path, document.text.data))
+        return sorted([*(path for path in saved if path not in buffers), *unsaved], key=str)
+
+    def _code_stamp(self, root: Path, paths: list[Path]) -> str:
+        saved, buffers = self.disk.tree(root).files(), self.buffers
+        return tree_stamp({path: buffers[path].stamp if path in buffers else saved.get(path, "") for path in paths})
 
     def exists(self, path: Path) -> bool:
         return path in self.buffers or path.name in self.disk.names(path.parent)

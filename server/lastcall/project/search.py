@@ -1,24 +1,47 @@
-"""Finds the project's files that hold a text, for a fix that must know who else depends on a name."""
+"""A search of the project's code for some texts, as when a fix must know who else depends on a name."""
 
+import ast
+import re
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from lastcall.model import Language
-from lastcall.project.code_tree import Needle, holds
-from lastcall.project.files import Files
 from lastcall.syntax import language_of
+from lastcall.text import encode
+
+Needle = str | re.Pattern[bytes]
+
+_PREFIX = "<search>"
 
 
-class TextSearch:
-    def __init__(self, files: Files, root: Path) -> None:
-        self._files = files
-        self._root = root
+class Search(NamedTuple):
+    """For the files under `root` that hold all of the needles. A pattern's flags must be written in it."""
 
-    def holding(self, language: Language, *needles: Needle) -> list[Path]:
-        """The files that hold all of the needles, as saved or as open."""
-        buffers = dict(self._files.buffers)
-        found = [path for path in self._files.disk.tree(self._root).holding(language, needles) if path not in buffers]
-        for path, document in buffers.items():
-            is_found = all(holds(document.text.data, needle) for needle in needles)
-            if is_found and language_of(path) == language and path.is_relative_to(self._root):
-                found.append(path)
-        return sorted(found)
+    root: Path
+    language: Language
+    needles: tuple[Needle, ...] = ()
+
+    @property
+    def name(self) -> str:
+        """The name of its stamp."""
+        needles = [each if isinstance(each, str) else each.pattern for each in self.needles]
+        return _PREFIX + repr((str(self.root), self.language, needles))
+
+    def finds(self, path: Path, content: bytes) -> bool:
+        is_found = language_of(path) == self.language and all(holds(content, each) for each in self.needles)
+        return is_found and path.is_relative_to(self.root)
+
+
+def is_search(name: str) -> bool:
+    return name.startswith(_PREFIX)
+
+
+@lru_cache(maxsize=4096)
+def search_named(name: str) -> Search:
+    root, language, needles = ast.literal_eval(name.removeprefix(_PREFIX))
+    return Search(Path(root), language, tuple(each if isinstance(each, str) else re.compile(each) for each in needles))
+
+
+def holds(content: bytes, needle: Needle) -> bool:
+    return encode(needle) in content if isinstance(needle, str) else needle.search(content) is not None

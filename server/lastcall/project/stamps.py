@@ -1,11 +1,12 @@
 """Stamps: short texts that change whenever what they stand for does.
 
 A stamp has a name. That is a file's path, a folder's with a separator after it, a folder's with `**` after that for
-all the code under it, or one of the constants here.
+all the code under it, the name of a search, or one of the constants here.
 """
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from hashlib import blake2b
 from pathlib import Path
 
@@ -13,11 +14,15 @@ Stamps = dict[str, str]
 
 # Changes with every manifest, folder listing and installed library, and so bears on every result.
 LAYOUT = "<layout>"
-# Changes with every open document.
-BUFFERS = "<buffers>"
-TODAY = "<today>"
+# With a date after it, this changes once that day is over.
+END_OF = "<end of>"
 
 TREE_SUFFIX = f"{os.sep}**"
+
+# What editors and test runs leave in a folder, and prose and pictures. No result depends on these.
+_INERT = re.compile(
+    r"__pycache__|\.(?:\w+_cache|coverage|DS_Store)|.*(?:~|\.(?:md|rst|log|sarif|swp|orig|png|jpg|svg))"
+)
 
 
 def file_stamp(path: Path | str) -> str:
@@ -34,8 +39,17 @@ def content_stamp(data: bytes) -> str:
 
 
 def listing_stamp(names: Iterable[str]) -> str:
-    """The names themselves, so that two stamps show what was added. Running code adds only `__pycache__`."""
-    return "/".join(sorted(name for name in names if name != "__pycache__"))
+    """The names themselves, so that two stamps show what was added."""
+    return "/".join(sorted(name for name in names if not _INERT.fullmatch(name)))
+
+
+def tree_stamp(files: Mapping[Path, str]) -> str:
+    """Each file with its own stamp, so that two stamps show what has changed."""
+    return "\0".join(sorted(f"{stamp} {path}" for path, stamp in files.items()))
+
+
+def changed_in_tree(before: str, after: str) -> set[Path]:
+    return {Path(entry.partition(" ")[2]) for entry in set(before.split("\0")) ^ set(after.split("\0"))}
 
 
 def tree_name(root: Path) -> str:

@@ -13,6 +13,8 @@ from lastcall.project.environment import Environment
 from lastcall.project.environment.exports import exported
 from lastcall.project.environment.node_modules import PACKAGE_FILE, split_specifier
 from lastcall.project.environment.reading import json_of, names_in, text_of
+from lastcall.project.search import Search
+from lastcall.project.stamps import Stamps
 from lastcall.semantic.lookup.modules import LoadedImport, Module, Refusal
 from lastcall.syntax.summary import Summary
 
@@ -45,6 +47,8 @@ class InstalledPackages:
         self._language = language
         self._folder = folder
         self.summary = summary
+        # What `project_holds` has read. Its callers keep their answers, so this counts for every later file.
+        self.searched: Stamps = {}
         self._code_under = lru_cache(4)(_code_under)
         self._imports_of = cache(self._read_imports)
         self._extending = cache(self._read_extensions)
@@ -151,8 +155,10 @@ class InstalledPackages:
                     yield package.root
 
     def project_holds(self, word: str, pattern: re.Pattern[bytes]) -> bool:
-        search = self._environment.search(self._environment.project_root(self._folder))
-        return bool(search.holding(self._language, word, pattern))
+        search = Search(self._environment.project_root(self._folder), self._language, (word, pattern))
+        found = self._files.found(search)
+        self.searched |= self._files.stamps([search.name, *map(str, found[:1])])
+        return bool(found)
 
 
 def _code_under(root: Path, endings: tuple[str, ...]) -> dict[Path, bytes] | None:

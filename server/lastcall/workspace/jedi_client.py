@@ -17,7 +17,8 @@ from tree_sitter import Node
 from lastcall import give_ups
 from lastcall.project.files import Disk, Files
 from lastcall.project.memo import Memo
-from lastcall.project.stamps import Stamps, tree_name
+from lastcall.project.search import Search
+from lastcall.project.stamps import Stamps
 from lastcall.syntax.document import field
 from lastcall.syntax.source import Source
 
@@ -82,11 +83,14 @@ class JediClient:
 
     def job(self, questions: Iterable[Question], files: Files) -> Callable[[], bool] | None:
         """Work that asks the questions with no current answer, and returns whether any answer has changed."""
-        due = [each for each in dict.fromkeys(questions) if self._answers.current(repr(each), files) is None]
+        # jedi reads the disk, so only what is saved counts.
+        saved = Files(files.disk)
+        due = [each for each in dict.fromkeys(questions) if self._answers.current(repr(each), saved) is None]
         if not due or self._is_shut:
             return None
-        # jedi reads the disk, so only what is saved counts.
-        requests = [(_request(each, files.disk), files.stamps([tree_name(Path(each.root))])) for each in due]
+        requests = [
+            (_request(each, files.disk), saved.stamps([Search(Path(each.root), "python").name])) for each in due
+        ]
         return partial(self._settle, requests)
 
     def shut_down(self) -> None:

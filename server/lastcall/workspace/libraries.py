@@ -81,8 +81,8 @@ class Libraries:
         return None
 
     def _read(self, source: Source, files: Files, indexes: Sequence[PackIndex], survey: Survey) -> KnownUses:
-        uses, reached = self._reading().uses(source, files, indexes, survey.to_libraries)
-        return self._known.keep(str(source.path), uses, files.stamps([LAYOUT, *map(str, reached | survey.paths)]))
+        uses, reads = self._reading().uses(source, files, indexes, survey.to_libraries)
+        return self._known.keep(str(source.path), uses, files.stamps([LAYOUT, *reads, *map(str, survey.paths)]))
 
 
 def _start_reading(options: Options, disk: Disk) -> "LibraryReading":

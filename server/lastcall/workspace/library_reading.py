@@ -40,19 +40,22 @@ class LibraryReading:
 
     def uses(
         self, source: Source, files: Files, indexes: Sequence[PackIndex], to_libraries: Set[str]
-    ) -> tuple[KnownUses, set[Path]]:
-        """The uses, and the project's files that were read for them. `source` must be this thread's alone."""
+    ) -> tuple[KnownUses, set[str]]:
+        """The uses, and the names of what was read for them. `source` must be this thread's alone."""
         with self._turn:
             self._catch_up(files)
             record = recorded_in(self._files, source.path)
             recorded = [each for each in record.warnings if is_same_version(self._environment, source.path, each)]
+            view = self._view(source)
             try:
-                known = deprecated_uses(source, self._view(source).reader, indexes, to_libraries, recorded)
+                known = deprecated_uses(source, view.reader, indexes, to_libraries, recorded)
             except (LastcallError, RecursionError) as error:
                 cause = error if isinstance(error, LastcallError) else "Their code nests too deeply."
                 message = f"The libraries that {source.path.name} uses could not be read. {cause}"
                 known = KnownUses(source.text, [], (Unchecked("library", str(source.path), message),))
-            return known._replace(unchecked=(*known.unchecked, *record.unchecked)), self._reached_from(source.path)
+            searched = (modules.packages.searched for modules in view.modules)
+            reads = set(map(str, self._reached_from(source.path))).union(*searched)
+            return known._replace(unchecked=(*known.unchecked, *record.unchecked)), reads
 
     def _reached_from(self, path: Path) -> set[Path]:
         found, pending = {path}, [path]
@@ -78,7 +81,7 @@ class LibraryReading:
             self._start_over()
         changed = [path for path in old.keys() | files.buffers.keys() if old.get(path) is not files.buffers.get(path)]
         for view in self._views.values():
-            if any(modules.has_read(path) for modules in view.modules for path in changed):
+            if any(modules.is_outdated(changed) for modules in view.modules):
                 for modules in view.modules:
                     modules.forget_own_files()
                 view.reader.forget_own_files()

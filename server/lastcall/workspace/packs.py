@@ -43,7 +43,9 @@ class DeferredPack(Pack):
 
     def may_concern(self, source: Source) -> bool:
         """Whether the file's text shows that it may use the pack's package."""
-        return self.spec.package == "python" or self._mention.search(source.text.data) is not None
+        if self.spec.package == "python" or any(map(source.has_text, self.spec.globals)):
+            return True
+        return self._mention.search(source.text.data) is not None
 
     @cached_property
     def _mention(self) -> re.Pattern[bytes]:
@@ -52,8 +54,7 @@ class DeferredPack(Pack):
         if spec.language == "python":
             return re.compile(re.escape(package).encode())
         modules = "|".join(re.escape(module).replace(r"\*", r"\w*") for module in spec.modules or [package])
-        imported = rf"['\"`](?:{spec.module_prefix or ''})?(?:{modules})['\"`/]"
-        return re.compile("|".join([imported, *map(re.escape, spec.globals)]).encode())
+        return re.compile(rf"['\"`](?:{spec.module_prefix or ''})?(?:{modules})['\"`/]".encode())
 
     @cached_property
     def rules(self) -> list[Rule]:  # type: ignore[override]

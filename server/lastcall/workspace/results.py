@@ -4,10 +4,12 @@ import os
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from lastcall.project.disk import raw_bytes
 from lastcall.project.environment import describes_project
 from lastcall.project.files import Files
-from lastcall.project.memo import Memo, is_current
-from lastcall.project.stamps import TREE_SUFFIX, Stamps
+from lastcall.project.memo import Memo
+from lastcall.project.search import is_search, search_named
+from lastcall.project.stamps import TREE_SUFFIX, Stamps, changed_in_tree
 
 T = TypeVar("T")
 
@@ -19,7 +21,7 @@ class Inputs(NamedTuple):
     """What a workspace read for one file."""
 
     reads: Stamps
-    # The manifests, folders and libraries that it has not handed over before. They may bear on any file.
+    # The manifests, folders, libraries and searched trees that it has not handed over before.
     layout: Stamps
 
 
@@ -42,49 +44,49 @@ class Results(Memo[T]):
 
     def evidence(self) -> set[str]:
         """The files that the result of some other file rests on."""
-        found = set(self.layout)
-        for key, (reads, _) in self.kept.items():
-            found |= reads.keys() - {key}
-            if any(name.endswith(TREE_SUFFIX) for name in reads):
-                found |= self.kept.keys()
-        return found
+        found = set(self.layout).union(*(reads.keys() - {key} for key, (reads, _) in self.kept.items()))
+        return found | self.kept.keys() if any(map(is_search, found)) else found
 
     def still_true(self, files: Files) -> "Results[T]":
         layout = files.stamps(self.layout)
-        affected = self._affected(layout, files)
-        if affected is None:
+        changed = {name for name, stamp in layout.items() if stamp != self.layout[name]}
+        trees = {name for name in changed if name.endswith(TREE_SUFFIX)}
+        modules = self._added_or_removed(changed - trees, layout, files)
+        if modules is None:
             return Results()
-        unaffected = {key: each for key, each in self.kept.items() if affected.isdisjoint(each[0])}
-        return Results({key: each for key, each in unaffected.items() if is_current(each[0], files)}, layout)
+        edited = {path for name in trees for path in changed_in_tree(self.layout[name], layout[name])}
+        contents = {path: _content(files, path) for path in edited}
 
-    def _affected(self, layout: Stamps, files: Files) -> set[str] | None:
-        """The files whose imports may mean something else in the new layout. None if that may be any.
+        def has_lapsed(name: str, stamp: str) -> bool:
+            if is_search(name):
+                # What it found then was read, and has stamps of its own. So only the edited files need be searched.
+                return any(search_named(name).finds(path, data) for path, data in contents.items())
+            return files.stamp(name) != stamp or _spells(files, name, modules)
 
-        A module that is added beside the checked files, or removed, matters only to a file that spells its name.
+        lapsed = {read for read in set().union(*(each.items() for each, _ in self.kept.values())) if has_lapsed(*read)}
+        return Results({key: each for key, each in self.kept.items() if lapsed.isdisjoint(each[0].items())}, layout)
+
+    def _added_or_removed(self, changed: set[str], layout: Stamps, files: Files) -> set[str] | None:
+        """The names of the modules that came or went beside the checked files. None if more has changed.
+
+        Such a module matters only to a file that spells its name.
         """
-        changed = [name for name, stamp in layout.items() if stamp != self.layout[name]]
-        if not changed:
-            return set()
-        own_folders = {f"{Path(key).parent}{os.sep}" for key in self.kept}
-        if not own_folders.issuperset(changed):
+        if not changed.issubset(f"{os.path.dirname(key)}{os.sep}" for key in self.kept):  # noqa: PTH120
             return None
-        added_or_removed: set[str] = set()
+        names: set[str] = set()
         for folder in changed:
-            added_or_removed |= set(layout[folder].split("/")) ^ set(self.layout[folder].split("/"))
-        modules = {name.partition(".")[0] for name in added_or_removed}
-        if any(describes_project(Path(name)) for name in added_or_removed) or modules.intersection(_FOLDER_MODULES):
+            names |= set(layout[folder].split("/")) ^ set(self.layout[folder].split("/"))
+        modules = {name.partition(".")[0] for name in names}
+        if any(describes_project(Path(name)) for name in names) or modules.intersection(_FOLDER_MODULES):
             return None
-        manifests = (name for name in layout if not name.endswith(os.sep) and describes_project(Path(name)))
-        if any(_spells(files, name, modules) for name in manifests):
-            return None
-        read = {name for reads, _ in self.kept.values() for name in reads}
-        return {name for name in read if _spells(files, name, modules)}
+        read = (name for name in layout if modules and not name.endswith((os.sep, TREE_SUFFIX)))
+        is_in_manifest = any(describes_project(Path(name)) and _spells(files, name, modules) for name in read)
+        return None if is_in_manifest else modules
 
 
 def _spells(files: Files, name: str, words: set[str]) -> bool:
-    try:
-        buffer = files.buffers.get(Path(name))
-        data = buffer.text.data if buffer else Path(name).read_bytes()
-    except OSError:
-        return False
-    return any(os.fsencode(word) in data for word in words)
+    return any(os.fsencode(word) in _content(files, Path(name)) for word in words)
+
+
+def _content(files: Files, path: Path) -> bytes:
+    return files.buffers[path].text.data if path in files.buffers else raw_bytes(path)

@@ -6,6 +6,7 @@ from lastcall import give_ups
 from lastcall.model import Language, LastcallError
 from lastcall.project.cache import Cache, digest
 from lastcall.project.environment import Environment, LibraryModule
+from lastcall.project.memo import is_current
 from lastcall.semantic.lookup.modules import Module
 from lastcall.syntax import open_document
 from lastcall.syntax.python import summarise as python
@@ -66,11 +67,13 @@ class ProjectModules:
         self._imports = imports
         self.packages = InstalledPackages(environment, language, folder, self._summary)
 
-    def has_read(self, path: Path) -> bool:
-        """Whether this is one of the project's own files, and has been read."""
-        return path in self._modules and self._modules[path].is_own
+    def is_outdated(self, edited: list[Path]) -> bool:
+        """Whether it has read one of these files of the project, or a search would now find something else."""
+        has_read = any(path in self._modules and self._modules[path].is_own for path in edited)
+        return has_read or not is_current(self.packages.searched, self._environment.files)
 
     def forget_own_files(self) -> None:
+        self.packages.searched = {}
         self._modules = {path: module for path, module in self._modules.items() if not module.is_own}
 
     def find(self, importer: Path, specifier: str) -> Module | None:

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple, TypeVar, cast
 
 from tree_sitter import Node
 
 from lastcall.model import Evidence, Language, LastcallError
 from lastcall.packs.rules import Pack
 from lastcall.packs.ruleset import PackIndex
-from lastcall.project.code_tree import Needle
 from lastcall.project.environment import PROJECT_MARKS, Environment
 from lastcall.project.environment.python_modules import python_file
-from lastcall.project.facts import Floor, ProjectKind, Unread
+from lastcall.project.facts import Floor, Project, ProjectKind, Unread
 from lastcall.project.memo import Memo
-from lastcall.project.stamps import BUFFERS, TREE_SUFFIX, Stamps, tree_name
+from lastcall.project.search import Needle, Search
+from lastcall.project.stamps import LAYOUT
 from lastcall.syntax import CODE_TYPES
 from lastcall.syntax.document import Document
 from lastcall.syntax.manifest.base import Manifest
@@ -27,6 +28,17 @@ from lastcall.workspace.versions import PackVersions
 from lastcall.workspace.vocabulary import MAX_FILES, Vocabulary
 
 _BUILD_FOLDERS = frozenset({"build", "dist", "lib", "out", "src"})
+T = TypeVar("T")
+
+
+class Services(NamedTuple):
+    """What the surroundings of all documents share."""
+
+    environment: Environment
+    options: Options
+    jedi: JediClient
+    vocabulary: Vocabulary
+    answers: Memo[Any]
 
 
 class Surroundings:
@@ -36,25 +48,17 @@ class Surroundings:
     """
 
     def __init__(
-        self,
-        environment: Environment,
-        document: Document,
-        settings: ProjectSettings,
-        options: Options,
-        root_of: Callable[[Pack], Path | None],
-        jedi: JediClient,
-        vocabulary: Vocabulary | None = None,
+        self, services: Services, document: Document, settings: ProjectSettings, root_of: Callable[[Pack], Path | None]
     ) -> None:
-        self._environment = environment
-        self._files = environment.files
+        self._services = services
+        self._environment = services.environment
+        self._files = services.environment.files
         self._path = document.path
         self._folder = document.path.parent
         self._settings = settings
-        self._layers = [settings.settings, options.settings]
+        self._layers = [settings.settings, services.options.settings]
         self._versions: dict[Pack, PackVersions] = {}
         self._root_of = root_of
-        self._jedi = jedi
-        self._vocabulary = vocabulary or Vocabulary(environment, Memo())
         self._words: dict[tuple[Source, PackIndex], frozenset[str] | None] = {}
         self.reads = self._files.stamps([str(document.path)])
         self._packages: dict[Pack, tuple[str, Path | None]] = {}
@@ -64,11 +68,6 @@ class Surroundings:
         self._modules: dict[tuple[Path, str], Path | Unread] = {}
         # Each file is read once, so that all edits to it are made for the same text.
         self.consulted: dict[Path, Document | None] = {document.path: document}
-
-    @property
-    def searches(self) -> Stamps:
-        """Those of the reads that stand for all the code under a folder."""
-        return {name: stamp for name, stamp in self.reads.items() if name.endswith(TREE_SUFFIX)}
 
     def applies(self, pack: Pack) -> bool:
         """False if the pack's rules cannot be about this document, and so need not be loaded."""
@@ -146,12 +145,12 @@ class Surroundings:
 
     def words_around(self, source: Source, index: PackIndex) -> frozenset[str] | None:
         if (source, index) not in self._words:
-            paths = self._vocabulary.reached(self, index, source)
+            paths = self._services.vocabulary.reached(self, index, source)
             self.reads |= self._files.stamps(map(str, paths))
             words = None
             if len(paths) <= MAX_FILES:
                 # The file's own package is part of every relative import.
-                words = self._vocabulary.words(paths - {source.path}, index).union(source.path.parts)
+                words = self._services.vocabulary.words(paths - {source.path}, index).union(source.path.parts)
             self._words[source, index] = words
         return self._words[source, index]
 
@@ -173,9 +172,9 @@ class Surroundings:
         if question is None:
             return []
         self.questions[question] = None
-        self.reads |= self._files.stamps([tree_name(Path(question.root))])
+        self._note_read(Search(Path(question.root), "python").name)
         found: list[tuple[Source, Term]] = []
-        for kind in self._jedi.answer(question):
+        for kind in self._services.jedi.answer(question):
             owner = self._source(Path(kind.path)) if kind.path else None
             if owner:
                 found.append((owner, owner.export(kind.name) or Plain.UNKNOWN))
@@ -190,33 +189,46 @@ class Surroundings:
             return []
         environment, plugin = self._environment, self._root_of(pack)
         root = environment.workspace_root(plugin) if plugin else environment.project_root(self._folder)
-        self._note_search(root)
+        self._note_read(Search(root, module.language).name)
         paths = environment.importers(root, module.path, module.language)
         return [source for path in paths if (source := self._source(path))]
 
+    def paths_with(self, language: Language, *needles: Needle) -> Iterator[Path]:
+        if self._folder.is_absolute():
+            search = Search(self._environment.project_root(self._folder), language, needles)
+            self._note_read(search.name)
+            for path in self._files.found(search):
+                self._note_read(str(path))
+                yield path
+
     def sources_with(self, language: Language, *needles: Needle) -> Iterator[Source]:
-        if not self._folder.is_absolute():
-            return
-        root = self._environment.project_root(self._folder)
-        self._note_search(root)
-        for path in self._environment.search(root).holding(language, *needles):
-            if self.consulted.get(path) is None:
-                try:
-                    self.consulted[path] = self._files.document(path)
-                except LastcallError as error:
-                    raise LastcallError(
-                        f"`{path.name}` may depend on this code, and cannot be read. {error}"
-                    ) from error
-            if source := self._source(path):
-                yield source
+        return map(self.source, self.paths_with(language, *needles))
+
+    def source(self, path: Path) -> Source:
+        if self.consulted.get(path) is None:
+            self._note_read(str(path))
+            self.consulted[path] = self._opened(path)
+        return cast(Source, self.consulted[path])
+
+    def answer(self, pack: Pack, path: Path, question: str, compute: Callable[[Source, Project], T]) -> T:
+        answers, key = (
+            self._services.answers,
+            f"{question} {pack.name} {path} {self._root_of(pack)} {self._settings.path}",
+        )
+        if answers.current(key, self._files) is None:
+            source = self._opened(path)
+            around = Surroundings(self._services, source, self._settings, self._root_of)
+            answers.keep(key, compute(source, around), around.reads | self._files.stamps([LAYOUT]))
+        self.reads |= answers.reads(key)
+        return cast(T, answers.last(key))
 
     def sources(self, pack: Pack) -> Iterator[Source]:
         root = self._root_of(pack)
         paths = set(self.consulted)
         if root is not None:
-            self._note_search(root)
-            found = self._environment.search(root).holding(pack.language)
-            paths = {*found, *(path for path in paths if path.is_relative_to(root))}
+            search = Search(root, pack.language)
+            self._note_read(search.name)
+            paths = {*self._files.found(search), *(path for path in paths if path.is_relative_to(root))}
         for path in sorted(paths):
             kind = CODE_TYPES.get(path.suffix)
             if getattr(kind, "language", pack.language if path in self.consulted else None) != pack.language:
@@ -272,14 +284,19 @@ class Surroundings:
     def _source(self, path: Path) -> Source | None:
         if path not in self.consulted:
             self.consulted[path] = self._files.optional(path)
-            self.reads |= self._files.stamps([str(path)])
+            self._note_read(str(path))
         document = self.consulted[path]
         return document if isinstance(document, Source) else None
 
-    def _note_search(self, root: Path) -> None:
-        """Any file under the root may gain what was looked for, saved or not."""
-        if tree_name(root) not in self.reads or BUFFERS not in self.reads:
-            self.reads |= self._files.stamps([tree_name(root), BUFFERS])
+    def _opened(self, path: Path) -> Source:
+        try:
+            return cast(Source, self._files.document(path))
+        except LastcallError as error:
+            raise LastcallError(f"`{path.name}` may depend on this code, and cannot be read. {error}") from error
+
+    def _note_read(self, name: str) -> None:
+        if name not in self.reads:
+            self.reads[name] = self._files.stamp(name)
 
 
 def _unbuilt(path: str) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lastcall.analysis.findings import Analysis, packs_about
 from lastcall.deprecations.notices.known import KnownUses
@@ -13,8 +13,9 @@ from lastcall.packs.ruleset import PackIndex, RuleSet, index_of
 from lastcall.project.environment import describes_project
 from lastcall.project.environment.uninstalled import unchecked_imports
 from lastcall.project.files import Files
-from lastcall.project.memo import Memo, is_current
-from lastcall.project.stamps import BUFFERS, LAYOUT, TODAY, TREE_SUFFIX, Stamps
+from lastcall.project.memo import Memo
+from lastcall.project.search import is_search, search_named
+from lastcall.project.stamps import END_OF, LAYOUT, Stamps, tree_name
 from lastcall.sdks import FUNCTIONS
 from lastcall.semantic.resolver import Resolver
 from lastcall.syntax.document import Document
@@ -25,7 +26,7 @@ from lastcall.workspace.libraries import Libraries
 from lastcall.workspace.packs import built_in_packs
 from lastcall.workspace.results import Inputs
 from lastcall.workspace.settings import Options
-from lastcall.workspace.surroundings import Surroundings
+from lastcall.workspace.surroundings import Services, Surroundings
 from lastcall.workspace.targets import Targets, current_environment
 from lastcall.workspace.versions import PackVersions
 from lastcall.workspace.vocabulary import FileWords, Survey, Vocabulary
@@ -44,10 +45,12 @@ class Workspace:
         self._jedi = JediClient()
         self._targets: Memo[Targets] = Memo()
         self._words: Memo[FileWords] = Memo()
+        self._answers: Memo[Any] = Memo()
         # The last analysis of each open document, and of one other.
         self._latest: dict[Path, _Latest] = {}
         # The files that some result has among its reads. Whatever else is read is part of the layout.
         self._own_code: set[str] = set()
+        self._searched_roots: set[Path] = set()
         self._take(options)
 
     @property
@@ -63,7 +66,11 @@ class Workspace:
         """A copy whose documents can be changed without effect on this one."""
         copy = Workspace(self.options, self.files.fork(), ())
         copy._built_in, copy._configurations = self._built_in, self._configurations.fork(copy.environment)
-        copy._jedi, copy._words = self._jedi, Memo(dict(self._words.kept))
+        copy._jedi, copy._words, copy._answers = (
+            self._jedi,
+            Memo(dict(self._words.kept)),
+            Memo(dict(self._answers.kept)),
+        )
         copy._libraries = self._libraries.fork(copy.files)
         return copy
 
@@ -91,26 +98,28 @@ class Workspace:
             self.files.note_layout_change()
         if any(map(describes_project, changed)):
             self._configurations = Configurations(self.environment, self.options, self._built_in)
-        return bool(changed) or not all(is_current(last.project.searches, self.files) for last in self._latest.values())
+        reads = (self._reads(path).items() for path in self._latest)
+        return bool(changed) or any(
+            is_search(name) and self.files.stamp(name) != stamp for each in reads for name, stamp in each
+        )
 
     def is_affected_by(self, path: Path, changed: Path) -> bool:
         """Whether a change to one file can change the findings in another."""
         reads = self._reads(path)
-        return describes_project(changed) or str(changed) in reads or BUFFERS in reads
+        return describes_project(changed) or str(changed) in reads or any(map(is_search, reads))
 
     def inputs(self, path: Path) -> Inputs:
         """What the last analysis of a file, and the fixes worked out for it, rest on."""
         reads = self._reads(path) or self.files.stamps([str(path)])
         reads.pop(LAYOUT, None)
-        if path in self._latest and self._latest[path].analysis.is_dated:
-            reads |= self.files.stamps([TODAY])
-        for name in reads.keys() - self._own_code:
-            if name.endswith(TREE_SUFFIX):
-                self._own_code.update(map(str, self.files.disk.tree(Path(name).parent).paths()))
-            self._own_code.add(name)
+        if path in self._latest:
+            reads |= self.files.stamps(f"{END_OF}{day}" for day in self._latest[path].analysis.last_days)
+        roots = {search_named(name).root for name in reads if is_search(name)} - self._searched_roots
+        self._searched_roots |= roots
+        self._own_code.update(reads, (str(each) for root in roots for each in self.files.disk.tree(root).files()))
         read = self.files.disk.take_newly_read()
         layout = (name for name in read if name not in self._own_code or describes_project(Path(name)))
-        return Inputs(reads, self.files.stamps(layout))
+        return Inputs(reads, self.files.stamps([*layout, *map(tree_name, roots)]))
 
     def analyse(self, path: Path, *, reads_libraries: bool = False) -> Analysis | None:
         """None for a file that is not Lastcall's business. Raises if the file cannot be read.
@@ -124,9 +133,8 @@ class Workspace:
         if document is None:
             return None
         root_of = partial(self._configurations.plugin_root, path.parent)
-        project = Surroundings(
-            self.environment, document, configuration.settings, self.options, root_of, self._jedi, self._vocabulary
-        )
+        services = Services(self.environment, self.options, self._jedi, self._vocabulary, self._answers)
+        project = Surroundings(services, document, configuration.settings, root_of)
         uses = KnownUses(document.text, [])
         missing: list[Unchecked] = []
         if isinstance(document, Source) and self.has_libraries(path.parent):

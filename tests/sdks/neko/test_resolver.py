@@ -6,15 +6,12 @@ import libcst
 import pytest
 from libcst.metadata import ByteSpanPositionProvider, MetadataWrapper, QualifiedNameProvider, QualifiedNameSource
 
-from lastcall.packs.ruleset import RuleSet
-from lastcall.project.environment import Environment
-from lastcall.project.files import Files
+from lastcall.packs.ruleset import index_of
 from lastcall.semantic.resolver import Resolver
 from lastcall.text import Span
-from lastcall.workspace.jedi_client import JediClient
 from lastcall.workspace.packs import built_in_packs
-from lastcall.workspace.settings import Options, ProjectSettings
-from lastcall.workspace.surroundings import Surroundings
+from lastcall.workspace.settings import Options
+from lastcall.workspace.workspace import Workspace
 
 SCOPING = [
     "import lib\nimport lib.sub.deep as d\nlib.a.b\nd.f()\n",
@@ -63,12 +60,8 @@ def is_dotted(node):
 
 @pytest.mark.parametrize("text", [*SCOPING, *dict.fromkeys(EXAMPLES)])
 def test_qualified_names_agree_with_libcst(project, text):
-    files = Files()
-    source = files.document(Path(project.write("sample.py", text)))
-    index = next(index for index in RuleSet(built_in_packs()).indexes if index.pack.name == "neko")
-    resolver = Resolver(
-        index, Surroundings(Environment(files), source, ProjectSettings(), Options(), lambda pack: None, JediClient())
-    )
+    analysis = Workspace(Options()).analyse(Path(project.write("sample.py", text)))
+    source, resolver = analysis.document, Resolver(index_of(analysis.rules.by_pack_name["neko"]), analysis.project)
     reads = Reads()
     MetadataWrapper(libcst.parse_module(text)).visit(reads)
     for span, theirs in reads.found.items():

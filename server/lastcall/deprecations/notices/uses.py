@@ -35,6 +35,7 @@ class FileUses:
         self.source = source
         self.resolver = LibraryResolver(source)
         self._routes: dict[tuple[Node, str], list[Route]] = {}
+        self._resolved: dict[tuple[Node, str], list[ResolvedUse]] = {}
 
     @cached_property
     def imports(self) -> list[ResolvedUse]:
@@ -42,8 +43,14 @@ class FileUses:
         statements = (each for each in self.source.all_imports() if each.module and not each.module.startswith("."))
         return [self._import(statement, statement.module or "") for statement in statements]
 
-    def at(self, reference: Reference) -> Iterator[ResolvedUse]:
-        """Yields nothing without a route. A shorthand property gives two: it reads a variable and sets an option."""
+    def at(self, reference: Reference) -> list[ResolvedUse]:
+        """Empty without a route. A shorthand property gives two: it reads a variable and sets an option."""
+        key = (reference.node, reference.role)
+        if key not in self._resolved:
+            self._resolved[key] = list(self._resolve(reference))
+        return self._resolved[key]
+
+    def _resolve(self, reference: Reference) -> Iterator[ResolvedUse]:
         source = self.source
         if is_omitted_key(source, reference.node):
             return

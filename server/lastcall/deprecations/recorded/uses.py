@@ -50,7 +50,7 @@ def _holds(module: Reference, name: Node) -> bool:
 def _resolved(uses: FileUses, reference: Reference) -> Iterator[ResolvedUse]:
     if reference.role == "module":
         return (each for each in uses.imports if each.reference == reference)
-    return uses.at(reference)
+    return iter(uses.at(reference))
 
 
 def _notice(warning: RecordedWarning, source: Source, reference: Reference) -> Notice:

@@ -7,7 +7,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from string import ascii_letters, digits
 
+from lastcall.interruptions import give_way
 from lastcall.semantic.lookup.modules import Module
 from lastcall.semantic.lookup.presence import Absent
 from lastcall.semantic.lookup.routes import Lookup
@@ -19,7 +21,11 @@ _PYTHON_CLASS = re.compile(rb"class (\w+)(?:\[.*\])?\(([^)]*)")
 _SCRIPT_CLASS = re.compile(rb"(?:class|interface) ([\w$]+)[^{;\n]*? (?:extends|implements) ([^{]*)")
 _SETS_MODULE_NAMES = re.compile(rb"setattr\(sys\.modules\[(?!__name__)|__globals__\[")
 _SETS_ANY_MEMBER = re.compile(rb"setattr\((?!self|cls)\w+, *[^\"' ]")
+_ASSIGNMENT = re.compile(rb"\.(\w++) *(?::[^=\n]+)?=[^=]")
+_SETATTR = re.compile(rb"setattr\((\w*)[^,]*, *[\"'](\w+)[\"']")
 _WORD = re.compile(rb"[\w$]+")
+_NAME_BYTES = f"{ascii_letters}{digits}_".encode()
+_LONGEST_NAME = 100
 
 
 def home_of(owner: Value) -> Module | None:
@@ -35,6 +41,7 @@ class Elsewhere:
         self._types = lookup.types
         self._modules = lookup.modules
         self._subclasses: dict[str, dict[bytes, list[tuple[bytes, list[bytes]]]]] = {}
+        self._assignments: dict[str, dict[bytes, set[bytes]]] = {}
 
     def is_in_tables(self, absent: Absent) -> bool:
         """Whether a Python module quotes the name, or a class does in a variable, a decorator or `__getattr__`."""
@@ -67,7 +74,14 @@ class Elsewhere:
         if isinstance(owner, Scope) and _holds(filter(_quoted(name).search, texts), name, _SETS_MODULE_NAMES):
             return True
         own_name = owner.name if isinstance(owner, Object) else module.name.rpartition(".")[2]
-        return _holds(texts, name, _assignment(rb"\b(?:%b|cls|\w*class\w*)" % re.escape(own_name.encode()), name))
+        return any(each in (own_name.encode(), b"cls") or b"class" in each for each in self._set_on(module, name))
+
+    def _set_on(self, module: Module, name: str) -> set[bytes]:
+        """The names of what the code of a Python module's package sets this member on."""
+        top = f"{module.package} {module.name.partition('.')[0]}"
+        if top not in self._assignments:
+            self._assignments[top] = _assignments_in((self._modules.packages.code(module) or {}).values())
+        return self._assignments[top].get(name.encode(), set())
 
     def may_be_added(self, absent: Absent, *, is_checked: bool) -> bool:
         """Whether any code in sight sets or declares a member of this name on some object.
@@ -87,8 +101,9 @@ class Elsewhere:
 
     def _python_may_add(self, module: Module, code: Mapping[Path, bytes], name: str, *, is_member: bool) -> bool:
         packages, word = self._modules.packages, re.escape(name.encode())
-        set_from_outside = _assignment(rb"(?<!self)", name)
-        if _holds(code.values(), name, set_from_outside) or packages.project_holds(name, _assignment(b"", name)):
+        if any(not each.endswith(b"self") for each in self._set_on(module, name)):
+            return True
+        if packages.project_holds(name, _assignment(name)):
             return True
         if not is_member:
             return False
@@ -96,7 +111,9 @@ class Elsewhere:
         if _SETS_ANY_MEMBER.search(home) or re.search(rb"self\.%b\b" % word, home):
             return True
         defined = re.compile(rb"def %b\b|\n[ \t]+%b(?: =|:)" % (word, word))
-        return packages.project_holds(name, defined) or _holds(packages.extensions(module), name, set_from_outside)
+        return packages.project_holds(name, defined) or _holds(
+            packages.extensions(module), name, _assignment(name, b"self")
+        )
 
     def _script_may_add(self, module: Module, code: Mapping[Path, bytes], name: str, *, is_checked: bool) -> bool:
         packages, word = self._modules.packages, re.escape(name.encode())
@@ -179,9 +196,25 @@ def _quoted(name: str) -> re.Pattern[bytes]:
     return re.compile(rb"%b[\"'](?<=[\"']%b.)" % (word, word))
 
 
-def _assignment(receiver: bytes, name: str) -> re.Pattern[bytes]:
+def _assignment(name: str, other_than: bytes = b"") -> re.Pattern[bytes]:
+    """Finds `x.name = …` for any `x` but that one, and `setattr(x, "name", …)`."""
     word = re.escape(name.encode())
-    return re.compile(rb"%b\.%b *(?::[^=\n]+)?=[^=]|setattr\(%b[^,]*, *[\"']%b[\"']" % (receiver, word, receiver, word))
+    excluded = rb"(?<!%b\.%b)" % (other_than, word) if other_than else b""
+    return re.compile(rb"\.%b%b *(?::[^=\n]+)?=[^=]|setattr\([^,]*, *[\"']%b[\"']" % (word, excluded, word))
+
+
+def _assignments_in(texts: Iterable[bytes]) -> dict[bytes, set[bytes]]:
+    """For each member that the code sets, the names of what it is set on. Empty stands for any other expression."""
+    found = defaultdict(set)
+    for text in texts:
+        give_way()
+        for assignment in _ASSIGNMENT.finditer(text):
+            before = text[max(assignment.start() - _LONGEST_NAME, 0) : assignment.start()]
+            found[assignment[1]].add(before[len(before.rstrip(_NAME_BYTES)) :])
+        for receiver, name in _SETATTR.findall(text):
+            # Unlike `self.name = …`, which a summary shows, this counts as coming from outside.
+            found[name].add(b"" if receiver == b"self" else receiver)
+    return found
 
 
 def _may_add_unseen(path: Path, text: bytes, is_checked: bool) -> bool:

@@ -1,13 +1,11 @@
 """Of several modules that export the same thing, a project takes it from one."""
 
 import re
-from contextlib import suppress
 
 from msgspec.structs import replace
 
 from lastcall.deprecations.catalogue import home_of, hosts_of
 from lastcall.deprecations.context import Context, Match
-from lastcall.model import LastcallError
 from lastcall.text import encode
 from lastcall.versions import is_older
 
@@ -43,6 +41,4 @@ def _is_imported(context: Context, export: tuple[str, str]) -> bool:
     imported = re.compile(
         rb"""%b\b[^{}]*\}\s*from\s*["']%b["']""" % (re.escape(encode(name)), re.escape(encode(module)))
     )
-    with suppress(LastcallError):
-        return any(context.project.sources_with("typescript", name, imported))
-    return False
+    return any(context.project.paths_with("typescript", module, name, imported))

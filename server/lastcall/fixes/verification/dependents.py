@@ -9,7 +9,15 @@ from tree_sitter import Node
 from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.drafts import Draft, FileDraft
 from lastcall.fixes.verification.comparison import BeforeAndAfter
-from lastcall.fixes.verification.members import CLASSES, definitions_of, edit_over, new_name, removes_name, where
+from lastcall.fixes.verification.members import (
+    CLASSES,
+    declaring,
+    definitions_in,
+    edit_over,
+    new_name,
+    removes_name,
+    where,
+)
 from lastcall.fixes.verification.mends import keep_name
 from lastcall.interruptions import checkpoint
 from lastcall.model import LastcallError, Withheld
@@ -57,8 +65,9 @@ def split_setting(match: Match, draft: Draft) -> Withheld | None:
     if new is None:
         return None
     for name in (reference.name, new, *listed(match.rule.unless_key)):
-        for other, defined in match.context.once(definitions_of, name):
-            if defined.receiver == other.root and other.path != source.path and _are_joined(match.context, other):
+        for other in match.context.project.sources_with(source.language, name, declaring(name, source.language)):
+            defined = next((each for each in definitions_in(other, name) if each.receiver == other.root), None)
+            if defined and other.path != source.path and _are_joined(match.context, other):
                 return Withheld(f"{where(other, defined.node)} sets `{name}`. Change both modules together, by hand.")
     return None
 
@@ -219,7 +228,7 @@ def _is_read_by_computed_name(context: Context, source: Source) -> bool:
     stem = module_name(source.path)
     computed = re.compile(rb"""getattr\(\s*(?:[\w.]+\.)?%b\s*,(?!\s*["']\w+["']\s*[,)])""" % re.escape(stem.encode()))
     is_own = any(map(source.has_text, ("globals()[", "globals().get(", "modules[__name__]")))
-    return is_own or any(context.project.sources_with("python", "getattr", computed))
+    return is_own or any(context.project.paths_with("python", "getattr", computed))
 
 
 def _is_taken(context: Context, source: Source, name: str, mocks_move: bool, seen: set[Source]) -> bool:

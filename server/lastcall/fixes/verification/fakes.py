@@ -6,7 +6,8 @@ named after the object, as `mock_log` is after `logger`. Either way the fix need
 
 import re
 import sys
-from collections.abc import Iterator
+from os.path import commonprefix
+from pathlib import Path
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -15,7 +16,7 @@ from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.drafts import Draft
 from lastcall.deprecations.matching import matches_at
 from lastcall.fixes.changes.renames import head_of, rekeying
-from lastcall.fixes.verification.members import CLASSES, definitions_of, is_member_of_class, new_name, where
+from lastcall.fixes.verification.members import CLASSES, declaring, definitions_in, is_member_of_class, new_name, where
 from lastcall.fixes.verification.mocks import may_load_file
 from lastcall.semantic.values import Definition
 from lastcall.syntax.document import field, has_token, parts, replacement
@@ -26,22 +27,35 @@ from lastcall.text import Edit, encode, insertion
 _TEST_CODE = re.compile(r"(?:^|[/._-])(?:tests?|specs?|conftest|testing|mocks?|fakes?|stubs?|fixtures?|harness)[/._-]")
 _MOCK_MEMBER = re.compile(r"assert_\w+|call(?:ed|_\w+)|mock_calls|return_value|side_effect")
 _MOCKING = re.compile(rb"[Mm]ock|patch|assert")
+# What a file holds if it asks a mock about the member NAME, sets it, deletes it or patches it.
+_MOCKED = (
+    rb"""NAME(?:[\s\\)]*(?:\.\s*(?:assert_|call|mock_calls|return_value|side_effect)|[:"']|(?:,[^(\n]*)?=[^=]))"""
+    rb"|call\b[^\n]*\.NAME|del [^\n]*NAME"
+)
 _CALL = re.compile(r"(?:mock\.)?call\b")
 _MAKES_MOCK = re.compile(r"Mock|Namespace|mock")
 _SPIES = ("method", "spyOn", "stub", "spy")
 _WORDS = re.compile(r"[A-Z]?[a-z]{2,}")
+_FILES_NAMED = 3
+
+
+class _Wanted(NamedTuple):
+    """The member to look for in a file, and what the fix makes of it."""
+
+    name: str
+    new: str | None
+    is_awaited: bool
+    is_in_test: bool = True
 
 
 class _Fake(NamedTuple):
-    """`node` is the member's name, and `label` what the code calls the object."""
-
-    source: Source
-    node: Node
+    path: Path
+    place: str
+    # What the code calls the object.
     label: str
-    # The key or method, if it is defined here.
-    definition: Node | None = None
-    # A class of the program itself may have callers that no fix reaches.
-    is_movable: bool = True
+    is_definition: bool
+    # Those that make it fake the new member. There are none if it cannot be changed.
+    edits: list[Edit]
 
 
 def follow_fakes(match: Match, draft: Draft) -> None:
@@ -49,21 +63,24 @@ def follow_fakes(match: Match, draft: Draft) -> None:
     if reference.role != "member" or reference.receiver is None or not is_member_of_class(match):
         return
     owners = [source.string(reference.receiver).rpartition(".")[2], match.symbol.rsplit(".", 2)[-2].rpartition("#")[2]]
-    new, is_replaceable = new_name(match, draft), _may_be_handed_in(source, reference.receiver)
-    moved, left = [], []
-    for fake in match.context.once(_fakes_of, reference.name):
+    name, new, is_replaceable = reference.name, new_name(match, draft), _may_be_handed_in(source, reference.receiver)
+    moved: list[str] = []
+    left: dict[Path, str] = {}
+    for fake in match.context.once(_fakes_of, _Wanted(name, new, match.rule.awaited)):
         is_named = _is_named_after(fake.label, owners)
-        if fake.definition and not is_replaceable:
+        if fake.is_definition and not is_replaceable:
             continue
-        if new and is_named and fake.is_movable:
-            draft.absorb(Draft("").edit(fake.source, *_renamed(fake, new, awaited=match.rule.awaited)))
-            moved.append(fake)
+        if is_named and fake.edits:
+            draft.absorb(Draft("").edit(match.context.project.source(fake.path), *fake.edits))
+            moved.append(fake.place)
         elif is_named or match.call:
-            left.append(fake)
-    for fake in moved[:1]:
-        draft.review(f"{where(fake.source, fake.node)} fakes `{reference.name}`. The fix makes it fake `{new}`.")
-    for fake in {fake.source: fake for fake in reversed(left)}.values():
-        draft.review(f"{where(fake.source, fake.node)} may fake `{reference.name}`, and would then have to change too.")
+            left.setdefault(fake.path, fake.place)
+    if moved:
+        draft.review(f"{moved[0]} fakes `{name}`. The fix makes it fake `{new}`.")
+    for path in sorted(left, key=lambda path: -_shared_depth(path, source.path))[:_FILES_NAMED]:
+        draft.review(f"{left[path]} may fake `{name}`, and would then have to change too.")
+    if len(left) > _FILES_NAMED:
+        draft.review(f"In all, {len(left)} files may fake `{name}`.")
 
 
 def _may_be_handed_in(source: Source, receiver: Node) -> bool:
@@ -80,8 +97,13 @@ def _is_named_after(label: str, owners: list[str]) -> bool:
     return any(word.startswith(other) or other.startswith(word) for word in words for other in wanted)
 
 
-def _renamed(fake: _Fake, new: str, *, awaited: bool) -> list[Edit]:
-    source, node, member = fake.source, fake.node, fake.definition
+def _fake(source: Source, wanted: _Wanted, node: Node, label: str, definition: Node | None = None) -> _Fake:
+    """`node` is the member's name, and `definition` the key or method if it is defined here."""
+    edits = _renamed(source, node, definition, wanted.new, awaited=wanted.is_awaited) if wanted.new else []
+    return _Fake(source.path, where(source, node), label, definition is not None, edits)
+
+
+def _renamed(source: Source, node: Node, member: Node | None, new: str, *, awaited: bool) -> list[Edit]:
     if member is None:
         return [replacement(node, re.sub(r"\w+(?=\W*$)", new, source.string(node)))]
     edit, value = rekeying(source, node, member, new), field(member, "value")
@@ -92,60 +114,83 @@ def _renamed(fake: _Fake, new: str, *, awaited: bool) -> list[Edit]:
     return [edit]
 
 
-def _fakes_of(context: Context, name: str) -> list[_Fake]:
+def _fakes_of(context: Context, wanted: _Wanted) -> list[_Fake]:
+    name, search, found = wanted.name, context.project.paths_with, []
+    word = re.escape(encode(name))
     if context.source.language == "python":
-        return [*_python_fakes(context, name)]
+        mocked = re.compile(_MOCKED.replace(b"NAME", word))
+        for question, needles in (
+            (_python_stand_ins, [declaring(name, "python")]),
+            (_python_mocks, [_MOCKING, mocked]),
+        ):
+            for path in search("python", name, *needles):
+                found += context.ask(path, question, wanted._replace(is_in_test=_is_test_code(context, path)))
+        return found
     # A file that only calls the member has no fake, and need not be read.
-    not_a_call = re.compile(rb"(?<![.\w])%b\b|\.%b\b(?!\s*\()" % ((re.escape(encode(name)),) * 2))
-    found = context.project.sources_with("typescript", name, not_a_call)
-    tests = (each for each in found if _is_test_code(context, each))
-    fakes = (fake for test in tests for fake in _script_fakes(context.about(test), name))
-    return list(filter(lambda fake: context.once(may_load_file, fake.source), fakes))
+    not_a_call = re.compile(rb"%b\b(?:(?<![.\w]%b)|(?<=\.%b)(?!\s*\())" % (word, word, word))
+    for path in search("typescript", name, not_a_call):
+        if _is_test_code(context, path) and context.once(may_load_file, path):
+            found += context.ask(path, _script_fakes, wanted)
+    return found
 
 
-def _is_test_code(context: Context, source: Source) -> bool:
+def _is_test_code(context: Context, path: Path) -> bool:
     """Goes by the file's name, and by those of its folders that the fixed file is not in."""
-    folders = (folder.name for folder in source.path.parents if not context.source.path.is_relative_to(folder))
-    return _TEST_CODE.search("/".join([*folders, source.path.name])) is not None
+    return _TEST_CODE.search("/".join(path.parts[_shared_depth(path, context.source.path) :])) is not None
 
 
-def _script_fakes(context: Context, name: str) -> Iterator[_Fake]:
-    test = context.source
-    for node in test.occurrences(name):
+def _shared_depth(path: Path, other: Path) -> int:
+    """How many folders, from the top, both files are in."""
+    return len(commonprefix([path.parts[:-1], other.parts[:-1]]))
+
+
+def _script_fakes(context: Context, wanted: _Wanted) -> list[_Fake]:
+    test, found = context.source, []
+    for node in test.occurrences(wanted.name):
         reference = test.reference(node)
         if reference is None:
             spy = test.enclosing(node, ("call_expression",))
             arguments = parts(field(spy, "arguments"))
             if test.string(field(field(spy, "function"), "property")) in _SPIES and node.parent in arguments[1:2]:
-                yield _Fake(test, node, _last_name(test, arguments[0]))
+                found.append(_fake(test, wanted, node, _last_name(test, arguments[0])))
         elif (defined := test.definition(reference)) and defined.receiver:
-            yield _Fake(test, defined.node, _label(test, defined.receiver), defined.expression)
+            found.append(_fake(test, wanted, defined.node, _label(test, defined.receiver), defined.expression))
         elif reference.role == "member" and reference.receiver and not matches_at(context, reference):
-            yield _Fake(test, reference.node, _last_name(test, reference.receiver))
+            found.append(_fake(test, wanted, reference.node, _last_name(test, reference.receiver)))
+    return found
 
 
-def _python_fakes(context: Context, name: str) -> Iterator[_Fake]:
-    for source, defined in context.once(definitions_of, name):
+def _python_stand_ins(context: Context, wanted: _Wanted) -> list[_Fake]:
+    """The classes that define the member, and the mocks that are made with it as a keyword."""
+    source, found = context.source, []
+    for defined in definitions_in(source, wanted.name):
         holder = defined.receiver
         if holder and holder.type in CLASSES:
             # One with a base from a library is no stand-in. If it overrides the member, that is found as such.
             if not any(base.proven for base in context.resolver.inherited(Definition(source, holder, "class"))):
-                yield _Fake(
-                    source, defined.node, _label(source, holder), defined.expression, _is_test_code(context, source)
-                )
+                fake = _fake(source, wanted, defined.node, _label(source, holder), defined.expression)
+                # A class of the program itself may have callers that no fix reaches.
+                found.append(fake if wanted.is_in_test else fake._replace(edits=[]))
         elif holder and _MAKES_MOCK.search(source.string(field(holder.parent, "function"))):
-            yield _Fake(source, defined.node, _label(source, holder), defined.expression)
-    for source in context.project.sources_with("python", name, _MOCKING):
-        for reference in source.references(name):
-            label, outer = source.string(reference.receiver), reference.expression.parent
-            is_asked = _MOCK_MEMBER.fullmatch(source.string(field(outer, "attribute"))) or _CALL.match(label)
-            is_set = _is_test_code(context, source) and source.is_assigned(reference.expression)
-            if reference.role == "member" and (is_asked or is_set):
-                yield _Fake(source, reference.node, label)
-        for patch in patches_in(source):
-            owner = (patch.owner or "").rpartition(".")[2]
-            if patch.name == name and owner not in sys.stdlib_module_names:
-                yield _Fake(source, patch.node, owner)
+            found.append(_fake(source, wanted, defined.node, _label(source, holder), defined.expression))
+    return found
+
+
+def _python_mocks(context: Context, wanted: _Wanted) -> list[_Fake]:
+    """Where the member is set, patched, or asked how it was called."""
+    source, found = context.source, []
+    for reference in source.references(wanted.name):
+        label, outer = source.string(reference.receiver), reference.expression.parent
+        is_asked = _MOCK_MEMBER.fullmatch(source.string(field(outer, "attribute"))) or _CALL.match(label)
+        if reference.role == "member" and (
+            is_asked or (wanted.is_in_test and source.is_assigned(reference.expression))
+        ):
+            found.append(_fake(source, wanted, reference.node, label))
+    for patch in patches_in(source):
+        owner = (patch.owner or "").rpartition(".")[2]
+        if patch.name == wanted.name and owner not in sys.stdlib_module_names:
+            found.append(_fake(source, wanted, patch.node, owner))
+    return found
 
 
 def _last_name(source: Source, expression: Node) -> str:

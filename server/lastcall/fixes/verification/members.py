@@ -1,12 +1,13 @@
 """What several checks ask about the member that a fix changes, and about its namesakes in the project."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from lastcall.deprecations.context import Context, Match
+from lastcall.deprecations.context import Match
 from lastcall.deprecations.drafts import Draft
+from lastcall.model import Language
 from lastcall.syntax.document import span_of
 from lastcall.syntax.names import Reference
 from lastcall.syntax.source import Source
@@ -14,9 +15,8 @@ from lastcall.text import Edit, encode
 
 CLASSES = ("abstract_class_declaration", "class", "class_declaration", "class_definition")
 
-_CLASS = re.compile(rb"class\b")
 # What may declare a member. Each starts with the name, which makes the search quick.
-_CLASS_MEMBER = {
+_MEMBER = {
     "python": rb"NAME(?<![.\w]NAME)\s*[(\[:=]",
     "typescript": rb"NAME(?<![.\w]NAME)[\"'`\]]*[?!]?(?:\s*[(<=:;}]|[ \t]*[\r\n/])",
 }
@@ -61,27 +61,13 @@ def new_members(match: Match, draft: Draft) -> set[str]:
     return set(re.findall(r"\.(\w+)", text)) - set(re.findall(r"\w+", source.text[edit.span]))
 
 
-def definitions_of(context: Context, name: str) -> list[tuple[Source, Reference]]:
-    """Each place where a class, a literal or a module of the project defines a member of this name."""
-    unqualified = re.compile(rb"(?<![.\w])%b\b" % re.escape(encode(name)))
-    return _definitions(context.project.sources_with(context.source.language, name, unqualified), name)
+def declaring(name: str, language: Language) -> re.Pattern[bytes]:
+    """A needle for the files in which a class, a module or a call's keyword may define a member of this name."""
+    return re.compile(_MEMBER[language].replace(b"NAME", re.escape(encode(name))))
 
 
-def class_members_named(context: Context, name: str) -> list[tuple[Source, Reference]]:
-    """Those of `definitions_of` that are in a class. Far fewer files need be parsed for these."""
-    language = context.source.language
-    declared = re.compile(_CLASS_MEMBER[language].replace(b"NAME", re.escape(encode(name))))
-    found = _definitions(context.project.sources_with(language, name, _CLASS, declared), name)
-    return [(source, defined) for source, defined in found if defined.receiver and defined.receiver.type in CLASSES]
-
-
-def _definitions(sources: Iterable[Source], name: str) -> list[tuple[Source, Reference]]:
-    return [
-        (source, defined)
-        for source in sources
-        for reference in source.references(name)
-        if (defined := source.definition(reference))
-    ]
+def definitions_in(source: Source, name: str) -> Iterator[Reference]:
+    return filter(None, map(source.definition, source.references(name)))
 
 
 def where(source: Source, node: Node) -> str:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
+from pathlib import Path
 
 from lastcall.deprecations.context import Context, Match
 from lastcall.deprecations.drafts import Draft, FileDraft
@@ -14,6 +15,7 @@ from lastcall.fixes.verification.members import where
 from lastcall.fixes.verification.mends import plain_rename
 from lastcall.interruptions import checkpoint
 from lastcall.project.facts import Unread
+from lastcall.project.search import Needle
 from lastcall.syntax.names import ImportItem
 from lastcall.syntax.source import Source
 from lastcall.syntax.typescript import loading
@@ -83,19 +85,23 @@ def _is_type(source: Source, item: ImportItem) -> bool:
 
 def _mocks_of(context: Context, module: str) -> list[tuple[Source, Mock]]:
     """The mocks of a module that are in force while some test runs this file."""
-    tests = context.project.sources_with("typescript", _MOCKING, module)
-    found = ((test, mock) for test in tests for mock in mocks_in(test) if mock.module == module)
-    return [(test, mock) for test, mock in found if context.once(may_load_file, test)]
+    tests = _tests_with(context, _MOCKING, module)
+    return [(test, mock) for test in tests for mock in mocks_in(test) if mock.module == module]
+
+
+def _tests_with(context: Context, *needles: Needle) -> Iterator[Source]:
+    paths = context.project.paths_with("typescript", *needles)
+    return (context.project.source(path) for path in paths if context.once(may_load_file, path))
 
 
 def _spy_on(context: Context, export: tuple[str, str]) -> Source | None:
     """A file with `vi.spyOn(module, "name")` or `module.name = stub`."""
     module, name = export
-    word, search = re.escape(encode(name)), partial(context.project.sources_with, "typescript")
+    word, search = re.escape(encode(name)), partial(_tests_with, context)
     call = re.compile(rb"""(?:%b)\s*[\w$]+\s*,\s*["'`]%b["'`]""" % (_SPYING.pattern, word))
     assigning = search(module, re.compile(rb"\.%b\s*=[^=]" % word))
     tests = chain(search(_SPYING, module, call), (each for each in assigning if _assigns(each, module, name)))
-    return next((test for test in tests if context.once(may_load_file, test)), None)
+    return next(tests, None)
 
 
 def _assigns(source: Source, module: str, name: str) -> bool:
@@ -106,25 +112,26 @@ def _assigns(source: Source, module: str, name: str) -> bool:
     return any(head and head.statement.module == module for head in heads)
 
 
-def may_load_file(context: Context, test: Source) -> bool:
-    """A file that is no test may set up all of them."""
-    return not _TEST_FILE.search(test.path.name) or any(
-        each is None or each.path == context.source.path for each in _loaded(context, test)
-    )
-
-
-def _loaded(context: Context, start: Source) -> Iterator[Source | None]:
-    """The project's files that this one loads, directly or not. None stands for one that cannot be followed."""
-    pending, seen = [start], {start.path}
-    while pending:
+def may_load_file(context: Context, test: Path) -> bool:
+    """Whether the test may load the fixed file, directly or not. A file that is no test may set up all of them."""
+    fixed, pending, seen = context.source.path, [test], {test}
+    if not _TEST_FILE.search(test.name):
+        return True
+    while pending and fixed not in seen:
         checkpoint()
-        yield (source := pending.pop())
-        for specifier, _ in loading.specifiers(source):
-            found = context.project.module(source, specifier)
+        for specifier, found in context.ask(pending.pop(), _loaded, None):
             if isinstance(found, Unread):
                 is_alias = found is Unread.OWN and not specifier.startswith(".")
-                if is_alias or loading.may_name(specifier, context.source.path):
-                    yield None
-            elif found.path not in seen:
-                seen.add(found.path)
+                if is_alias or loading.may_name(specifier, fixed):
+                    return True
+            elif found not in seen:
+                seen.add(found)
                 pending.append(found)
+    return fixed in seen
+
+
+def _loaded(context: Context, _: None) -> list[tuple[str, Path | Unread]]:
+    """What each of the file's specifiers leads to."""
+    source = context.source
+    found = {specifier: context.project.module(source, specifier) for specifier, _ in loading.specifiers(source)}
+    return [(specifier, each if isinstance(each, Unread) else each.path) for specifier, each in found.items()]

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -10,21 +12,32 @@ from lastcall.deprecations.drafts import Draft
 from lastcall.fixes.changes.renames import head_of
 from lastcall.fixes.verification.members import (
     CLASSES,
-    class_members_named,
+    declaring,
+    definitions_in,
     is_member_of_class,
     new_members,
     removes_name,
     where,
 )
 from lastcall.model import Withheld
-from lastcall.routes import Route, member
+from lastcall.routes import member
 from lastcall.semantic import users
-from lastcall.semantic.values import Definition
-from lastcall.syntax.document import field
+from lastcall.semantic.values import Definition, Value
+from lastcall.syntax.document import field, parts
 from lastcall.syntax.python.kinds import is_super, names_class
 from lastcall.syntax.source import Source
 from lastcall.syntax.terms import Call, ParameterOf
 from lastcall.text import encode
+
+
+class _ClassMember(NamedTuple):
+    """A definition in one of the project's classes, with what that class and its subclasses derive from."""
+
+    place: str
+    start: int
+    # The project's classes, each as its file and its first byte.
+    lineage: set[tuple[Path, int]]
+    library_bases: list[Value]
 
 
 def recursion(match: Match, draft: Draft) -> Withheld | None:
@@ -95,20 +108,44 @@ def _calls_elsewhere(context: Context, node: Node) -> list[tuple[Source, Call]]:
 def _overrides_of(match: Match, name: str, classes: list[Definition]) -> Iterator[str]:
     """Where a class that the object may have defines the name."""
     context, reference = match.context, match.reference
-    routes = set(context.value(reference.term).proven)
-    for source, defined in context.once(class_members_named, name):
-        if defined.receiver and defined.node != reference.node:
-            family = context.once(_with_subclasses, Definition(source, defined.receiver, "class"))
-            if any(_is_one_of(context, each, classes, reference.name, routes) for each in family):
-                yield where(source, defined.node)
+    routes, language = set(context.value(reference.term).proven), match.source.language
+    known = {(each.source.path, each.node.start_byte) for each in classes}
+    if not (routes or classes):
+        return
+    for path in context.project.paths_with(language, name, "class", declaring(name, language)):
+        if name not in context.ask(path, _words_of_classes, None):
+            continue
+        for found in context.ask(path, _class_members, name):
+            # With no class of the project in sight, any will do that derives from the library's.
+            inherited = (context.resolver.step(base, member(reference.name)).proven for base in found.library_bases)
+            is_related = known & found.lineage if classes else any(map(routes.intersection, inherited))
+            if is_related and (path, found.start) != (match.source.path, reference.node.start_byte):
+                yield found.place
 
 
-def _is_one_of(context: Context, found: Definition, classes: list[Definition], name: str, routes: set[Route]) -> bool:
-    """Whether a class derives from one of `classes` or, with none, from a library's class that has these routes."""
-    resolver = context.resolver
-    if classes:
-        return any(each in classes for each in resolver.lineage(found))
-    return any(routes.intersection(resolver.step(base, member(name)).proven) for base in resolver.inherited(found))
+def _words_of_classes(context: Context, _: None) -> set[str]:
+    """All that a class in the file may define. A large file is parsed once for this, and not once for each name."""
+    source, words = context.source, set()
+    for keyword in source.occurrences("class"):
+        for statement in parts(field(keyword.parent, "body")):
+            body = field(field(statement, "definition") or statement, "body")
+            words.update(
+                re.findall(
+                    r"[\w$]+", source.text[statement.start_byte, body.start_byte if body else statement.end_byte]
+                )
+            )
+    return words
+
+
+def _class_members(context: Context, name: str) -> list[_ClassMember]:
+    source, resolver, found = context.source, context.resolver, []
+    for defined in definitions_in(source, name):
+        if defined.receiver and defined.receiver.type in CLASSES:
+            family = _with_subclasses(context, Definition(source, defined.receiver, "class"))
+            lineage = {(base.source.path, base.node.start_byte) for each in family for base in resolver.lineage(each)}
+            bases = [Value(base.proven) for each in family for base in resolver.inherited(each)]
+            found.append(_ClassMember(where(source, defined.node), defined.node.start_byte, lineage, bases))
+    return found
 
 
 def _with_subclasses(context: Context, base: Definition) -> list[Definition]:

@@ -16,7 +16,6 @@ from lastcall.project.environment.script_modules import ScriptModules
 from lastcall.project.environment.site_packages import PythonEnvironment
 from lastcall.project.facts import Unread
 from lastcall.project.files import Files
-from lastcall.project.search import TextSearch
 from lastcall.syntax import CODE_TYPES
 
 PROJECT_MARKS = frozenset(
@@ -101,11 +100,8 @@ class Environment:
     def importers(self, root: Path, module: Path, language: Language) -> list[Path]:
         """The files under `root` that import `module` or may do so, and its stub. Raises if one cannot be read."""
         if (root, language) not in self._importers:
-            self._importers[root, language] = ImportGraph(self.files, root, language, self.module, self.search(root))
+            self._importers[root, language] = ImportGraph(self.files, root, language, self.module)
         return self._importers[root, language].of(module)
-
-    def search(self, root: Path) -> TextSearch:
-        return TextSearch(self.files, root)
 
     def project_root(self, folder: Path) -> Path:
         """The top of the repository, else the outermost project folder, else the one that holds the top package."""

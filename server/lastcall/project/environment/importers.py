@@ -9,7 +9,7 @@ from lastcall.interruptions import checkpoint
 from lastcall.model import Language, LastcallError
 from lastcall.project.facts import Unread
 from lastcall.project.files import Files
-from lastcall.project.search import TextSearch
+from lastcall.project.search import Search
 from lastcall.syntax import language_of
 from lastcall.syntax.source import Source
 from lastcall.syntax.typescript import loading
@@ -26,13 +26,11 @@ class ImportGraph:
         root: Path,
         language: Language,
         resolve: Callable[[Path, str, Language], Path | Unread],
-        search: TextSearch,
     ) -> None:
         self._files = files
         self._root = root
         self._language: Language = language
         self._resolve = resolve
-        self._search = search
         self._by_module: dict[Path, set[Path]] = defaultdict(set)
         self._by_unresolved: dict[str, set[Path]] = defaultdict(set)
         self._may_import_any: set[Path] = set()
@@ -55,7 +53,7 @@ class ImportGraph:
         Raises if a file that cannot be read holds the module's name.
         """
         if self._paths is None:
-            self._paths = set(self._search.holding(self._language))
+            self._paths = set(self._files.found(Search(self._root, self._language)))
         for path in sorted(self._paths - self._scanned):
             checkpoint()
             self._scan(path)
@@ -80,7 +78,7 @@ class ImportGraph:
     def _check_unreadable(self, module: Path) -> None:
         if not self._unreadable:
             return
-        suspects = set(self._search.holding(self._language, _name_of(module)))
+        suspects = set(self._files.found(Search(self._root, self._language, (_name_of(module),))))
         for path, reason in sorted(self._unreadable.items()):
             # A file inside a package can import it without naming it.
             if path in suspects or (_name_of(module) != module.stem and path.is_relative_to(module.parent)):

@@ -19,6 +19,7 @@ from lastcall.model import Language
 from lastcall.project.environment import Environment, Package
 from lastcall.project.environment.runtimes import RUNTIMES
 from lastcall.project.environment.site_packages import SITE_NAMES, PythonEnvironment
+from lastcall.project.search import Search
 from lastcall.syntax.document import descendants, field, span_of
 from lastcall.syntax.source import Source
 from lastcall.text import Span, encode
@@ -77,7 +78,7 @@ class Attribution:
         self._environment = environment
         self._root = root
         self._command = command
-        paths = environment.files.disk.tree(root).paths()
+        paths = environment.files.disk.tree(root).files()
         self._own = {str(path): path for path in paths if set(SITE_NAMES).isdisjoint(path.relative_to(root).parts)}
         self._site = cache(partial(PythonEnvironment, environment.files))
         self._uses = cache(self._uses_of)
@@ -155,7 +156,7 @@ class Attribution:
         """A framework warns of a setting while it loads them all. The one module that assigns it is the cause."""
         for word in re.findall(r"\b[A-Za-z]+_\w+", event.message)[:1]:
             pattern = re.compile(rb"(?m)^%b\b *[:=]" % encode(word))
-            paths = self._environment.search(self._root).holding("python", word, pattern)
+            paths = self._environment.files.found(Search(self._root, "python", (word, pattern)))
             uses = self._uses(paths[0]) if len(paths) == 1 else None
             if uses and (found := pattern.search(uses.source.text.data)):
                 return _Site(uses.source, uses.source.node_at(Span(found.start(), found.start() + len(word))), True)

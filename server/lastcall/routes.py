@@ -6,6 +6,7 @@ A route is text only in a pack and in a message, where it reads as `shop#open_ca
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -23,7 +24,7 @@ _SPELLINGS: dict[StepKind, str] = {
     "type": "{%s}",
     "type arguments": "<%s>",
 }
-_STEP = re.compile(r"\.(?P<member>\[\]|[^.(\[{]+)|\((?P<parameter>[^)]+)\)|\[(?P<key>[^\]]+)\]|\(\)|\{\}")
+_STEP = re.compile(r"\.\[\]|\.[^.(\[{]+|\([^)]*\)|\[[^\]]+\]|\{\}")
 
 
 class Step(Struct, frozen=True, cache_hash=True, gc=False):
@@ -133,14 +134,13 @@ def parse_route(symbol: str) -> Route:
 
 def parse_steps(text: str) -> tuple[Step, ...]:
     """Of a text such as `Client.fetch(0).retries`."""
-    return tuple(map(_step, _STEP.finditer(text if text.startswith((".", "(", "{")) else f".{text}")))
+    return tuple(map(_step, _STEP.findall(text if text.startswith((".", "(", "{")) else f".{text}")))
 
 
-def _step(found: re.Match[str]) -> Step:
-    if found["member"]:
-        return member(found["member"])
-    if found["parameter"]:
-        return parameter(found["parameter"])
-    if found["key"]:
-        return Step("key", found["key"])
-    return RESULT if found[0] == "()" else INSTANCE
+@lru_cache(maxsize=2048)
+def _step(text: str) -> Step:
+    if text.startswith("."):
+        return member(text[1:])
+    if text in ("()", "{}"):
+        return RESULT if text == "()" else INSTANCE
+    return Step("key" if text.startswith("[") else "parameter", text[1:-1])

@@ -64,6 +64,8 @@ class Index(ThreadingHTTPServer):
         self.root = f"http://127.0.0.1:{self.server_port}"
         self.url, self.registry = f"{self.root}/simple", f"{self.root}/npm"
         self.projects, self.packuments, self.archives = {}, {}, {}
+        # By path: a body and its content type, to send as they are.
+        self.pages = {}
         # Each request's path and Authorization header.
         self.requests = []
         self.authorization = None
@@ -114,6 +116,8 @@ class _Handler(BaseHTTPRequestHandler):
         project, package = path.removeprefix("/simple/").removesuffix("/"), path.removeprefix("/npm/")
         if index.authorization and self.headers["Authorization"] != index.authorization:
             self._send(401)
+        elif path in index.pages:
+            self._send(200, *index.pages[path])
         elif archive := index.archives.get(path.rpartition("/")[2]):
             self._archive(archive)
         elif project in index.projects and index.speaks_json and SIMPLE_JSON in self.headers["Accept"]:

@@ -6,7 +6,8 @@ from pathlib import Path
 from rich.markdown import Markdown
 
 from lastcall.cli import terminal
-from lastcall.cli.run import Run, options_of
+from lastcall.cli.options import options_of
+from lastcall.cli.run import Run
 from lastcall.model import LastcallError
 from lastcall.packs.rules import Rule
 from lastcall.project.environment import PROJECT_MARKS

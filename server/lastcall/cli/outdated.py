@@ -9,8 +9,8 @@ from pathlib import Path
 from rich.table import Table
 
 from lastcall.cli import terminal
+from lastcall.cli.options import check_places, options_of, places
 from lastcall.cli.progress import progress_bar
-from lastcall.cli.run import check_places, options_of, places
 from lastcall.cli.upgrade import BEHAVIOUR_UNSEEN
 from lastcall.report import markdown
 from lastcall.report.markdown import one_line

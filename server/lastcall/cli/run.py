@@ -1,10 +1,7 @@
 """What `check`, `fix` and `timeline` share: from the arguments to analysed files."""
 
-import atexit
 import os
-import shutil
 import sys
-import tempfile
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,6 +10,7 @@ from pathlib import Path
 from lastcall.analysis.policy import Policy
 from lastcall.cli.batch import Report, reports
 from lastcall.cli.main import FAILED
+from lastcall.cli.options import check_places, options_of, releases, selection
 from lastcall.cli.progress import progress_bar
 from lastcall.cli.upgrade import Upgrade
 from lastcall.model import Language, LastcallError, Problem, Unchecked
@@ -24,7 +22,7 @@ from lastcall.report.problems import problem_span
 from lastcall.report.records import pack_name, shown_path
 from lastcall.syntax import DOCUMENT_TYPES, language_of
 from lastcall.workspace.baseline import use_of
-from lastcall.workspace.settings import Options, Settings, mistakes
+from lastcall.workspace.settings import Settings, mistakes
 from lastcall.workspace.upgrades.conflicts import conflicts
 from lastcall.workspace.upgrades.moves import Identity
 from lastcall.workspace.upgrades.projects import projects_of
@@ -45,8 +43,8 @@ class Run:
         self._given = given
         self.name = ", ".join(path.name for path in given) if len(given) <= _NAMED_PATHS else Path.cwd().name
         # The arguments that make another command see the same findings.
-        self.releases = _releases(args)
-        self.scope = [*_selection(args), *self.releases]
+        self.releases = releases(args)
+        self.scope = [*selection(args), *self.releases]
         for path in given:
             if not path.exists():
                 self.problems.append(Problem(path, "No such file or folder."))
@@ -161,29 +159,6 @@ class Run:
         return any(self.workspace.environment.depends_on(folder, name, language) for folder, language in self.projects)
 
 
-def check_places(args: Namespace) -> None:
-    for flag, path in (("--environment", args.environment), ("--target-environment", args.target_environment)):
-        if path and not path.exists():
-            raise LastcallError(f"{flag}: {shown_path(path)}: No such file or folder.")
-
-
-def options_of(args: Namespace, settings: Settings) -> Options:
-    releases_folder = None
-    if args.no_cache:
-        # Nothing is made here unless a release is downloaded.
-        releases_folder = Path(tempfile.gettempdir(), f"lastcall-{os.urandom(16).hex()}")
-        atexit.register(shutil.rmtree, releases_folder, ignore_errors=True)
-    return Options(
-        settings,
-        fixed_day=args.today,
-        environment=args.environment,
-        uses_cache=not args.no_cache,
-        target_environment=args.target_environment,
-        offline=args.offline,
-        releases_folder=releases_folder,
-    )
-
-
 def print_problems(problems: Sequence[Problem], files: Files) -> None:
     for problem in dict.fromkeys(problems):
         document = files.optional(problem.path) if problem.key or problem.line else None
@@ -193,38 +168,8 @@ def print_problems(problems: Sequence[Problem], files: Files) -> None:
         print(printable(" ".join(text.splitlines())), file=sys.stderr)
 
 
-def places(args: Namespace) -> list[str]:
-    """Returns the arguments that make another command read the same libraries."""
-    arguments = []
-    for flag, path in (("--environment", args.environment), ("--target-environment", args.target_environment)):
-        if path:
-            arguments += [flag, shown_path(path)]
-    # An index's address may hold a secret, so it is not repeated. Its releases are on disk by now.
-    if args.offline or args.index_url or args.registry:
-        arguments.append("--offline")
-    return arguments
-
-
 def _identity(item: Item) -> Identity:
     return item.record.rule, item.record.symbol, item.record.status
-
-
-def _selection(args: Namespace) -> list[str]:
-    arguments = [str(path) for path in args.paths]
-    for flag in ("select", "ignore"):
-        if names := getattr(args, flag):
-            arguments += [f"--{flag}", ",".join(names)]
-    return arguments
-
-
-def _releases(args: Namespace) -> list[str]:
-    arguments = []
-    for flag in ("host", "target"):
-        for name, version in getattr(args, flag):
-            arguments += [f"--{flag}", f"{name}={version}"]
-    if args.since:
-        arguments += ["--since", args.since]
-    return arguments + places(args)
 
 
 def _reports(workspace: Workspace, paths: Sequence[Path], detail: Detail) -> Iterator[Report]:

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from lastcall.cli.run import options_of
+from lastcall.cli.options import options_of
 from lastcall.lsp.server import serve
 from lastcall.model import LastcallError
 from lastcall.versions import is_version

@@ -31,12 +31,14 @@ def code_matches(context: Context) -> Iterator[Match]:
     pending: list[Reference] = []
     statements = context.imports if context.reach.has_module_rules() else []
     for statement in statements:
+        checkpoint()
         yield from module_matches(context, statement)
         pending += map(source.item_reference, statement.named_items)
         if statement.module and not takes_only_names(statement):
             names = names_to_look_for(context, statement.module)
             pending += (reference for name in names for reference in source.references(name))
     for name, rules in context.reach.rules_by_name().items():
+        checkpoint()
         references = source.references(name)
         if all(rule.defines for rule in rules):
             references = filter(source.definition, references)

@@ -7,6 +7,7 @@ in a project file that it imports at any remove.
 from collections.abc import Callable
 from functools import cached_property
 
+from lastcall.interruptions import checkpoint
 from lastcall.packs.rules import Rule
 from lastcall.packs.ruleset import ALWAYS, PackIndex
 from lastcall.packs.spelling import words_of
@@ -29,6 +30,7 @@ class ReachableRules:
         found = {}
         unusual = filter(self._source.may_refer_to, self._index.unusual_names)
         for name in sorted({*self._source.words_among(self._index.by_words.keys()), *unusual}):
+            checkpoint()
             if rules := self._rules(name):
                 found[name] = rules
         return found

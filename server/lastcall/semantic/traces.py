@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 
 from lastcall import give_ups
+from lastcall.interruptions import checkpoint
 from lastcall.semantic.values import NOTHING, UNKNOWN, Value
 
 # A trace that goes deeper or wider than this ends as unknown.
@@ -24,6 +25,7 @@ class Traces:
     def once(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         if (known := self._known.get(key)) is not None:
             return known
+        checkpoint()
         depth = len(self._active)
         if not depth and self._steps > self._allowance:
             self._allowance = max(self._allowance // 2, MIN_STEPS)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tree_sitter import Node, Tree
 
+from lastcall.interruptions import checkpoint
 from lastcall.model import Language
 from lastcall.syntax.document import has_token, span_of, within
 from lastcall.syntax.names import Binding, ImportItem, ImportStatement, Reference, Variable
@@ -35,6 +36,7 @@ class Scoped(Searchable):
 
     def references(self, name: str) -> Iterator[Reference]:
         for node in self.occurrences(name):
+            checkpoint()
             self.ancestors(node)  # refuses what is nested past the limit
             if reference := self.reference(node):
                 yield reference

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from lastcall.analysis.findings import Analysis, packs_about
 from lastcall.deprecations.notices.known import KnownUses
+from lastcall.interruptions import checkpoint
 from lastcall.model import LastcallError, Problem, Unchecked
 from lastcall.packs.rules import Pack
 from lastcall.packs.ruleset import PackIndex, RuleSet, index_of
@@ -141,7 +142,9 @@ class Workspace:
             if reads_libraries:
                 self._libraries.read(document, self._indexes(document, project), partial(self._survey, document))
             uses = self._libraries.uses(document)
+            checkpoint()
             missing += unchecked_imports(self.environment, document, _supplied_by_hosts(configuration.rules))
+        checkpoint()
         rules, policy = configuration.rules, configuration.policy
         analysis = Analysis(document, rules, FUNCTIONS, project, policy, self.options.today, uses.uses)
         analysis.unchecked += [*missing, *uses.unchecked]

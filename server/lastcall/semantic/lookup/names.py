@@ -109,27 +109,35 @@ class Names:
         """The names in a module or a namespace, and in all that it takes with a star. Some may be private."""
         if id(scope.body) not in self._offered:
             names: set[str] = set()
-            pending, seen, stars_left = [scope], {id(scope.body)}, MAX_STARS
-            for each in pending:
-                body = each.body or Summary()
+            for body in (each.body for each in self.with_stars(scope) if each and each.body):
                 names.update(body.exports, body.star_names or ())
                 if body.is_open:
-                    names.update(body.declarations, body.imports)
-                for specifier in body.stars[:stars_left]:
-                    stars_left -= 1
-                    if (target := self.imported(each, specifier)) and id(target.body) not in seen:
-                        seen.add(id(target.body))
-                        pending.append(target)
+                    names.update(body.declarations, body.imports if scope.module.is_python else ())
             self._offered[id(scope.body)] = (scope, frozenset(names))
         return self._offered[id(scope.body)][1]
+
+    def with_stars(self, scope: Scope) -> list[Scope | None]:
+        """The scope, then all that it takes with a star, at any remove. None stands for a module that is missing."""
+        found: list[Scope | None] = [scope]
+        seen, stars_left = {id(scope.body)}, MAX_STARS
+        for each in filter(None, found):
+            for specifier in (each.body or Summary()).stars[:stars_left]:
+                stars_left -= 1
+                target = self.imported(each, specifier)
+                if id(target and target.body) not in seen:
+                    seen.add(id(target and target.body))
+                    found.append(target)
+        return found
 
     def _exported(self, scope: Scope, name: str) -> Symbol | None:
         body = scope.body
         if body is None:
             return None
         if link := body.exports.get(name):
-            return _passed(Hop(scope, name, link), self._linked(scope, link))
-        symbol = self._own(scope, name) if body.is_open else None
+            return _passed(Hop(scope, name, link), self.linked(scope, link))
+        # Only Python passes on what it merely imports.
+        is_offered = body.is_open and (scope.module.is_python or name in body.declarations)
+        symbol = self._own(scope, name) if is_offered else None
         if symbol is None and name not in ("default", WHOLE_MODULE):
             symbol = self._from_stars(scope, name)
         return _passed(Hop(scope, name), symbol or self._implied(scope, name))
@@ -154,11 +162,11 @@ class Names:
         if scope.body is None:
             return None
         declarations, link = scope.body.declarations.get(name, ()), scope.body.imports.get(name)
-        if link and all(map(_is_placeholder, declarations)) and (symbol := self._linked(scope, link)):
+        if link and all(map(_is_placeholder, declarations)) and (symbol := self.linked(scope, link)):
             return symbol
         return Symbol(name, tuple(Declared(d, scope) for d in declarations)) if declarations else None
 
-    def _linked(self, scope: Scope, link: Link) -> Symbol | None:
+    def linked(self, scope: Scope, link: Link) -> Symbol | None:
         if link.module is None:
             return self.visible(scope, link.name)
         target = self.imported(scope, link.module)

@@ -53,6 +53,10 @@ class WarningEvent(msgspec.Struct):
     # Compiled code has no frame of its own.
     is_compiled: bool = False
 
+    def __post_init__(self) -> None:
+        if self.blamed is not None and not 0 <= self.blamed < len(self.frames):
+            self.blamed = None
+
 
 class _Site(NamedTuple):
     source: Source
@@ -193,7 +197,7 @@ class Attribution:
     def _owner_of(self, frame: StackFrame, language: Language) -> Package | None:
         """None for the project's own files and the runtime's. The run may have had any environment."""
         path, top = Path(frame.path), frame.module.partition(".")[0]
-        if frame.path in self._own or not path.is_absolute():
+        if frame.path in self._own or not (path.is_absolute() and path.name):
             return None
         if language != "python":
             return self._environment.owner(path, language)

@@ -1,5 +1,6 @@
 """Unpacks a wheel, a source archive or an npm tarball, within limits. Nothing is built or run."""
 
+import gzip
 import re
 import tarfile
 import zipfile
@@ -12,11 +13,15 @@ from typing import IO, NamedTuple
 
 from lastcall.model import LastcallError, LimitError
 from lastcall.project.environment import Package
+from lastcall.project.environment.reading import json_of
+from lastcall.project.files import Files
+from lastcall.versions import is_version
 
 MAX_ARCHIVE_BYTES = 512 << 20
 MAX_UNPACKED_BYTES = 512 << 20
 MAX_FILE_BYTES = 64 << 20
 MAX_FILES = 60_000
+_MAX_PADDING_BYTES = 1 << 20
 
 # Any other file is left empty: only that it exists is of interest.
 _READ = re.compile(r"\.(pyi?|[cm]?[jt]sx?|json|toml)$|(^|/)(METADATA|PKG-INFO|RECORD|top_level\.txt)$")
@@ -41,11 +46,16 @@ def unpack(archive: IO[bytes], is_wheel: bool, release: Package, scratch: Path) 
         else:
             _extract(archive, scratch, _without_top)
             _lay_out(scratch, release)
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError):
+    except (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, ValueError, RuntimeError):
         raise LastcallError("The archive is damaged, or of a kind that Lastcall does not read.") from None
-    marks = "*.dist-info/METADATA" if release.language == "python" else "package.json"
-    if not any(release.root.glob(marks)):
-        raise LastcallError("The archive holds no package.")
+    if release.language == "python":
+        is_package = any(release.root.glob("*.dist-info/METADATA"))
+    else:
+        manifest = json_of(Files(), release.root / "package.json")
+        is_named = str(manifest.get("name")).lower() == release.name.lower()
+        is_package = is_named and is_version(str(manifest.get("version")), "typescript")
+    if not is_package:
+        raise LastcallError(f"The archive does not hold the package {release.name}.")
 
 
 def _without_top(name: str) -> str:
@@ -63,10 +73,13 @@ def _members(archive: IO[bytes]) -> Iterator[_Member]:
                 is_read = _READ.search(entry.filename)
                 yield _Member(entry.filename, entry.file_size if is_read else 0, partial(zipped.open, entry))
     else:
-        with tarfile.open(fileobj=archive, mode="r|*") as tarred:
+        with tarfile.open(fileobj=archive, mode="r:*") as tarred:
             for each in tarred:
                 name = each.name if each.isfile() else f"{each.name}/"
                 yield _Member(name, each.size, partial(tarred.extractfile, each))
+            # The checksum of the compressed stream is at its end, after the padding.
+            if tarred.fileobj:
+                tarred.fileobj.read(_MAX_PADDING_BYTES)
 
 
 def _extract(archive: IO[bytes], folder: Path, renamed: Callable[[str], str]) -> None:

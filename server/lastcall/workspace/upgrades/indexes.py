@@ -10,6 +10,7 @@ from io import BytesIO
 from typing import NamedTuple, Protocol
 from urllib.parse import quote, urljoin, urlsplit
 
+import msgspec
 from packaging.utils import parse_sdist_filename, parse_wheel_filename
 from packaging.version import Version
 from unearth import Link, PackageFinder, TargetPython
@@ -34,6 +35,19 @@ _SIMPLE_JSON = "application/vnd.pypi.simple.v1+json"
 _SIMPLE = f"{_SIMPLE_JSON}, application/vnd.pypi.simple.v1+html; q=0.1, text/html; q=0.01"
 _PACKUMENT = "application/vnd.npm.install-v1+json, application/json; q=0.8"
 _HASHES = ("sha512", "sha384", "sha256", "sha224", "sha1", "md5")
+
+
+class _File(msgspec.Struct, rename="kebab"):
+    url: str
+    hashes: dict[str, str] | None = None
+    requires_python: str | None = None
+
+
+class _Page(msgspec.Struct):
+    """The parts of a Python index's JSON that the reader of links takes on trust."""
+
+    files: list[_File]
+    meta: dict[str, object] = {}
 
 
 class Published(NamedTuple):
@@ -111,7 +125,7 @@ class PythonIndex:
         content = body.getvalue()
         try:
             if answer.content_type.startswith(_SIMPLE_JSON):
-                api = json.loads(content).get("meta", {}).get("api-version", "1.0")
+                api = msgspec.json.decode(content, type=_Page).meta.get("api-version", "1.0")
                 parse = parse_json_response
             else:
                 stated = re.search(rb'pypi:repository-version"\s+content="([\d.]+)', content)
@@ -119,7 +133,7 @@ class PythonIndex:
                 # The parser overlooks this attribute unless it has a value.
                 content, parse = re.sub(rb"(?<=\sdata-yanked)(?=[\s>])(?!\s*=)", b'=""', content), parse_html_page
             links = list(parse(IndexPage(Link(answer.url), content, None, answer.content_type)))
-        except (ValueError, AttributeError, TypeError, RecursionError):
+        except (ValueError, AttributeError, TypeError, RecursionError, msgspec.DecodeError):
             raise _no_listing(index) from None
         if str(api).partition(".")[0] != "1":
             raise LastcallError(f"{host_of(index)} speaks a version of the index API that Lastcall does not know.")

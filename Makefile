@@ -81,11 +81,13 @@ safety: $(READY)
 	$(BIN)/python benchmarks/safety/run.py $(or $(TMPDIR),/tmp)/lastcall-safety
 	PYTHONPATH=tests $(BIN)/python benchmarks/safety/old_projects.py
 
+# Needs git, npm and uv.
 bench: corpus
-	$(BIN)/pip install --quiet ast-grep-cli==0.51.3
+	$(BIN)/pip install --quiet ast-grep-cli==0.51.3 ty==1.5.0
 	$(BIN)/python benchmarks/warns/warns.py prepare $(WARNS)-first --libraries benchmarks/warns/first.tsv
+	$(BIN)/python benchmarks/upgrades/upgrades.py prepare $(UPGRADES) --pairs benchmarks/upgrades/python.tsv
 	$(BIN)/python -m compileall -q server
-	PYTHONPATH=tests $(BIN)/python benchmarks/speed/run.py $(CORPUS) $(WARNS)-first
+	PYTHONPATH=tests $(BIN)/python benchmarks/speed/run.py $(CORPUS) $(WARNS)-first $(UPGRADES)
 
 # Published projects with their dependencies, then libraries and caches past the limits. Needs uv, git and npm.
 hardening: $(READY)

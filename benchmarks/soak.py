@@ -1,5 +1,6 @@
 """`make soak`: one server lives through many edits, while pip installs and removes packages and git switches branches.
 
+The server has a target, and runs are recorded meanwhile.
 It passes if the server's memory stays flat, and its diagnostics end equal to a fresh `lastcall check`. Linux only.
 """
 
@@ -24,6 +25,8 @@ LINES = {
     ".ts": ['api.on("deactivate", stop);', "S.getSessionEntry(t);", "oldParse(text);", "// 🦞 a comment", "log(api);"],
 }
 WARN = '    warnings.warn("{} will be removed in 3.0.", DeprecationWarning, stacklevel=2)\n'
+# Only a run shows this warning.
+PRICE = f"def price(amount):\n  if isinstance(amount, float):\n{WARN.format('A float')}"
 RELEASES = {
     "1.0": "def fetch(): ...\ndef load(): ...\nclass Client:\n  def close(self): ...\n",
     "2.0": f"import warnings\ndef fetch():\n{WARN.format('fetch')}def load(): ...\n"
@@ -31,6 +34,7 @@ RELEASES = {
     "2.5": f"import warnings\ndef fetch():\n{WARN.format('fetch')}def load():\n{WARN.format('load')}"
     "class Client:\n  def close(self): ...\n",
 }
+TARGET = "def load(): ...\nclass Client: ...\ndef price(amount): ...\n"
 
 
 def run(*command, cwd):
@@ -50,11 +54,15 @@ def source(suffix, chance):
 
 def make_project(root, chance):
     """Two branches, which differ in some files and each lack others."""
-    (root / ".gitignore").write_text(".venv\nnode_modules\n")
+    (root / ".gitignore").write_text(".venv\nnode_modules\n.lastcall\n")
     (root / "pyproject.toml").write_text('[project]\nname = "shop"\ndependencies = ["acme"]\n')
     (root / "package.json").write_text('{"type": "module", "openclaw": {"extensions": ["./m2.ts"]}}')
     (root / "openclaw.plugin.json").write_text('{"id": "shop", "activation": {"onStartup": true}}')
-    run(sys.executable, "-m", "venv", "--without-pip", ".venv", cwd=root)
+    (root / "main.py").write_text("import json\nimport acme\nacme.price(json.loads('1.5'))\n")
+    for folder in (root, root.parent / "next"):
+        folder.mkdir(exist_ok=True)
+        run(sys.executable, "-m", "venv", "--without-pip", ".venv", cwd=folder)
+    install(root.parent / "next", "3.0")
     git(root, "init", "--quiet")
     for branch, numbers in (("one", range(10)), ("two", range(2, 12))):
         git(root, "switch", "--quiet", "--create", branch)
@@ -77,7 +85,9 @@ def install(root, version):
         return
     wheel = root.parent / f"acme-{version}-py3-none-any.whl"
     with zipfile.ZipFile(wheel, "w") as archive:
-        archive.writestr("acme/__init__.py", RELEASES[version])
+        archive.writestr(
+            "acme/__init__.py", TARGET if version == "3.0" else f"{RELEASES[version]}import warnings\n{PRICE}"
+        )
         archive.writestr(
             f"acme-{version}.dist-info/METADATA", f"Metadata-Version: 2.1\nName: acme\nVersion: {version}\n"
         )
@@ -91,6 +101,15 @@ def install(root, version):
     (staged / "index.d.ts").write_text(f"{tag}export declare function oldParse(text: string): void;\n")
     package.parent.mkdir(exist_ok=True)
     staged.rename(package)
+
+
+def record(root):
+    """The run fails while the library is not installed."""
+    subprocess.run([*SERVER, "record", "--", ".venv/bin/python", "main.py"], cwd=root, capture_output=True)
+
+
+def flags(root):
+    return ["--today", TODAY, "--target-environment", root.parent / "next/.venv"]
 
 
 def replace_line(wire, uri, number, text):
@@ -133,20 +152,22 @@ def switch_branch(wire, root, chance):
 
 
 def checked(root):
-    command = [*SERVER, "check", "--format", "json", "--exit-zero", "--no-cache", "--today", TODAY]
+    command = [*SERVER, "check", "--format", "json", "--exit-zero", "--no-cache", *flags(root)]
     found = json.loads(run(*command, cwd=root))["findings"]
     return {(each["path"], each["line"] - 1, each["column"] - 1, each["rule"], each["message"]) for each in found}
 
 
 def soak(root, edits, chance):
     make_project(root, chance)
-    wire, memory = Wire(answers={}), []
+    wire, memory = Wire(arguments=["serve", *flags(root)], answers={}), []
     wire.initialize(rootUri=root.as_uri(), capabilities={"general": {"positionEncodings": ["utf-32"]}})
     for count in range(edits):
         if count % 400 == 0:
             switch_branch(wire, root, chance)
         if count % 250 == 0:
             install(root, [*RELEASES, None][count // 250 % 4])
+        if count % 750 == 100:
+            record(root)
         uri, number = chance.choice(sorted(wire.texts)), chance.randrange(4, 60)
         whole = chance.choice(LINES[Path(uri).suffix])
         replace_line(wire, uri, number, whole[: chance.randrange(len(whole))] if count % 20 == 0 else whole)
@@ -162,8 +183,9 @@ def soak(root, edits, chance):
             print(f"{count + 1:>6} edits: {memory[-1]:.1f} MB", flush=True)
     for uri in wire.texts:
         save(wire, root, uri)
-    # Nobody tells the server of this one.
+    # Nobody tells the server of these two.
     install(root, "2.0")
+    record(root)
     expected, deadline = checked(root), time.monotonic() + SETTLE_SECONDS
     while (found := shown(wire)) != expected and time.monotonic() < deadline:
         time.sleep(1)
@@ -172,10 +194,11 @@ def soak(root, edits, chance):
         for each in sorted(extra, key=str)[:10]:
             print(name, each)
     libraries = sorted({rule.partition("/")[0] for *_, rule, _ in expected})
+    has_all_kinds = all(any(words in each[-1] for each in expected) for words in ("Would break", "seen in a run"))
     growth = memory[-1] / memory[1]
     print(f"The server has {len(found)} findings and check {len(expected)}, in {', '.join(libraries)}.")
     print(f"Memory is {growth:.2f} times what it was after a fifth of the edits.")
-    return found == expected and libraries == ["acme", "openclaw", "parser"] and growth <= MAX_GROWTH
+    return found == expected and libraries == ["acme", "openclaw", "parser"] and has_all_kinds and growth <= MAX_GROWTH
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Runs `check` and `fix --review --diff` over published projects, and fails on a crash, a hang or broken syntax.
+"""Runs `record`, `check` and `fix --review --diff` on published projects, and fails on a crash, a hang or broken syntax.
 
 The findings, patches and messages are left in FOLDER/results, with a random sample of findings to read.
 """
@@ -26,21 +26,22 @@ MAX_MEMORY = 2 << 30
 MAX_CPU_SECONDS = 900
 MAX_SECONDS = 3600
 SAMPLE_SIZE = 100
-CRASH = re.compile(r"^Traceback.*|^.*(?:bug in Lastcall|was killed).*", re.MULTILINE)
+# A recorded command may fail with a traceback of its own.
+CRASH = re.compile(r'^ *File ".*lastcall.__main__.*|^.*(?:bug in Lastcall|was killed).*', re.MULTILINE)
 
 
 def projects():
     for registry, packages in tomllib.loads((HERE / "projects.toml").read_text("utf-8")).items():
         for package, layout in packages.items():
-            yield registry, package, layout["code"], layout.get("with", [])
+            yield registry, package, layout
 
 
-def installed(root, registry, package, code, extras):
+def installed(root, registry, package, layout):
     folder = root / re.sub(r"\W+", "-", package).strip("-")
     # The repository is made last, so it marks a finished install.
     if not (folder / ".git").exists():
         shutil.rmtree(folder, ignore_errors=True)
-        INSTALLERS[registry](package, folder, code, extras)
+        INSTALLERS[registry](package, folder, layout["code"], layout.get("with", []))
         git(folder, "init", "--quiet")
     return folder
 
@@ -114,16 +115,29 @@ def children_seconds():
     return times.children_user + times.children_system
 
 
-def harden(folder, code, results):
+def loading(folder, layout):
+    """The command that loads the project's code, if there is one."""
+    if (folder / ".venv").exists():
+        return [".venv/bin/python", "-c", f"import {layout['code']}"]
+    return ["node", "-e", f"require('./{layout['code']}')"] if layout.get("loads") else None
+
+
+def harden(folder, layout, results):
     """Prints the project's row of the table, and returns its faults."""
-    report, patch = (results / f"{folder.name}.{suffix}" for suffix in ("json", "patch"))
+    run, report, upgrade, patch = (results / f"{folder.name}.{suffix}" for suffix in ("run", "json", "txt", "patch"))
+    code, targets, faults = layout["code"], [f"--target={each}" for each in layout.get("targets", [])], []
+    if command := loading(folder, layout):
+        faults += lastcall(folder, run, "record", "--", *command)
     started = children_seconds()
-    faults = lastcall(folder, report, "check", "--format", "json", code)
+    faults += lastcall(folder, report, "check", "--format", "json", code)
     seconds = children_seconds() - started
-    faults += lastcall(folder, patch, "fix", "--review", "--diff", code)
+    faults += lastcall(folder, patch, "fix", "--review", "--diff", code, *targets)
+    faults += lastcall(folder, upgrade, "check", "--format", "concise", code, *targets)
     changed, broken = applied(folder, patch)
     faults += [f"{path} no longer parses" for path in broken]
-    counts = (line_count(folder / code), len(findings_in(report)), len(changed), round(seconds), len(faults))
+    findings, breaks = findings_in(report), upgrade.read_bytes().count(b" Would break in ")
+    recorded = sum(each.get("recorded", False) for each in findings)
+    counts = (line_count(folder / code), len(findings), recorded, breaks, len(changed), round(seconds), len(faults))
     print(f"{folder.name:40}", *(f"{count:10,}" for count in counts), flush=True)
     return faults
 
@@ -142,11 +156,14 @@ def main():
     results = root / "results"
     results.mkdir(parents=True, exist_ok=True)
     os.environ["XDG_CACHE_HOME"] = str(root / "cache")
-    print(" " * 40, *(f"{heading:>10}" for heading in ("Lines", "Findings", "Changed", "CPU s", "Faults")))
+    print(
+        " " * 40,
+        *(f"{heading:>10}" for heading in ("Lines", "Findings", "Recorded", "Breaks", "Changed", "CPU s", "Faults")),
+    )
     faults = []
-    for registry, package, code, extras in projects():
+    for registry, package, layout in projects():
         if not args.only or registry in args.only or package.startswith(tuple(args.only)):
-            faults += harden(installed(root, registry, package, code, extras), code, results)
+            faults += harden(installed(root, registry, package, layout), layout, results)
     findings = [found for report in sorted(results.glob("*.json")) for found in findings_in(report)]
     sample = random.Random(0).sample(findings, min(SAMPLE_SIZE, len(findings)))
     (results / "sample.jsonl").write_text("".join(f"{json.dumps(found)}\n" for found in sample), "utf-8")

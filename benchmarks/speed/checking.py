@@ -1,14 +1,18 @@
 """Measures of `lastcall check`."""
 
+import json
 import os
+import shutil
 import subprocess
+import sys
 import time
 from datetime import date, timedelta
+from pathlib import Path
 from typing import NamedTuple
 
 import peers
 import samples
-from table import row, side_by_side
+from table import median_and_worst, row, side_by_side
 
 CHECK = [peers.BIN / "lastcall", "check"]
 COLD = [*CHECK, "--no-cache"]
@@ -28,7 +32,8 @@ def cost(command, folder):
     return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
 
 
-def check(corpus, _):
+def check(data):
+    corpus = data.corpus
     scan = [*peers.ast_grep("scan", corpus), "--format", "github", "--no-ignore", "hidden"]
     cost(CHECK, corpus)
     cold, warm, other = side_by_side(*(lambda c=each: cost(c, corpus).seconds for each in (COLD, CHECK, scan)), runs=3)
@@ -47,12 +52,34 @@ def check(corpus, _):
     added.unlink()
 
 
-def types(_, warns):
+def types(data):
+    warns = data.warns
     ours, other = cost([*COLD, "cases"], warns), cost(peers.MYPY, warns)
     row("`check` of the libraries' tests, no cache, against mypy", ours.seconds, other.seconds, 0.5, "s")
 
 
-def scaling(corpus, _):
+def target(data):
+    """Both sides have the release on disk: Lastcall in its own cache, and uv in its."""
+    pairs, entries = [], Path(os.environ["XDG_CACHE_HOME"], "lastcall/entries")
+    for labels in sorted(data.upgrades.glob("*/labels.json")):
+        home, pair = labels.parent, json.loads(labels.read_text())
+        ours = [*CHECK, "--environment", home / "old", "--target", f"{pair['name']}={pair['new']}"]
+        side = data.corpus.parent / "side"
+        theirs = [
+            ["uv", "venv", "--clear", "--python", sys.executable, side],
+            ["uv", "pip", "install", "--python", side, f"{pair['name']}=={pair['new']}", *pair["with"].split()],
+            [*peers.TY, "--python", home / "old"],
+            [*peers.TY, "--python", side],
+        ]
+        for _ in ("downloading", "measuring"):
+            shutil.rmtree(entries, ignore_errors=True)
+            seconds = [cost(command, home / "app").seconds for command in (ours, *theirs)]
+        pairs.append((seconds[0], sum(seconds[1:])))
+    median_and_worst("`check --target`, against uv and ty on both releases", pairs, 2, "library")
+
+
+def scaling(data):
+    corpus = data.corpus
     empty = samples.write(corpus.parent / "empty", {"main.py": ""})
     start = min(cost(COLD, empty) for _ in range(3)).seconds
     for what, files in samples.SHAPES.items():

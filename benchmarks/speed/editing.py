@@ -112,7 +112,8 @@ def in_turns(typists, text):
     return [median(chain(*times)) for times in zip(*turns, strict=True)]
 
 
-def edits(corpus, _):
+def edits(data):
+    corpus = data.corpus
     ast_grep = peers.ast_grep("lsp", corpus)
     languages = {
         "TypeScript": (samples.TYPESCRIPT, {"ast-grep": (ast_grep, 0.25)}),
@@ -139,7 +140,8 @@ def _peers_keys(command, corpus, file):
         return ninetieth(typist.real_line())
 
 
-def rules(corpus, _):
+def rules(data):
+    corpus = data.corpus
     for name, own in ((samples.TYPESCRIPT[0], "typescript"), (samples.PYTHON[0], "python")):
         plugin, _, inner = name.partition("/")
         for language in ("typescript", "python"):
@@ -154,7 +156,8 @@ def rules(corpus, _):
             row(f"Paste in {own} with {MANY_RULES:,} more {language} rules, against none", *times, 1.1)
 
 
-def libraries(corpus, warns):
+def libraries(data):
+    corpus, warns = data.corpus, data.warns
     text = samples.WITH_LIBRARIES + samples.repeated(samples.LIBRARY_USE, 1)
     text += samples.repeated("\ndef plain%d(value):\n    total = value + %d\n    return total\n", 500)
     text += samples.repeated(samples.LIBRARY_USE, 5)
@@ -167,7 +170,8 @@ def libraries(corpus, warns):
     row("Key to diagnostics with those three, 90th percentile, against Ruff", ours, theirs, 1)
 
 
-def scan(corpus, _):
+def scan(data):
+    corpus = data.corpus
     file, times = sample(corpus / samples.TYPESCRIPT[0]), []
     while len(times) < EDITS:
         with Typist(peers.LASTCALL, corpus, file, workspace=True) as typist:
@@ -179,7 +183,9 @@ def scan(corpus, _):
     row("Key during a scan, 95th percentile, against the idle median", quantiles(times, n=20)[-1], idle, 3)
 
 
-def start(corpus, _):
+def start(data):
+    corpus = data.corpus
+
     def first_diagnostics(command, file):
         started = time.perf_counter()
         with Typist(command, corpus, file):

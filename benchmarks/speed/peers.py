@@ -7,6 +7,7 @@ from pathlib import Path
 BIN = Path(sys.executable).parent
 LASTCALL = [BIN / "lastcall", "serve"]
 RUFF = [BIN / "ruff", "server"]
+TY = [BIN / "ty", "check", "--exit-zero"]
 BARE = [sys.executable, Path(__file__).with_name("bare_server.py")]
 MYPY = [BIN / "mypy", "--python-executable=.venv/bin/python", "--cache-dir=/dev/null", "--explicit-package-bases"]
 MYPY += ["--enable-error-code=deprecated", "--check-untyped-defs", "cases"]

@@ -12,10 +12,10 @@ def row(measure, ours, other, target, unit="ms"):
     print(f"| {measure} | {figures} | {ours / other:.2f}{verdict} | {target} |", flush=True)
 
 
-def median_and_worst(measure, pairs, target):
+def median_and_worst(measure, pairs, target, kind="file"):
     ranked = sorted(pairs, key=lambda pair: pair[0] / pair[1])
-    row(f"{measure}, median file", *ranked[len(ranked) // 2], target)
-    row("The same, worst file", *ranked[-1], target)
+    row(f"{measure}, median {kind}", *ranked[len(ranked) // 2], target)
+    row(f"The same, worst {kind}", *ranked[-1], target)
 
 
 def side_by_side(*jobs, runs=5):

@@ -53,6 +53,17 @@ async def test_from_a_target_to_the_upgrade(shop, index, start_editor):
         assert found.severity == types.DiagnosticSeverity.Error
 
 
+async def test_a_second_environment_is_a_target_for_packs_too(shop, start_editor):
+    rule = 'id = "tally"\nsymbol = "shop#tally"\nmessage = "Use total."\nremoved_in = "2.0"\n'
+    shop.write(".lastcall/shop/pack.toml", f'format = 1\nname = "shop"\nlanguage = "python"\n[[rule]]\n{rule}')
+    install(shop, "shop", "2.0", NEW, site=".git/next")
+    flags = ("--target-environment", str(shop.root / ".git/next"))
+    editor = await start_editor(arguments=flags)
+    editor.open("app.py")
+    [found], [expected] = await editor.diagnostics("app.py", bool), shop.findings("app.py", *flags)
+    assert found.message == expected["message"] == "Would break in shop 2.0 (your target): Use total."
+
+
 async def test_newer_releases_and_a_name_that_is_no_dependency(shop, index, start_editor):
     editor = await start_editor(settings={"scanWorkspace": False})
     [bump] = (await editor.ask("lastcall/outdated")).packages

@@ -22,7 +22,6 @@ from lastcall.syntax.names import Reference
 from lastcall.syntax.source import Source
 from lastcall.text import Span
 from lastcall.workspace.summaries import ProjectModules, Summaries
-from lastcall.workspace.targets import Targets
 from lastcall.workspace.workspace import readable
 
 
@@ -43,7 +42,7 @@ def run(args: Namespace) -> int:
     if reference is None:
         raise LastcallError(f"{args.place}: No name is used here.")
     environments = {"installed": job.workspace.environment}
-    if target := Targets(job.workspace.environment, job.workspace.options).of(source.path.parent, source.language):
+    if target := job.workspace.targets.of(source.path.parent, source.language):
         environments["target"] = target.environment
     lines = [
         *_pack_routes(analysis, source, reference),

@@ -31,7 +31,6 @@ from lastcall.text import Encoding, Text
 from lastcall.workspace.plugins import plugin_root
 from lastcall.workspace.results import Inputs, Results
 from lastcall.workspace.settings import Options
-from lastcall.workspace.targets import Targets
 from lastcall.workspace.workspace import SettledFork, Workspace, readable
 
 _REPORT_SECONDS = 0.25
@@ -162,11 +161,10 @@ def fix(job: Job, review: bool) -> Iterator[FileEdits | Linked | str]:
 
 def unread_targets(workspace: Workspace, folders: Iterable[Path]) -> Iterator[Unchecked]:
     """The targets whose releases are not on disk."""
-    targets = Targets(workspace.environment, workspace.options)
     for folder in folders:
         if workspace.options.settings.target or workspace.configuration(folder).settings.settings.target:
             for language in get_args(Language):
-                for name, version in targets.unread(folder, language).items():
+                for name, version in workspace.targets.unread(folder, language).items():
                     message = f"The target {name} {version} is not downloaded, so only announced removals are known."
                     yield MissingTarget("target", name, message, version)
 

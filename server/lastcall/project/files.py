@@ -162,7 +162,7 @@ class Files:
         """As the files are saved or open."""
         buffers = dict(self.buffers)
         saved = self.disk.tree(search.root).holding(search.language, search.needles)
-        unsaved = (path for path, document in buffers.items() if search.finds(path, document.text.data))
+        unsaved = (path for path, document in buffers.items() if search.finds(path, document))
         return sorted([*(path for path in saved if path not in buffers), *unsaved], key=str)
 
     def _code_stamp(self, root: Path, paths: list[Path]) -> str:

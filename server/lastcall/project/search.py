@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lastcall.model import Language
 from lastcall.syntax import language_of
+from lastcall.syntax.document import Document
 from lastcall.text import encode
 
 Needle = str | re.Pattern[bytes]
@@ -28,7 +29,7 @@ class Search(NamedTuple):
         needles = [each if isinstance(each, str) else each.pattern for each in self.needles]
         return _PREFIX + repr((str(self.root), self.language, needles))
 
-    def finds(self, path: Path, content: bytes) -> bool:
+    def finds(self, path: Path, content: bytes | Document) -> bool:
         is_found = language_of(path) == self.language and all(holds(content, each) for each in self.needles)
         return is_found and path.is_relative_to(self.root)
 
@@ -43,5 +44,10 @@ def search_named(name: str) -> Search:
     return Search(Path(root), language, tuple(each if isinstance(each, str) else re.compile(each) for each in needles))
 
 
-def holds(content: bytes, needle: Needle) -> bool:
+def holds(content: bytes | Document, needle: Needle) -> bool:
+    if isinstance(content, Document):
+        # Fixing a whole project puts each search to every changed file, again and again.
+        if needle not in content.searched:
+            content.searched[needle] = holds(content.text.data, needle)
+        return content.searched[needle]
     return encode(needle) in content if isinstance(needle, str) else needle.search(content) is not None

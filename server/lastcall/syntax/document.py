@@ -68,6 +68,8 @@ class Document(ABC):
         self.path = path
         self.text = text
         self._tree = stale_tree
+        # Whether the text holds each text or pattern that has been looked for.
+        self.searched: dict[str | re.Pattern[bytes], bool] = {}
 
     @staticmethod
     @abstractmethod

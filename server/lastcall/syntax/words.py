@@ -23,8 +23,7 @@ _SEARCHES_BEFORE_INDEX = 100
 class Searchable(Document):
     def __init__(self, path: Path, text: Text, stale_tree: Tree | None = None) -> None:
         super().__init__(path, text, stale_tree)
-        self._texts: dict[str, bool] = {}
-        self._searched = 0
+        self._bytes_searched = 0
 
     def has_word(self, word: str) -> bool:
         return word in self.words if word.isascii() else self.has_text(word)
@@ -35,17 +34,17 @@ class Searchable(Document):
 
     def has_text(self, text: str) -> bool:
         """Anywhere, even inside a word. Most texts are ruled out by the vocabulary, which is far shorter."""
-        if text not in self._texts:
+        if text not in self.searched:
             pieces = encode(text).translate(_ONLY_WORDS).decode("ascii").split()
-            self._texts[text] = all(piece in self._vocabulary for piece in pieces) and encode(text) in self.text.data
-        return self._texts[text]
+            self.searched[text] = all(piece in self._vocabulary for piece in pieces) and encode(text) in self.text.data
+        return self.searched[text]
 
     def offsets(self, word: str, span: Span | None = None) -> Iterator[int]:
         needle, haystack = encode(word), self.text.data
         start, end = span or (0, len(haystack))
         if needle.translate(_ONLY_WORDS) == needle:
-            self._searched += end - start
-            if self._searched > _SEARCHES_BEFORE_INDEX * len(haystack):
+            self._bytes_searched += end - start
+            if self._bytes_searched > _SEARCHES_BEFORE_INDEX * len(haystack):
                 found = self._index.get(needle, ())
                 yield from found[bisect_left(found, start) : bisect_right(found, end - len(needle))]
                 return

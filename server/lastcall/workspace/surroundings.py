@@ -23,7 +23,8 @@ from lastcall.syntax.terms import Import, Instance, Member, Plain, Term
 from lastcall.workspace.jedi_client import JediClient, Question, question_about
 from lastcall.workspace.packs import DeferredPack
 from lastcall.workspace.plugins import plugin_root
-from lastcall.workspace.settings import Options, ProjectSettings
+from lastcall.workspace.settings import ProjectSettings
+from lastcall.workspace.targets import Targets
 from lastcall.workspace.versions import PackVersions
 from lastcall.workspace.vocabulary import MAX_FILES, Vocabulary
 
@@ -35,7 +36,7 @@ class Services(NamedTuple):
     """What the surroundings of all documents share."""
 
     environment: Environment
-    options: Options
+    targets: Targets
     jedi: JediClient
     vocabulary: Vocabulary
     answers: Memo[Any]
@@ -56,7 +57,6 @@ class Surroundings:
         self._path = document.path
         self._folder = document.path.parent
         self._settings = settings
-        self._layers = [settings.settings, services.options.settings]
         self._versions: dict[Pack, PackVersions] = {}
         self._root_of = root_of
         self._words: dict[tuple[Source, PackIndex], frozenset[str] | None] = {}
@@ -112,8 +112,9 @@ class Surroundings:
 
     def versions(self, pack: Pack) -> PackVersions:
         if pack not in self._versions:
+            layers = self._services.targets.layers(self._folder, pack.language, self._settings.settings)
             self._versions[pack] = PackVersions(
-                self._environment, self._folder, pack, self._layers, script=self.consulted[self._path]
+                self._environment, self._folder, pack, layers, script=self.consulted[self._path]
             )
         return self._versions[pack]
 

@@ -79,6 +79,12 @@ class Targets:
             name: each for name, each in found.items() if not self._is_installed(folder, name, each.version, language)
         }
 
+    def layers(self, folder: Path, language: Language, settings: Settings) -> list[Settings]:
+        """Returns all that may name a version: the second environment, the project's settings, then the user's."""
+        second = self.of(folder, language) if self._second else None
+        versions = {name: each.version for name, each in second.releases.items() if each.version} if second else {}
+        return [Settings(target=versions), settings, self._options.settings]
+
     def overlay(
         self, folder: Path, chosen: Mapping[str, Package], language: Language
     ) -> tuple[Overlay, list[Requested]]:

@@ -63,6 +63,11 @@ class Workspace:
         """What `discover` left out. Each analysis has a list of its own."""
         return list(self._configurations.unchecked.values())
 
+    @property
+    def targets(self) -> Targets:
+        known = self._targets.current("", self.files)
+        return known or self._targets.keep("", Targets(self.environment, self.options), self.files.stamps([LAYOUT]))
+
     def fork(self) -> "Workspace":
         """A copy whose documents can be changed without effect on this one."""
         copy = Workspace(self.options, self.files.fork(), ())
@@ -134,7 +139,7 @@ class Workspace:
         if document is None:
             return None
         root_of = partial(self._configurations.plugin_root, path.parent)
-        services = Services(self.environment, self.options, self._jedi, self._vocabulary, self._answers)
+        services = Services(self.environment, self.targets, self._jedi, self._vocabulary, self._answers)
         project = Surroundings(services, document, configuration.settings, root_of)
         uses = KnownUses(document.text, [])
         missing: list[Unchecked] = []
@@ -208,7 +213,7 @@ class Workspace:
         return self._configurations.of(folder)
 
     def versions(self, folder: Path, pack: Pack) -> PackVersions:
-        layers = [self.configuration(folder).settings.settings, self.options.settings]
+        layers = self.targets.layers(folder, pack.language, self.configuration(folder).settings.settings)
         return PackVersions(self.environment, folder, pack, layers)
 
     def _take(self, options: Options) -> None:
@@ -223,10 +228,7 @@ class Workspace:
         return Vocabulary(self.environment, self._words)
 
     def _survey(self, source: Source) -> Survey:
-        targets = self._targets.current("", self.files)
-        if targets is None:
-            targets = self._targets.keep("", Targets(self.environment, self.options), self.files.stamps([LAYOUT]))
-        target = targets.of(source.path.parent, source.language)
+        target = self.targets.of(source.path.parent, source.language)
         return self._vocabulary.survey(source, [self.environment, target.environment] if target else [self.environment])
 
     def _note_buffer(self, path: Path, *, adds_or_removes: bool) -> None:

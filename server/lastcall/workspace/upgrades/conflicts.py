@@ -19,7 +19,7 @@ from lastcall.syntax.plain import PlainText
 from lastcall.syntax.source import Source
 from lastcall.text import Span
 from lastcall.versions import is_older
-from lastcall.workspace.targets import Target, Targets
+from lastcall.workspace.targets import Target
 from lastcall.workspace.upgrades.metadata import admits, installed_names, needs_of
 from lastcall.workspace.upgrades.projects import ProjectFiles, import_names, imported_names
 from lastcall.workspace.workspace import Workspace
@@ -37,7 +37,7 @@ class _Conflict(NamedTuple):
 
 def conflicts(workspace: Workspace, projects: Sequence[ProjectFiles]) -> list[tuple[Document, Finding]]:
     """Returns each once: on the first import of the package that is in the way, else on a manifest's line."""
-    targets, found = Targets(workspace.environment, workspace.options), {}
+    targets, found = workspace.targets, {}
     by_packages: dict[object, list[_Conflict]] = {}
     for project in projects:
         target = targets.of(project.folder, project.language) if workspace.has_libraries(project.folder) else None

@@ -14,7 +14,7 @@ from lastcall.project.files import Files
 from lastcall.project.memo import is_current
 from lastcall.project.stamps import Stamps
 from lastcall.workspace.settings import Options
-from lastcall.workspace.targets import Target, Targets
+from lastcall.workspace.targets import Target
 from lastcall.workspace.upgrades.conflicts import conflicts
 from lastcall.workspace.upgrades.metadata import is_described, needs_of
 from lastcall.workspace.upgrades.moves import Move, before_and_after, identity
@@ -68,7 +68,7 @@ class Impacts:
         return impact
 
     def _worked_out(self, move: Move, projects: Sequence[ProjectFiles], before: Workspace, after: Workspace) -> Impact:
-        targets = Targets(after.environment, after.options)
+        targets = after.targets
         found = {id(each): (each, folder) for folder, language, _ in projects if (each := targets.of(folder, language))}
         changed = {move.name}.union(*(target.releases for target, _ in found.values()))
         names = {name for target, folder in found.values() for name in _names_affected(after, target, folder, move)}

@@ -21,6 +21,7 @@ COMMONJS = "only running a CommonJS module shows its exports"
 GETATTR = "`__getattr__` may serve any name"
 COMPUTED_NAMES = "names are bound at run time"
 COMPUTED_MODULES = "modules are registered at run time"
+REPLACED_MODULE = "a module puts another object in its place"
 METACLASS = "a metaclass may add members"
 
 

@@ -149,6 +149,11 @@ HIDDEN = {
     },
     "a helper that is given the globals": "def add(names, **more): names.update(more['to'])\n"
     "add(globals(), to={'tip': 1})\nclass Cart:\n  size = 1",
+    "a module that another takes the place of": {
+        "__init__.py": "import sys\ndel sys.modules['shop']\nimport loader",
+        "../loader.py": "import sys, parts\nsys.modules['shop'] = parts",
+        "../parts.py": "tip = 1\nclass Cart:\n  size = 1",
+    },
     "a base that is made": "from collections import namedtuple\ntip = 1\nclass Cart(namedtuple('C', 'size', defaults=[1])): ...",
     "the standard library": "from os import sep as tip\nclass Cart:\n  from os import sep as size",
 }

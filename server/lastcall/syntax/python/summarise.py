@@ -15,6 +15,7 @@ from lastcall.syntax.summary import (
     COMPUTED_MODULES,
     COMPUTED_NAMES,
     GETATTR,
+    REPLACED_MODULE,
     SYNTAX_ERROR,
     Link,
     Summary,
@@ -29,6 +30,7 @@ _COMPUTED_GLOBALS = re.compile(
     rb"(?!, *locals|\.(?:keys|items|values|get|copy)\(|\[[^]\n]*\](?! *=[^=]))"
     rb"|modules\[__name__\]|del sys\.modules|global_enum"
 )
+_REPLACED = re.compile(rb"modules\[__name__\] *=[^=]|\ndel sys\.modules")
 # A statement at the top of a module that may bind names which it does not spell.
 _COMPUTED_HERE = re.compile(rb"\b(?:locals|vars)\(\)|\bexec\(|^(?![\w.]*(?:[lL]og|warn))[\w.]+\([^)]*\b__name__")
 _COMPUTED_MODULES = re.compile(rb"modules(?:\[.*\] *=[^=]|\.(?:update|setdefault))|meta_path|__path__(?: *\+?=[^=]|\.)")
@@ -77,6 +79,8 @@ class _ModuleBody(Body):
             yield GETATTR
         if len(_COMPUTED_GLOBALS.findall(self.data)) > self.enum_exports:
             yield COMPUTED_NAMES
+        if _REPLACED.search(self.data):
+            yield REPLACED_MODULE
         if _COMPUTED_MODULES.search(self.data):
             yield COMPUTED_MODULES
         if self.source.root.has_error:

@@ -260,6 +260,7 @@ def test_a_package_that_imports_what_another_has_dropped_is_broken(app):
     [
         "try:\n  from shop import gone\nexcept ImportError:\n  gone = None\nprint(gone)",
         "try:\n  from shop import Cart\nexcept ImportError:\n  from shop import gone",
+        "def _older():\n  from shop import gone\n  gone()\ntry:\n  from shop import Cart\nexcept ImportError:\n  _older()",
         "import shop\nif hasattr(shop, 'gone'):\n  shop.gone()",
         "import shop\nif shop.VERSION < (2,):\n  shop.gone()",
         "import shop, pytest\nwith pytest.raises(AttributeError):\n  shop.gone",
@@ -302,4 +303,11 @@ def test_code_that_knows_more_than_the_declarations_is_not_broken(app, program):
     """
     install(app, library)
     app.write("main.py", f"import shop\nshop.missing\n{program}")
+    assert broken_lines(app) == [2]
+
+
+def test_a_fallback_function_that_other_code_calls_too_is_broken(app):
+    install(app, "Cart = 1")
+    fallback = "try:\n  from shop import Cart\nexcept ImportError:\n  _older()"
+    app.write("main.py", f"def _older():\n  from shop import gone\n{fallback}\n_older()")
     assert broken_lines(app) == [2]

@@ -32,7 +32,7 @@ def is_guarded(source: Source, reference: Reference, notice: Notice) -> bool:
     if any(_is_caught(source, node, is_import=is_import or node != reference.node) for node in places):
         return True
     tests = [_spelled_out(source, test) for node in places for test in _tests_before(source, node)]
-    if _is_probed(source, reference, tests):
+    if _is_probed(source, reference, tests) or _is_in_fallback_function(source, reference.node):
         return True
     if notice.target:
         # Code that is for one version or another may be meant for this one or not.
@@ -74,6 +74,14 @@ def _is_caught(source: Source, node: Node, *, is_import: bool) -> bool:
                     if within(node, handler) or (within(node, field(outer, "body")) and not raises):
                         return True
     return False
+
+
+def _is_in_fallback_function(source: Source, node: Node) -> bool:
+    """Whether it is in a private Python function that only the handlers of a failed import use."""
+    name = field(source.function_of(node), "name")
+    uses = source.uses_of(name) if source.language == "python" and source.string(name).startswith("_") else []
+    caught = (field(source.enclosing(use, ("except_clause",)), "value") for use in uses)
+    return bool(uses) and all(re.search(_IMPORT_ERRORS, source.string(each)) for each in caught)
 
 
 def _is_probed(source: Source, reference: Reference, tests: list[str]) -> bool:

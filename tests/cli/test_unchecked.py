@@ -148,3 +148,11 @@ def test_code_after_a_syntax_error_is_not_taken_for_clean(project, name, text, l
     project.write(name, text)
     unchecked = json.loads(project.run("check", "--format", "json").out)["unchecked"]
     assert [re.search(r"line \d+", each["message"])[0] for each in unchecked if each["kind"] == "file"] == lines
+
+
+def test_a_file_that_does_not_parse_is_named_by_its_path(project):
+    project.write("src/clock.py", "import datetime\ndatetime.datetime.utcnow()\ndef (:\n")
+    gaps = json.loads(project.run("check", "--format", "json").out)["unchecked"]
+    assert [(each["subject"], each["message"].partition(",")[0]) for each in gaps if each["kind"] == "file"] == [
+        ("src/clock.py", "src/clock.py does not parse from line 3")
+    ]

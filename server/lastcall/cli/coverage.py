@@ -25,7 +25,7 @@ def coverage(job: Run) -> str:
 
 def unchecked(job: Run) -> list[Unchecked]:
     """Returns all that was asked for and not looked at."""
-    found = job.unchecked
+    found = list(map(_with_shown_path, job.unchecked))
     if not (job.paths or job.upgrade.before):
         message = "No Python, TypeScript or JavaScript file was found. Check the path, .gitignore and `exclude`."
         found.append(Unchecked("file", ".", message))
@@ -41,6 +41,16 @@ def unchecked(job: Run) -> list[Unchecked]:
         # This one sentence stands for those of the single files.
         found = [Unchecked("environment", folders[0], message), *(each for each in found if each.kind != "environment")]
     return found
+
+
+def _with_shown_path(gap: Unchecked) -> Unchecked:
+    """The engine knows a file by its whole path, and opens a sentence with its name alone."""
+    path = Path(gap.subject)
+    if gap.kind != "file" or not path.is_absolute():
+        return gap
+    shown = shown_path(path)
+    message = shown + gap.message.removeprefix(path.name) if gap.message.startswith(path.name) else gap.message
+    return Unchecked("file", shown, message)
 
 
 def unread(job: Run) -> list[Unchecked]:

@@ -306,6 +306,24 @@ def test_code_that_knows_more_than_the_declarations_is_not_broken(app, program):
     assert broken_lines(app) == [2]
 
 
+def test_a_call_that_neither_release_takes_is_not_blamed_on_the_target(app):
+    library = """
+        class Node:
+            def __init__(self, kind=None): ...
+        class Value(Node):
+            def __init__(self, value, kind=None): ...
+    """
+    program = """
+        import shop
+        class Mixin(shop.Node): ...
+        class Word(Mixin, shop.Value):
+            def __init__(self): super().__init__(1, kind=2)
+        shop.Node(size=1)
+    """
+    found = findings(app, *upgraded(app, library, library, program))
+    assert [(each["line"], each["message"].partition(" shop")[0]) for each in found] == [(5, "Broken in")]
+
+
 def test_a_fallback_function_that_other_code_calls_too_is_broken(app):
     install(app, "Cart = 1")
     fallback = "try:\n  from shop import Cart\nexcept ImportError:\n  _older()"

@@ -118,6 +118,14 @@ def test_a_package_becomes_an_es_module_with_an_exports_map(project):
     assert len(project.findings("c.mjs", "--target-environment", NEXT)) == 1
 
 
+def test_the_types_of_an_es_module_may_be_imported_as_its_default(project):
+    files = {"index.js": "", "index.d.ts": "export interface Reply {}"}
+    install(project, ".", "2.0.0", files, type="module", exports={".": "./index.js"})
+    program = 'import type types from "kit";\nimport kit from "kit"; // !\nlet reply: types.Reply;\n'
+    found, marked = broken(project, "main.ts", program)
+    assert found == marked
+
+
 def test_one_release_shows_what_is_gone_unless_other_code_may_add_it(project):
     declarations = "export interface Reply { code: 1 } export interface Long extends Reply { more: 1 }"
     install(project, ".", "2.0.0", {"index.d.ts": declarations, "index.js": "exports.hidden = 1;"})

@@ -40,11 +40,8 @@ class UseComparison:
         if new and self._has_lost_module(old, new):
             new = new._replace(presence=Absent((), new.specifier))
         found = _breakages(old, new) if new else _breakages(None, old)
-        if new and found and not isinstance(old.presence, Found) and missing_name(None, old):
-            # It is broken already, so the upgrade is not the cause.
-            return tuple(self._notice(each, None) for each in found)
         if found:
-            return tuple(self._notice(each, self._target_version(each.module.package)) for each in found)
+            return tuple(self._notice(each, self._causing_version(old, each)) for each in found)
         return self._failed_loading(new or old) or (self._new_warnings(old, new) if new else ())
 
     def with_true_deadline(self, notice: Notice, importer: Path, use: Use) -> Notice:
@@ -68,6 +65,14 @@ class UseComparison:
             return None
         version = self._target.modules.packages.version(package)
         return version if version != self._current.modules.packages.version(package) else None
+
+    def _causing_version(self, old: Reading, found: Breakage) -> str | None:
+        """The target's version, unless the use is broken already and so the upgrade is not the cause."""
+        version = self._target_version(found.module.package)
+        if version and isinstance(old.presence, Found):
+            refused = broken_call(None, old) if old.use.action == "call" else ()
+            return None if any(each.text == found.text for each in refused) else version
+        return None if version and missing_name(None, old) else version
 
     def _has_lost_module(self, old: Reading, new: Reading) -> bool:
         """Whether a module is missing with nothing above it, although its package is among the targets."""

@@ -28,6 +28,10 @@ def is_guarded(source: Source, reference: Reference, notice: Notice) -> bool:
     """Whether the use, which `notice` calls broken, is no fault where it stands."""
     item, _ = origin_of(source, reference)
     places = [reference.node, item.node] if item and reference.role != "import" else [reference.node]
+    statement = item.statement if item else reference.statement
+    if notice.name == "default" and statement and statement.type_only:
+        # Nothing is loaded, and a compiler may take the module for its own default.
+        return True
     is_import = reference.role in ("import", "module")
     if any(_is_caught(source, node, is_import=is_import or node != reference.node) for node in places):
         return True

@@ -61,7 +61,9 @@ def is_closing_tag(root, entry):
 def findings(root, library):
     command = [sys.executable, "-m", "lastcall", "check", "code", "--format", "json"]
     report = json.loads(subprocess.run(command, cwd=root, stdout=subprocess.PIPE).stdout)
-    return [finding for finding in report["findings"] if finding["rule"].startswith(f"{library}/")]
+    # Where a pack covers the same use, its finding stands for that of the declarations.
+    owners = (f"{library}/", f"{library.removeprefix('@types/')}/")
+    return [finding for finding in report["findings"] if finding["rule"].startswith(owners)]
 
 
 def covers(finding, struck):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -102,7 +103,10 @@ class InstalledPackages:
         for found in _PLAIN_IMPORT.finditer(text):
             specifier = found[1] or found[3]
             names = _IMPORTED_NAME.findall(re.sub("#.*", "", found[2] or ""))
-            if specifier.partition(".")[0] not in ("", top):
+            package = specifier.partition(".")[0]
+            if package != top and package in sys.stdlib_module_names:
+                continue
+            if package not in ("", top):
                 line = text.count("\n", 0, found.start()) + 1
                 outside += [LoadedImport(path, line, specifier, name) for name in names or [""]]
                 continue

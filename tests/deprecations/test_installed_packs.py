@@ -43,6 +43,24 @@ def test_a_python_rule_follows_re_exports_returns_and_subclasses(project):
     assert project.fixed("main.py", code.format("size", "total")) == code.format("count", "price")
 
 
+def test_a_result_that_is_known_on_only_some_paths_is_no_proof_for_a_rule(project):
+    carts = """
+        class Fake:
+            def size(self): ...
+            def count(self): ...
+            def basket(self): return self
+        def open_cart(kind):
+            if kind is None:
+                return Fake()
+            return KINDS[kind]()
+    """
+    install_python(project, {"__init__.py": carts})
+    root = '[roots.cart]\norigin = ["shop#open_cart()"]\n'
+    project.write(".lastcall/shop/pack.toml", PACK.format("python") + root + RULE.format("size", "@cart.size", "count"))
+    code = "import shop\nshop.open_cart(1).{}()\nshop.open_cart(1).basket().size()\n"
+    assert project.fixed("main.py", code.format("size")) == code.format("count")
+
+
 def test_a_typescript_rule_follows_re_exports_returns_and_subclasses(project):
     carts = """
         export class Cart { size(): 1; count(): 1 }

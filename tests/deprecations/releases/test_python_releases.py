@@ -99,6 +99,11 @@ UPGRADES = {
         "class Text(Field):\n  def __init__(self, size=0, **rest):\n    super().__init__(**rest)",
         "from shop import Text\nText(missing=1)\nText(load=1)",
     ),
+    "a constructor that the program's own class inherits": (
+        "class Check:\n  def __init__(self, reply=None, size=0): ...",
+        "class Check:\n  def __init__(self, reply): ...",
+        "import shop\nclass Mine(shop.Check): ...\nMine()\nMine(1)\nMine(1, size=2)",
+    ),
     "a field of a dataclass": (
         "from dataclasses import dataclass\n@dataclass\nclass Box:\n  size: int = 0\n  tint: int = 0",
         "from dataclasses import dataclass\n@dataclass\nclass Box:\n  size: int = 0",

@@ -83,6 +83,15 @@ def test_what_the_target_lacks_is_broken(project, name):
     assert broken(project, "main.tsx", program)[0] == []
 
 
+def test_an_option_that_reaches_the_code_through_omit_is_named_with_its_type(project):
+    declared = 'export interface Options { wait?: 1%s } export function open(options: Omit<Options, "wait">): void;'
+    install(project, ".", "2.0.0", declared % "; cache?: 1")
+    install(project, NEXT, "3.0.0", declared % "")
+    project.write("package.json", '{"name": "app", "dependencies": {"kit": "^2.0.0"}}')
+    [found] = project.check("main.ts", 'import { open } from "kit";\nopen({ cache: 1 });', "--target-environment", NEXT)
+    assert found["message"].endswith("`Options` has no `cache`.")
+
+
 def test_a_release_without_declarations_says_nothing_of_types(project):
     install(project, ".", "2.0.0", "export interface Options { a: 1 }")
     install(project, NEXT, "3.0.0", {"index.js": "export const b = 1;"})

@@ -94,8 +94,14 @@ def _reached(uses: FileUses, specifiers: Set[str]) -> Iterator[ResolvedUse]:
     source = uses.source
     statements = [each for each in source.all_imports() if each.module in specifiers]
     for reference in Spread(source, uses.resolver).references(statements):
-        if reference.role != "name" or origin_of(source, reference)[0]:
+        if reference.role != "name" or origin_of(source, reference)[0] or _constructs_own_class(uses, reference):
             yield from uses.at(reference)
+
+
+def _constructs_own_class(uses: FileUses, reference: Reference) -> bool:
+    """Such a call may run a constructor that the class inherits from a library."""
+    callee = uses.resolver.value(uses.source, reference.term) if uses.source.call(reference.expression) else None
+    return callee is not None and any(each.kind == "class" for each in callee.definitions)
 
 
 def _announced(uses: FileUses, reader: Reader) -> Iterator[Provided]:

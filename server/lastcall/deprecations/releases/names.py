@@ -9,7 +9,7 @@ from lastcall.deprecations.releases.elsewhere import home_of
 from lastcall.deprecations.warnings.errors import CertainError
 from lastcall.semantic.lookup.gaps import DECORATED, FOREIGN_BASE
 from lastcall.semantic.lookup.presence import MADE_UP_NAME, Absent, Found, Unknown, member_presence
-from lastcall.semantic.lookup.values import Object, Scope, without_stand_ins
+from lastcall.semantic.lookup.values import Narrowed, Object, Scope, without_stand_ins
 from lastcall.syntax.summary import COMPUTED_MODULES, COMPUTED_NAMES, GETATTR, METACLASS
 
 _CHECKED_BY_COMPILER = (".ts", ".tsx", ".mts", ".cts")
@@ -134,6 +134,8 @@ def _breakage(old: Reading | None, new: Reading, absent: Absent | None, sentence
     if absent and not absent.owners:
         return _missing_module(old, new, absent.name)
     owner = (absent.owners if absent else new.owners())[0]
+    while isinstance(owner, Narrowed):
+        owner = owner.whole
     module = home_of(owner)
     if module is None:
         return None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lastcall.routes import Route, Step
 from lastcall.semantic.lookup.modules import Modules
 from lastcall.semantic.lookup.types import Types
-from lastcall.semantic.lookup.values import Narrowed, Object, Scope, Symbol, Value, Values
+from lastcall.semantic.lookup.values import UNKNOWN, Narrowed, Object, Scope, Symbol, Value, Values
 from lastcall.syntax.summary import INDEX, WHOLE_MODULE, Tuple
 from lastcall.syntax.typescript.summary_types import TypeReader
 
@@ -111,6 +111,9 @@ class Lookup:
             return (_full_name(module) + "".join(map(str, steps)),) if module else ()
         name, rest = steps[last].name, "".join(map(str, steps[last + 1 :]))
         owners = self.follow(importer, route.first(last)).values
+        if UNKNOWN[0] in owners:
+            # The alternatives that are in sight may be the rare ones, as where a factory first returns a mock.
+            return ()
         prefixes = (prefix for owner in owners for prefix in self._owner_names(owner, name))
         return tuple(dict.fromkeys(f"{prefix}{name}{rest}" for prefix in prefixes))
 

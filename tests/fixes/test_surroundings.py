@@ -132,6 +132,23 @@ def test_a_second_attempt_after_a_missing_member_or_keyword_is_a_fallback(app):
     assert [each["severity"] for each in app.check("a.py", text)] == ["hint", "hint"]
 
 
+def test_a_variable_that_a_fallback_fills_is_no_use_of_the_old_name(app):
+    text = """
+        import asyncio, inspect
+        try:
+            tasks = asyncio.all_tasks
+            spec = inspect.getfullargspec
+        except AttributeError:
+            tasks = asyncio.Task.all_tasks
+            spec = inspect.getargspec
+        tasks(), spec(print)
+        plain = inspect.getargspec
+        plain(print)
+        """
+    found = [(each["line"], each["severity"]) for each in app.check("a.py", text)]
+    assert found == [(6, "hint"), (7, "hint"), (9, "error"), (10, "error")]
+
+
 def test_a_test_for_a_method_changes_with_the_call(app):
     text = "import logging\ndef go(log: logging.Logger):\n    if hasattr(log, '{0}'):\n        log.{0}('a')\n"
     assert app.fixed("a.py", text.format("warn")) == text.format("warn")

@@ -25,6 +25,21 @@ def is_fallback(match: Match) -> bool:
     return any(sign(match) for sign in signs)
 
 
+def holds_fallback(match: Match) -> bool:
+    """Whether this is a name that gets the old API from a fallback, by an import or an assignment."""
+    source, reference = match.source, match.reference
+    if reference.role != "name":
+        return False
+    if match.item:
+        return is_fallback(match.but(code=source.item_reference(match.item)))
+    variable = source.variable(reference.node)
+    values = [each.term for each in variable.bindings if isinstance(each.term, Node)] if variable else []
+    given = [
+        found for value in values for node in source.occurrences(match.name, value) if (found := source.reference(node))
+    ]
+    return any(is_fallback(match.but(code=each)) for each in given)
+
+
 def _copes_with_removal(match: Match) -> bool:
     """Whether Python code goes on without the name. A plugin that goes on without its host's API is broken anyway."""
     source, node = match.source, match.reference.node
@@ -44,13 +59,21 @@ def _copes_with_removal(match: Match) -> bool:
 
 
 def _retries(match: Match) -> bool:
-    """Whether Python code asks the same object again, after one statement found that it lacks a member or a keyword."""
+    """Whether Python code asks again, after it found that a member or a keyword is missing."""
     source, reference = match.source, match.reference
     if source.language != "python" or not source.has_word("TypeError" if match.argument else "AttributeError"):
         return False
     handler = source.enclosing(reference.node, ("except_clause", "function_definition"))
     caught, attempt = field(handler, "value"), field(handler.parent, "body") if handler else None
-    if caught is None or attempt is None or len(parts(attempt)) > 1:
+    if caught is None or attempt is None:
+        return False
+    has_moved = not match.argument and match.name in match.rule.successors(match.symbol)
+    if has_moved and source.mentions(caught, ["AttributeError"]):
+        tried = filter(None, map(source.reference, source.occurrences(match.name, attempt)))
+        return any(
+            each.receiver and source.string(each.receiver) != source.string(reference.receiver) for each in tried
+        )
+    if len(parts(attempt)) > 1:
         return False
     if match.argument:
         return source.mentions(caught, ["TypeError"]) and source.mentions(attempt, [reference.name])

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from lastcall.deprecations.arguments import chosen_argument, defined_value, find_argument, list_items, matching_value
 from lastcall.deprecations.context import Context, Match
-from lastcall.deprecations.fallbacks import is_fallback
+from lastcall.deprecations.fallbacks import holds_fallback, is_fallback
 from lastcall.packs.rules import Rule
 from lastcall.packs.schema import listed
 from lastcall.syntax.document import field, parts
@@ -37,11 +37,7 @@ def narrowed(match: Match) -> Match | None:
         return None
     if is_fallback(found):
         return found.but(fallback=True)
-    if found.item and found.reference.role == "name":
-        imported = found.but(code=found.source.item_reference(found.item))
-        if is_fallback(imported):
-            return None
-    return found
+    return None if holds_fallback(found) else found
 
 
 def arguments_may_match(source: Source, reference: Reference, rules: list[Rule]) -> bool:

@@ -114,7 +114,11 @@ class ProjectModules:
             has_both = is_python and found.stub and found.source
             source = self._installed(LibraryModule(None, found.source), specifier) if has_both else None
             entries = self._entries(found) if is_python else None
-            self._modules[path] = Module(path, self._summary(path), package_name, name, source=source, entries=entries)
+            holder = package if is_python else environment.owner(path, self._language)
+            summary, version = self._summary(path), holder.version if holder else None
+            self._modules[path] = Module(
+                path, summary, package_name, name, source=source, entries=entries, version=version
+            )
         return self._modules[path]
 
     def _entries(self, found: LibraryModule) -> frozenset[str]:

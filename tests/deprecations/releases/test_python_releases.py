@@ -136,6 +136,8 @@ HIDDEN = {
     "a global statement": "def up():\n  global tip\n  tip = 1\nup()\nclass Cart:\n  def __init__(self): self.size, _ = 1, 2",
     "setattr": "tip = 1\nclass Cart: ...\nfor n in ['size']:\n  setattr(Cart, n, 1)",
     "an assignment from outside": "tip = 1\nclass Cart: ...\nCart.size = 1",
+    "a helper that sets it on an instance": "tip = 1\ndef weigh(cart): cart.size = 1\n"
+    "class Cart:\n  def __init__(self): weigh(self)",
     "__getattr__": "def __getattr__(n): return {'tip': 1}[n]\nclass Cart:\n  def __getattr__(self, n): return 1",
     "a decorator": "tip = 1\ndef has(n):\n  return lambda c: setattr(c, n, 1) or c\n@has('size')\nclass Cart: ...",
     "a decorator that fills its module": code("""

@@ -69,6 +69,9 @@ class UseComparison:
     def _causing_version(self, old: Reading, found: Breakage) -> str | None:
         """The target's version, unless the use is broken already and so the upgrade is not the cause."""
         version = self._target_version(found.module.package)
+        before = old.symbols[0].home if old.symbols else None
+        if not version and before and before.package == found.module.package and before.version != found.module.version:
+            version = found.module.version
         if version and isinstance(old.presence, Found):
             refused = broken_call(None, old) if old.use.action == "call" else ()
             return None if any(each.text == found.text for each in refused) else version

@@ -24,6 +24,7 @@ _SETS_ANY_MEMBER = re.compile(rb"setattr\((?!self|cls)\w+, *[^\"' ]")
 _ASSIGNMENT = re.compile(rb"\.(\w++) *(?::[^=\n]+)?=[^=]")
 _SETATTR = re.compile(rb"setattr\((\w*)[^,]*, *[\"'](\w+)[\"']")
 _WORD = re.compile(rb"[\w$]+")
+_LAST_WORD = re.compile(r"[A-Z][a-z]+$")
 _NAME_BYTES = f"{ascii_letters}{digits}_".encode()
 _LONGEST_NAME = 100
 
@@ -74,7 +75,9 @@ class Elsewhere:
         if isinstance(owner, Scope) and _holds(filter(_quoted(name).search, texts), name, _SETS_MODULE_NAMES):
             return True
         own_name = owner.name if isinstance(owner, Object) else module.name.rpartition(".")[2]
-        return any(each in (own_name.encode(), b"cls") or b"class" in each for each in self._set_on(module, name))
+        # An instance is often named after its class, as `estimator` is after `BaseEstimator`.
+        names = {own_name, "cls", *(word.lower() for word in _LAST_WORD.findall(own_name))}
+        return any(each.decode() in names or b"class" in each for each in self._set_on(module, name))
 
     def _set_on(self, module: Module, name: str) -> set[bytes]:
         """The names of what the code of a Python module's package sets this member on."""

@@ -32,6 +32,8 @@ class Module:
     source: Module | None = None
     # Of a Python package: the names in its folder, without their suffixes. None if they are not known.
     entries: frozenset[str] | None = None
+    # Of the copy that holds the file. With nested packages or `@types`, that is not the one that the project imports.
+    version: str | None = None
 
     def submodules_among(self, names: AbstractSet[str]) -> AbstractSet[str]:
         """Those of the names that may be a submodule's."""

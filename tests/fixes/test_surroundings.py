@@ -66,6 +66,12 @@ def test_an_import_keeps_its_name_where_names_are_computed(acme):
     assert fix(acme, files)["tools.py"] == "from acme import take as grab\n"
 
 
+def test_a_re_export_is_not_bound_to_what_only_holds_its_replacement(project):
+    rule = 'id = "utc"\nsymbol = "clock#utc"\nrename = "clock#Zone.utc"\nfix = "safe"\nmessage = "Use Zone.utc."'
+    project.write(".lastcall/clock/pack.toml", f'format = 1\nname = "clock"\nlanguage = "python"\n[[rule]]\n{rule}')
+    assert grades(project, "compat.py", "from clock import utc as utc\n") == [None]
+
+
 def test_a_constant_that_its_own_module_reads_is_no_setting(app):
     assert app.check("a.py", "FILE_CHARSET = 'utf-8'\n")
     assert app.check("a.py", "FILE_CHARSET = 'utf-8'\ndef read(data): return data.decode(FILE_CHARSET)\n") == []

@@ -31,6 +31,12 @@ class ImportStatement:
     def named_items(self) -> list[ImportItem]:
         return [item for item in self.items if item.name is not None]
 
+    @property
+    def default(self) -> ImportItem | None:
+        """The `kit` of `import kit from "kit"`."""
+        clauses = ((item, item.node.parent) for item in self.items if item.node.type == "identifier")
+        return next((item for item, clause in clauses if clause and clause.type == "import_clause"), None)
+
 
 @dataclass(eq=False)
 class ImportItem:

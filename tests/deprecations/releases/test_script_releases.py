@@ -162,3 +162,24 @@ def test_one_release_shows_what_is_gone_unless_other_code_may_add_it(project):
     assert found == marked
     found, marked = broken(project, "main.js", 'import { hidden } from "kit";\nimport { gone } from "kit"; // !\n')
     assert found == marked
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('import read from "kit";\nread();', 'import { read } from "kit";\nread();'),
+        ('import parse from "kit";\nparse();', 'import { read as parse } from "kit";\nparse();'),
+        (
+            'import parse, { size } from "kit";\nparse(size);',
+            'import { size, read as parse } from "kit";\nparse(size);',
+        ),
+        ('import parse from "kit/read";\nparse();', 'import { read as parse } from "kit";\nparse();'),
+    ],
+)
+def test_a_default_export_that_goes_is_imported_by_its_name(project, before, after):
+    read = "export function read(): void;"
+    index = 'export { default as read, default } from "./read";\nexport const size: 1;'
+    install(project, ".", "2.0.0", {"index.d.ts": index, "read.d.ts": "export default function read(): void;"})
+    install(project, NEXT, "3.0.0", {"index.d.ts": f"{read} export const size: 1;"}, exports={".": "./index.js"})
+    project.write("package.json", '{"name": "app", "dependencies": {"kit": "^2.0.0"}}')
+    assert project.fixed("main.ts", before, "--review", "--target-environment", NEXT) == after

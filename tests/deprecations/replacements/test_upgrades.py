@@ -44,6 +44,25 @@ def test_a_definition_is_followed_to_its_new_module_and_the_floor_rises_to_the_t
     assert "shop>=3.0" in project.read("pyproject.toml")
 
 
+def test_a_module_that_warns_is_not_reached_through_its_package_instead(project):
+    warning = "import warnings\nwarnings.warn('shop.utils is deprecated. Use shop.utils.slug.', DeprecationWarning)\n"
+    install(project, {"__init__.py": "", "utils.py": warning + SLUG})
+    program = "from shop.utils import slug\nslug('a')\n"
+    assert project.fixed("main.py", program, "--review") == program
+
+
+def test_an_advised_name_is_not_taken_from_a_module_that_only_imports_it(project):
+    utils = """
+        import texts, warnings
+        def old(text):
+            warnings.warn("Use 'texts.slug' instead.", DeprecationWarning)
+            return texts.slug(text)
+    """
+    install(project, {"__init__.py": "from . import utils\nfrom .utils import old\n", "utils.py": utils})
+    project.write(f"{SITE}/texts.py", "def slug(text): return text\n")
+    assert "shop.utils" not in project.fixed("main.py", "import shop\nshop.old('a')\n", "--review")
+
+
 def test_a_module_that_goes_is_replaced_by_one_that_has_all_its_names(project):
     old = {"__init__.py": "from .utils import slug\n", "utils.py": SLUG}
     new = {"__init__.py": "from ._utils import slug\n", "_utils.py": SLUG}

@@ -76,6 +76,10 @@ class FileUses:
     def noticed(self, reference: Reference, use: Use, notice: Notice) -> LibraryUse:
         """The finding for a notice about this use."""
         if statement := reference.statement:
+            change = notice.change
+            if statement.default and change and "#" not in str(change.rename):
+                # On a module's path, a bare name would be another module.
+                notice = replace(notice, change=replace(change, rename=f"{reference.name}#{change.rename}"))
             return LibraryUse(statement.module_span, span_of(statement.node), "module", reference.name, notice)
         call = self.source.call(reference.expression)
         if notice.argument is not None and not (call and call.argument(notice.argument)):
@@ -98,10 +102,8 @@ class FileUses:
     def _import(self, statement: ImportStatement, module: str) -> ResolvedUse:
         node = self.source.node_at(statement.module_span)
         reference = Reference("module", node, module, node, Import(module), statement=statement)
-        takes_default = any(each.name is None and _is_default(each.node) for each in statement.items)
-        use = use_at(
-            self.source, self.resolver, reference, Route(module).member("default") if takes_default else Route(module)
-        )
+        route = Route(module).member("default") if statement.default else Route(module)
+        use = use_at(self.source, self.resolver, reference, route)
         return ResolvedUse(reference, (use,) if use else ())
 
     def _only_holds_value(self, name: Reference) -> bool:
@@ -109,7 +111,3 @@ class FileUses:
         item, is_alias = origin_of(self.source, name)
         is_taken_apart = item is not None and item.statement.module is None
         return (is_alias or is_taken_apart) and not self.source.call(name.expression)
-
-
-def _is_default(item: Node) -> bool:
-    return item.type == "identifier" and item.parent is not None and item.parent.type == "import_clause"

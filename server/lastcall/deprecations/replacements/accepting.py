@@ -35,7 +35,7 @@ def works_in(release: Readers, site: UseSite, change: Change) -> bool:
     for use in uses:
         # What the old code took from a private module, the new code may take from there too.
         new_part = Route("", use.route.steps[len(site.holder.steps) :]) if use.route.extends(site.holder) else use.route
-        if use.route == site.use.route or not is_public(str(new_part)):
+        if use.route.dotted == site.use.route.dotted or not is_public(str(new_part)):
             return False
         if site.is_python and is_standard(use.route.start):
             continue

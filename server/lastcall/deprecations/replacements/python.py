@@ -82,9 +82,10 @@ def _symbols(site: UseSite, old: NamedValue, parts: list[str]) -> Iterator[str]:
         # "Moved to `shop.text`" names the module alone.
         for whole in (spelling, [*spelling, site.name]):
             for count in reversed(range(1, len(whole))):
-                module, name = ".".join(whole[:count]), whole[count]
-                if _is_offered(site, Route(module).member(name)):
-                    yield f"{module}#{'.'.join(whole[count:])}"
+                module, names = ".".join(whole[:count]), whole[count:]
+                routes = (Route(module).member(*names[: index + 1]) for index in range(len(names)))
+                if all(_is_offered(site, route) for route in routes):
+                    yield f"{module}#{'.'.join(names)}"
     if len(parts) == 1 and hasattr(builtins, first):
         yield f"builtins#{first}"
 

@@ -22,6 +22,8 @@ _INDIRECT = Withheld("The value comes through the plugin's own variable or objec
 
 def rename(match: Match, new: str) -> Draft | Withheld:
     source, reference = match.source, match.reference
+    if reference.statement and reference.statement.default and "#" in new:
+        return _import_by_name(source, reference.statement.default, new)
     if reference.statement:
         return retarget(source, reference.statement, new)
     if reference.role == "definition":
@@ -49,6 +51,18 @@ def retarget(source: Source, statement: ImportStatement, module: str) -> Draft:
     return draft
 
 
+def _import_by_name(source: Source, default: ImportItem, new: str) -> Draft:
+    """`import parse from "kit"` becomes `import { read as parse } from "kit"`."""
+    module, _, name = new.partition("#")
+    draft = Draft(f"Import {name} from {module}")
+    file = draft.of(source)
+    file.imports.append(NewImport(module, NewItem(name, default.local, default.statement.type_only), default))
+    file.dropped_uses.append((default, None))
+    if others := default.node.next_named_sibling:
+        file.edits.append(Edit(default.node.start_byte, others.start_byte, ""))
+    return draft
+
+
 def title_of(match: Match, new: str) -> str:
     module, found, name = new.rpartition("#")
     if found and name == match.name:
@@ -66,7 +80,8 @@ def move_import(match: Match, item: ImportItem, new: str, draft: Draft) -> Withh
     module, name, members = imported
     uses = source.uses_of(item.local_node)
     keeps_name = match.context.once(_keeps_name, (item, module, name))
-    if keeps_name and members:
+    # An import with no use is there for other files, which take it by its name.
+    if members and (keeps_name or not uses):
         return Withheld(f"`{item.local}` has to keep its name here, and its replacement is a member of `{name}`.")
     if item.local_node is None and item.statement.form == "pattern":
         draft.edit(source, replacement(item.name_node, name))

@@ -63,6 +63,26 @@ def test_an_advised_name_is_not_taken_from_a_module_that_only_imports_it(project
     assert "shop.utils" not in project.fixed("main.py", "import shop\nshop.old('a')\n", "--review")
 
 
+def test_a_name_that_only_getattr_serves_is_no_replacement(project):
+    root = """
+        __all__ = ["Chain"]
+        def __getattr__(name):
+            if name == "Chain":
+                from shop.chains import Chain
+                return Chain
+            raise AttributeError(name)
+    """
+    chains = """
+        from helpers import deprecated
+        @deprecated(since="0.1", alternative="Sequence", removal="3.0")
+        class Chain: ...
+    """
+    install(project, {"__init__.py": root, "chains.py": chains})
+    program = "from shop.chains import Chain\nChain()\n"
+    assert project.check("main.py", program)
+    assert project.fixed("main.py", program, "--review") == program
+
+
 def test_a_module_that_goes_is_replaced_by_one_that_has_all_its_names(project):
     old = {"__init__.py": "from .utils import slug\n", "utils.py": SLUG}
     new = {"__init__.py": "from ._utils import slug\n", "_utils.py": SLUG}

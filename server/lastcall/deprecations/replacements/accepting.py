@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -39,7 +40,9 @@ def works_in(release: Readers, site: UseSite, change: Change) -> bool:
             return False
         if site.is_python and is_standard(use.route.start):
             continue
-        if not exists(release, site, use.route) or not _binds(release, site, use) or _warns(release, site, use):
+        if not exists(release, site, use.route) or _is_served(release, site, use.route):
+            return False
+        if not _binds(release, site, use) or _warns(release, site, use):
             return False
     return True
 
@@ -47,6 +50,13 @@ def works_in(release: Readers, site: UseSite, change: Change) -> bool:
 def exists(release: Readers, site: UseSite, route: Route) -> bool:
     """Whether the release is known to have what the route leads to."""
     return isinstance(presence(release.lookup, site.importer, route), Found)
+
+
+def _is_served(release: Readers, site: UseSite, route: Route) -> bool:
+    """Whether only a `__getattr__` gives the name. That is how a library keeps an old place alive."""
+    follow = partial(release.lookup.follow, site.importer)
+    is_declared = not route.steps or follow(route).symbols
+    return not is_declared and bool(release.lookup.types.members(follow(route.holder).values, "__getattr__"))
 
 
 def _warns(release: Readers, site: UseSite, use: Use) -> bool:

@@ -156,3 +156,8 @@ def test_a_file_that_does_not_parse_is_named_by_its_path(project):
     assert [(each["subject"], each["message"].partition(",")[0]) for each in gaps if each["kind"] == "file"] == [
         ("src/clock.py", "src/clock.py does not parse from line 3")
     ]
+
+
+def test_a_mistyped_path_is_not_blamed_on_the_target(app):
+    outcome = app.run("check", "scr", "--target", "shop=3.0")
+    assert (outcome.status, outcome.err) == (2, "lastcall: scr: No such file or folder.\n")

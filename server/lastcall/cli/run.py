@@ -68,6 +68,9 @@ class Run:
         self._known: dict[Path, set[Identity]] = {}
         self._projects = projects_of(self.workspace.files, self.paths)
         for key, message in mistakes(settings, self.rules, self._is_package):
+            if not self.paths and self.problems:
+                # With no file, no dependency is known either.
+                raise LastcallError(f"{shown_path(self.problems[0].path)}: {self.problems[0].message}")
             raise LastcallError(f"--{key[0]}: {message}")
         self.upgrade = Upgrade(args, self.workspace, self._projects)
         if self.upgrade.before:

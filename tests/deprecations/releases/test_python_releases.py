@@ -67,6 +67,15 @@ UPGRADES = {
         {"__init__.py": "from .carts import *", "carts.py": "def fill(): ...", "stub.py": ""},
         "import shop\nshop.Cash\nshop.fill()\nshop.tip()\nimport shop.old\nfrom shop.old import x\nfrom shop import carts",
     ),
+    "a private name behind a star": (
+        "_check = _kept = 1\ndef fill(): ...",
+        {
+            "__init__.py": "from .carts import *\nfrom .listed import *",
+            "carts.py": "_check = 1\ndef fill(): ...",
+            "listed.py": "_kept = 1\n__all__ = ['_' + 'kept']",
+        },
+        "from shop import _check\nfrom shop import _kept, fill",
+    ),
     "members": (
         "class Base:\n  def a(self): ...\nclass Cart(Base, dict):\n  b = c = 1\n  def keys(self): ...",
         "class Base: ...\nclass Cart(Base, dict):\n  c = 1",

@@ -124,9 +124,13 @@ class GapSearch:
         target = self._names.imported(importer, specifier)
         if target is None:
             yield NOT_INSTALLED
-        elif (listed := (target.module.source or target.module).summary.star_names) is None:
-            yield from self._of_globals(target)
-        elif self._name in listed:
+            return
+        summary = (target.module.source or target.module).summary
+        if summary.star_names is None:
+            # Only a computed `__all__` can make a star take a private name.
+            if not self._name.startswith("_") or "__all__" in summary.undeclared or BLINDING.intersection(summary.gaps):
+                yield from self._of_globals(target)
+        elif self._name in summary.star_names:
             yield BOUND
         elif any(each.decorators for each in target.module.summary.declarations.get(self._name, ())):
             # A decorator may have added it to `__all__`.

@@ -5,6 +5,7 @@ CORPUS ?= $(or $(TMPDIR),/tmp)/lastcall-corpus
 WARNS ?= $(or $(TMPDIR),/tmp)/lastcall-warns
 SET ?= first
 PAIRS ?= python
+LISTING ?= projects
 UPGRADES ?= $(or $(TMPDIR),/tmp)/lastcall-upgrades-$(PAIRS)
 
 .PHONY: demo test test-stress lint test-install test-node test-releases test-editors test-universal vsix vsix-universal soak docs catalogue corpus accuracy npm-accuracy warns upgrades safety bench hardening lock
@@ -91,7 +92,7 @@ bench: corpus
 
 # Published projects with their dependencies, then libraries and caches past the limits. Needs uv, git and npm.
 hardening: $(READY)
-	PYTHONPATH=tests:benchmarks $(BIN)/python -m hardening.run $(or $(TMPDIR),/tmp)/lastcall-hardening
+	PYTHONPATH=tests:benchmarks $(BIN)/python -m hardening.run $(or $(TMPDIR),/tmp)/lastcall-hardening-$(LISTING) --listing $(LISTING)
 	$(BIN)/pytest -q benchmarks/hardening/limits.py
 
 # Needs uv.

@@ -30,8 +30,8 @@ SAMPLE_SIZE = 100
 CRASH = re.compile(r'^ *File ".*lastcall.__main__.*|^.*(?:bug in Lastcall|was killed).*', re.MULTILINE)
 
 
-def projects():
-    for registry, packages in tomllib.loads((HERE / "projects.toml").read_text("utf-8")).items():
+def projects(listing):
+    for registry, packages in tomllib.loads((HERE / f"{listing}.toml").read_text("utf-8")).items():
         for package, layout in packages.items():
             yield registry, package, layout
 
@@ -151,6 +151,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="where to install the projects")
     parser.add_argument("only", nargs="*", metavar="NAME", help="the start of a package's name, or pypi or npm")
+    parser.add_argument("--listing", choices=["projects", "upgrades"], default="projects")
     args = parser.parse_args()
     root = args.folder.resolve()
     results = root / "results"
@@ -161,7 +162,7 @@ def main():
         *(f"{heading:>10}" for heading in ("Lines", "Findings", "Recorded", "Breaks", "Changed", "CPU s", "Faults")),
     )
     faults = []
-    for registry, package, layout in projects():
+    for registry, package, layout in projects(args.listing):
         if not args.only or registry in args.only or package.startswith(tuple(args.only)):
             faults += harden(installed(root, registry, package, layout), layout, results)
     findings = [found for report in sorted(results.glob("*.json")) for found in findings_in(report)]

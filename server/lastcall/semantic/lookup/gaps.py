@@ -128,7 +128,8 @@ class GapSearch:
         summary = (target.module.source or target.module).summary
         if summary.star_names is None:
             # Only a computed `__all__` can make a star take a private name.
-            if not self._name.startswith("_") or "__all__" in summary.undeclared or BLINDING.intersection(summary.gaps):
+            may_list = "__all__" in summary.declarations or "__all__" in summary.imports or summary.gaps
+            if may_list or not self._name.startswith("_"):
                 yield from self._of_globals(target)
         elif self._name in summary.star_names:
             yield BOUND

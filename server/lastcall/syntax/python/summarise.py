@@ -62,7 +62,6 @@ class _ModuleBody(Body):
         changes = {name: tuple(codes) for name, codes in self.changes.items() if name in self.found}
         is_changed = self.has_computed_star_names or re.search(rb"__all__\.(?:append|extend|insert)", self.data)
         is_listed = self.star_names is not None and not is_changed
-        computed = {"__all__"} if is_changed else set()
         return Summary(
             self.declarations(),
             self.imports,
@@ -70,7 +69,7 @@ class _ModuleBody(Body):
             is_open=True,
             star_names=tuple(self.star_names or ()) if is_listed else None,
             code=encode(ModuleCode(tuple(self.statements), changes, frozenset(self.absent), rebound)),
-            undeclared=tuple(sorted((self.undeclared | rebound | computed) - self.found.keys())),
+            undeclared=tuple(sorted((self.undeclared | rebound) - self.found.keys())),
             gaps=tuple(sorted({*self.gaps, *self._module_gaps()})),
             load_error=self.load_error,
         )

@@ -93,7 +93,7 @@ bench: corpus
 # Published projects with their dependencies, then libraries and caches past the limits. Needs uv, git and npm.
 hardening: $(READY)
 	PYTHONPATH=tests:benchmarks $(BIN)/python -m hardening.run $(or $(TMPDIR),/tmp)/lastcall-hardening-$(LISTING) --listing $(LISTING)
-	$(BIN)/pytest -q benchmarks/hardening/limits.py
+	$(BIN)/pytest -q -p conftest benchmarks/hardening/limits.py
 
 # Needs uv.
 lock:

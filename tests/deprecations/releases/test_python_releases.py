@@ -118,6 +118,71 @@ UPGRADES = {
         "from dataclasses import dataclass\n@dataclass\nclass Box:\n  size: int = 0",
         "from shop import Box\nBox(tint=1)\nBox(size=1)\nBox(1)",
     ),
+    "the positions and defaults of a dataclass": (
+        "class Box:\n  def __init__(self, *given, **named): ...",
+        code("""
+            from dataclasses import KW_ONLY, InitVar, dataclass, field
+            from typing import ClassVar
+            @dataclass
+            class Base:
+                size: int
+                tint: int = 0
+                count: ClassVar[int]
+                _: KW_ONLY
+                owner: str = field(repr=False)
+            @dataclass(frozen=False)
+            class Box(Base):
+                tint: int
+                seal: InitVar[int] = 0
+                area: int = field(init=False)
+                tags: list = field(default_factory=list, kw_only=True)
+                def __post_init__(self, seal):
+                    self.cache = self.area = 1
+        """),
+        code("""
+            from shop import Box
+            Box(1, owner="a")
+            Box(1, 2, 3, owner="a", tags=[])
+            Box(1, 2, 3, 4, owner="a")
+            Box(1)
+            Box(owner="a")
+            Box(1, size=1, owner="a")
+            Box(1, owner="a", area=1)
+            Box(1, owner="a", cache=1)
+            Box(1, owner="a", count=1)
+        """),
+    ),
+    "a dataclass that takes only keywords": (
+        "import dataclasses\n@dataclasses.dataclass\nclass Box:\n  size: int = 0",
+        "import dataclasses\n@dataclasses.dataclass(kw_only=True)\nclass Box:\n  size: int = 0",
+        "from shop import Box\nBox(1)\nBox(size=1)\nBox()",
+    ),
+    "dataclasses whose fields only a run shows": (
+        "class Helped:\n  def __init__(self, *given, **named): ...\nTyped = Late = Helped",
+        code("""
+            from dataclasses import dataclass, field
+            from typing import TYPE_CHECKING
+            ONLY = {"kw_only": False}
+            def named(): return field(default=0, kw_only=True)
+            @dataclass
+            class Helped:
+                size: int = named()
+                tint: int = 0
+            @dataclass
+            class Typed:
+                if TYPE_CHECKING:
+                    size: int
+            @dataclass(**ONLY)
+            class Late:
+                size: int
+        """),
+        "from shop import Helped, Typed, Late\nHelped(1, size=1)\nTyped()\nLate(1)\nHelped(other=1)",
+    ),
+    "a quoted cast": (
+        "class Cart:\n  size = 1\ndef make() -> Cart: return Cart()",
+        "class Cart: ...\ndef make() -> Cart: return Cart()",
+        'import shop, typing\ntyping.cast("shop.Cart", eval("shop.make()")).size\ntyping.cast("Any", shop.make())',
+    ),
     "a method that is called through its class": (
         "class Cart:\n  def add(self, item, fast=0): ...",
         "class Cart:\n  def add(self, item): ...",
@@ -252,6 +317,19 @@ def test_a_removal_that_the_target_has_put_off_is_no_break(app):
     old = "import warnings\ndef f():\n  warnings.warn('f will be removed in shop 2.5.', DeprecationWarning, 2)"
     [found] = findings(app, *upgraded(app, old, old.replace("2.5", "4.0"), "import shop\nshop.f()"))
     assert (found["status"], found["removed_in"]) == ("deprecated", "4.0")
+
+
+def test_a_function_that_the_library_itself_calls_takes_no_argument_with_it(app):
+    old = """
+        import warnings
+        def rank(graph, alpha=0.8):
+            return rank_slowly(graph, alpha)
+        def rank_slowly(graph, alpha):
+            warnings.warn("shop.rank_slowly is deprecated and will be removed in shop 3.0.", DeprecationWarning, 2)
+    """
+    old = code(old) + "    print(graph)\n" * 50
+    flags = upgraded(app, old, "def rank(graph, alpha=0.8): ...", "import shop\nshop.rank(input(), alpha=0.5)")
+    assert findings(app, *flags) == []
 
 
 def test_a_warning_of_the_target_alone_is_reported(app):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lastcall.deprecations.notice import Use
+from lastcall.deprecations.releases.fields import dataclass_fields
 from lastcall.routes import Route
 from lastcall.semantic.lookup.gaps import running_values
 from lastcall.semantic.lookup.modules import is_python_file
@@ -123,8 +124,9 @@ def _constructors(types: Types, class_: Object) -> Iterator[Callee]:
     for ancestor, declaration in zip(ancestors, declarations, strict=True):
         wrappers |= _wrappers(ancestor.declarations[0])
         has_unread_base = not all(isinstance(base, Object) for base in types.bases(ancestor))
-        if "__init__" not in declaration.members and found is None and (fields := _fields(types, ancestor)):
-            yield Callee(ancestor.declarations[0], fields, frozenset(wrappers - {"dataclass"}), is_unbound=True)
+        if "__init__" not in declaration.members and found is None and (fields := dataclass_fields(types, ancestor)):
+            wrappers.discard("dataclass")
+            yield Callee(ancestor.declarations[0], fields.parameters, frozenset(wrappers), not fields.is_exact)
             return
         if "__init__" not in declaration.members:
             # A base that is not read, or a decorator such as `dataclass`, may supply the constructor.
@@ -141,20 +143,6 @@ def _constructors(types: Types, class_: Object) -> Iterator[Callee]:
             break
     if found:
         yield found
-
-
-def _fields(types: Types, class_: Object) -> tuple[Parameter, ...]:
-    """The keywords that a dataclass may take. There are none for any other class, or if a base is not read."""
-    ancestors = list(types.ancestry(class_, ""))
-    bases = (base for each in ancestors for base in types.bases(each))
-    classes = [each.declarations[0].declaration for each in ancestors]
-    imports = class_.declarations[0].scope.module.summary.imports
-    links = (imports.get(each.partition(".")[0]) for each in classes[0].decorators if each.endswith("dataclass"))
-    if not any(link and link.module == "dataclasses" for link in links):
-        return ()
-    if any("__init__" in each.members for each in classes) or not all(isinstance(each, Object) for each in bases):
-        return ()
-    return tuple(Parameter(name, None, True, "keyword") for each in classes for name in each.members)
 
 
 def _passes_keywords_on(constructor: Callee) -> bool:

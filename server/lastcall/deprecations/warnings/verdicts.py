@@ -190,5 +190,12 @@ def _is_about_the_use(found: IssuedWarning, *, by_argument: bool = False) -> boo
         if inner.name != entry.name and not _INTERNAL.search(inner.name) and not is_about_warnings(inner.name):
             if found.stacklevel is not None and found.stacklevel > len(found.callers):
                 return True
+            by_argument = by_argument and not _deprecates_whole(found.text, inner.name)
             return not module.is_own and (by_argument or found.stacklevel is None)
     return True
+
+
+def _deprecates_whole(text: str, function: str) -> bool:
+    """Whether the sentence is about this function itself, and so about no argument that is handed on to it."""
+    name = re.escape(function.rpartition(".")[2])
+    return re.match(rf"\W*(?:\w+\.)*{name}\W* (?:is|has been) deprecated", text) is not None

@@ -194,13 +194,17 @@ def _string(source: Source, node: Node) -> Term:
     parent = node.parent
     in_annotation = parent is not None and parent.type in ("type", "binary_operator", "subscript")
     if in_annotation and source.enclosing(node, ("type",)):
-        written = _FORWARD_REFERENCE.fullmatch(literal_text(source, node) or "")
-        if written is None or written[1] == "Any":
-            return Plain.UNKNOWN
-        first, *rest = written[1].split(".")
-        head: Term = VariableName(node, first)
-        return reduce(lambda of, name: Member(of, name), rest, head)
+        return _forward_reference(source, node) or Plain.UNKNOWN
     return Local(node, "literal")
+
+
+def _forward_reference(source: Source, string: Node) -> Term | None:
+    written = _FORWARD_REFERENCE.fullmatch(literal_text(source, string) or "")
+    if written is None or written[1] == "Any":
+        return None
+    first, *rest = written[1].split(".")
+    head: Term = VariableName(string, first)
+    return reduce(lambda of, name: Member(of, name), rest, head)
 
 
 def _call(source: Source, node: Node) -> Term:
@@ -209,7 +213,10 @@ def _call(source: Source, node: Node) -> Term:
         return Plain.UNKNOWN
     name, values = last_name(source, call.callee), [argument.value for argument in call.arguments]
     if name == "cast" and len(values) == 2:
-        declared = annotation(source, values[0]) if values[0].type not in STRINGS else None
+        if values[0].type in STRINGS:
+            quoted = _forward_reference(source, values[0])
+            return Prefer([Instance(quoted), values[1]]) if quoted else values[1]
+        declared = annotation(source, values[0])
         return Prefer([declared, values[1]]) if declared else values[1]
     if name == "getattr" and len(values) > 1:
         return Member(values[0], literal_text(source, values[1]) or "[]")

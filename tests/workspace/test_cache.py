@@ -44,6 +44,16 @@ def test_a_second_run_checks_only_what_rests_on_a_change(project, folder, checke
     assert {"carts.py", "main.py"} <= set(checked) and "apart.py" not in checked
 
 
+def test_a_new_file_beside_the_repository_costs_no_check(project, folder, checked):
+    project.root /= "repository"
+    project.write(".git/HEAD", "")
+    project.write("main.py", "import cgi\nimport shop\n")
+    first = project.findings(project.root)
+    checked.clear()
+    project.write("../notes.txt", "")
+    assert (project.findings(project.root), checked) == (first, [])
+
+
 CHANGES = {
     "the library": lambda project: shop.install(project, shop.QUIET),
     "its version": lambda project: (project.root / shop.SITE / "shop-2.0.dist-info").rename(

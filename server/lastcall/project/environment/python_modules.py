@@ -21,7 +21,7 @@ from lastcall.project.environment.reading import (
     table,
     tables,
 )
-from lastcall.project.environment.site_packages import PythonEnvironment
+from lastcall.project.environment.site_packages import INTERPRETER_NAMES, PythonEnvironment
 from lastcall.project.facts import Unread
 from lastcall.project.files import Files
 
@@ -40,7 +40,9 @@ class PythonModules:
     def environment(self, folder: Path, chosen: Path | None) -> PythonEnvironment | None:
         """The first that exists of `chosen` and the usual places."""
         for location in chain([chosen, chosen / ".venv"] if chosen else [], python_locations(self._files, folder)):
-            if location == chosen or has_entries(self._files, location) or is_file(self._files, location):
+            # `is_file` lists the folder, and a result should not rest on all that is beside the repository.
+            is_interpreter = location.name.startswith(INTERPRETER_NAMES) and is_file(self._files, location)
+            if location == chosen or is_interpreter or has_entries(self._files, location):
                 if location not in self._environments:
                     self._environments[location] = PythonEnvironment(self._files, location)
                 found = self._environments[location]

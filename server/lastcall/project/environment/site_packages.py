@@ -13,6 +13,7 @@ from lastcall.project.environment.reading import has_entries, json_of, normal, s
 from lastcall.project.facts import PackageOrigin
 from lastcall.project.files import Files
 
+INTERPRETER_NAMES = ("python", "pypy")
 SITE_NAMES = ("site-packages", "dist-packages")
 
 _LIBRARY_FOLDER = re.compile(r"(?:python|pypy)(\d+(?:\.\d+)?)t?")
@@ -34,7 +35,7 @@ class PythonEnvironment:
         self._files = files
         self._interpreter = _LIBRARY_FOLDER.fullmatch(location.name) if not has_entries(files, location) else None
         self.prefix = location
-        if location.name.startswith(("python", "pypy")) and not has_entries(files, location):
+        if location.name.startswith(INTERPRETER_NAMES) and not has_entries(files, location):
             self.prefix = _prefix_of(location.parent)
         self._records: dict[Path, frozenset[str]] = {}
         self._owners: dict[Path, Package | None] = {}

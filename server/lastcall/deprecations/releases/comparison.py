@@ -68,10 +68,7 @@ class UseComparison:
 
     def _causing_version(self, old: Reading, found: Breakage) -> str | None:
         """The target's version, unless the use is broken already and so the upgrade is not the cause."""
-        version = self._target_version(found.module.package)
-        before = old.symbols[0].home if old.symbols else None
-        if not version and before and before.package == found.module.package and before.version != found.module.version:
-            version = found.module.version
+        version = self._target_version(found.module.package) or _other_copy(old, found.module)
         if version and isinstance(old.presence, Found):
             refused = broken_call(None, old) if old.use.action == "call" else ()
             return None if any(each.text == found.text for each in refused) else version
@@ -102,15 +99,20 @@ class UseComparison:
 
     def _new_warnings(self, old: Reading, new: Reading) -> tuple[Notice, ...]:
         homes = [each.home for each in new.symbols] + [hop.scope.module for each in new.symbols for hop in each.hops]
-        may_differ = not homes or any(each and self._target_version(each.package) for each in homes)
+        copies = {each.package: _other_copy(old, each) for each in homes[:1] if each}
+
+        def version_of(package: str) -> str | None:
+            return self._target_version(package) or copies.get(package)
+
+        may_differ = not homes or any(each and version_of(each.package) for each in homes)
         if new.use.action == "override" or not may_differ:
             return ()
-        found = [each for each in new.notices() if self._target_version(each.package)]
+        found = [each for each in new.notices() if version_of(each.package)]
         known = {each.argument for each in old.notices()} if found else set()
         language: Language = "python" if new.is_python else "typescript"
         added = []
         for notice in (each for each in found if each.argument not in known):
-            version = self._target_version(notice.package)
+            version = version_of(notice.package)
             removed_in = notice.removed_in if notice.is_removal_ahead(version, language) else None
             added.append(replace(notice, target=version, removed_in=removed_in))
         return tuple(added)
@@ -167,6 +169,13 @@ class UseComparison:
 
 def _reading(release: ReadRelease, importer: Path, use: Use) -> Reading:
     return Reading(release, importer, use, presence(release.lookup, importer, use.route))
+
+
+def _other_copy(old: Reading, module: Module) -> str | None:
+    """The version that holds `module`, if the use was in another before. `@types` and nested packages move so."""
+    before = old.symbols[0].home if old.symbols else None
+    is_other = before is not None and before.package == module.package and before.version != module.version
+    return module.version if is_other else None
 
 
 def _breakages(old: Reading | None, new: Reading) -> list[Breakage]:

@@ -63,6 +63,11 @@ PYTHON = [
     "import shop\nclass MineN(shop.Cart): ...\nclass YoursN(MineN):\n    def use(self):\n        self§",
     "import shop\ndef allN(carts: list[shop.Cart]):\n    for cart in carts:\n        cart§",
     "import shop\nwith shop.Cart() as cartN:\n    cartN§",
+    "import shop\nif N:\n    pass\nelif shop.Cart()§:\n    pass",
+    "import shop\ntry:\n    pass\nexcept shop.Cart()§:\n    pass",
+    "import shop\ndef takeN(cart: 'shop.Cart'):\n    cart§",
+    'from shop import Cart\ndef takeN(cart: "Optional[Cart]"):\n    cart§',
+    'from shop import Cart\nfrom typing import cast\ncast("Cart", N)§',
     "from carts import made\nmade()§",
     "from shop import *\nopen_cart()§",
     "from datetime import datetime as dayN\ndayN.utcnow()",
@@ -81,12 +86,18 @@ TYPESCRIPT = [
     'import { Cart as CartN } from "kit";\nclass MineN extends CartN {\n  use() {\n    this§;\n  }\n}',
     'import { Cart as CartN } from "kit";\nclass HolderN {\n  constructor(private givenN: CartN) {}\n  use() {\n    this.givenN§;\n  }\n}',
     'const { openCart: openN } = require("kit");\nconst boxN = { cart: openN() };\nboxN.cart§;',
+    'import * as kitN from "kit";\ndo {} while (kitN.openCart()§);',
     'import { made as madeN } from "./carts";\nmadeN()§;',
     "/** @deprecated */\nfunction oldN() {}\n\noldN();",
+]
+JAVASCRIPT = [
+    '/** @param {import("kit").Cart} cart */\nfunction takeN(cart) {\n  cart§;\n}',
+    'import { Cart as CartN } from "kit";\n/** @type {CartN} */\nconst cartN = globalThis.given;\ncartN§;',
 ]
 LANGUAGES = {
     "main.py": (PYTHON, [".count()", ".size(fast=True)", ".weight()", ".size(slow=1)"], "#"),
     "main.ts": (TYPESCRIPT, [".count()", ".size({ fast: true })", ".weight()"], "//"),
+    "main.js": (JAVASCRIPT, [".count()", ".weight()"], "//"),
 }
 COMMENTS = ["deprecated", "DeprecationWarning warnings.warn", "import cgi", "utcnow count 🦞", 'from "left-pad"']
 

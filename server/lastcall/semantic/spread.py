@@ -5,6 +5,7 @@ much. The tracer, which goes backward, then says what each reference really is.
 """
 
 import re
+from collections import deque
 from collections.abc import Iterable
 
 from tree_sitter import Node
@@ -17,6 +18,8 @@ from lastcall.syntax.source import Source
 from lastcall.text import Span
 
 _WORD = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
+_PLAIN_SCRIPTS = (".js", ".jsx", ".mjs", ".cjs")
+_JSDOC_TYPE = re.compile(rb"@(?:param|type|returns?)\s*\{")
 _STATEMENT_ENDINGS = ("_statement", "_definition", "_declaration", "_signature")
 
 
@@ -24,9 +27,10 @@ class Spread:
     def __init__(self, source: Source, tracer: Tracer) -> None:
         self._source = source
         self._tracer = tracer
-        # The references in the statements scanned, and those elsewhere to what these statements bind.
         self._found: list[Reference] = []
-        self._pending: list[Reference] = []
+        # What refers to the names that the scanned statements bind, and has not been followed yet.
+        self._pending = deque[Reference]()
+        self._quoted: list[Node] = []
         self._scanned: set[int] = set()
         self._regions: set[Span] = set()
         self._member_names: set[str] = set()
@@ -34,15 +38,22 @@ class Spread:
     def references(self, imports: Iterable[ImportStatement]) -> list[Reference]:
         """Each once, in no order."""
         source = self._source
+        if source.path.suffix in _PLAIN_SCRIPTS and _JSDOC_TYPE.search(source.text.data):
+            # A comment may give any variable a library's type.
+            self._scan(span_of(source.root))
         for statement in imports:
             is_star = source.language == "python" and not statement.items
             self._scan(span_of(source.root) if is_star else self._region(statement.node))
-        for reference in self._pending:
-            self._follow(reference)
-        return list({each.node: each for each in [*self._pending, *self._found]}.values())
+        while self._pending or self._quoted:
+            if self._pending:
+                self._follow(self._pending.popleft())
+            else:
+                self._scan(self._region(self._quoted.pop()))
+        return list({each.node: each for each in self._found}.values())
 
     def _follow(self, reference: Reference) -> None:
         give_way()
+        self._found.append(reference)
         region = self._region(reference.node)
         if region in self._regions:
             return
@@ -51,12 +62,14 @@ class Spread:
             self._scan(region)
 
     def _region(self, node: Node) -> Span:
-        """The statement around the node. Of one with a body, other than a class, only the head."""
+        """The statement around the node. Of one with a body, other than a class, the part before or after that."""
         chain = [node, *self._source.ancestors(node)]
         statement = next((each for each in chain if each.type.endswith(_STATEMENT_ENDINGS)), chain[-1])
         body = field(statement, "body") or field(statement, "consequence")
         if body is None or within(node, body) or "class" in statement.type:
             return span_of(statement)
+        if node.start_byte >= body.end_byte:
+            return Span(body.end_byte, statement.end_byte)
         return Span(statement.start_byte, body.start_byte)
 
     def _scan(self, region: Span) -> None:
@@ -78,8 +91,10 @@ class Spread:
             self._scan(self._region(function))
         if not node.is_named:
             return
-        if source.binding(node):
+        if binding := source.binding(node):
             self._pending += filter(None, map(source.reference, source.uses_of(node)))
+            if source.language == "python" and (binding.item or binding.scope == source.root):
+                self._add_quoted(source.string(node))
         reference = source.reference(node)
         if reference is None:
             if _declares_member(node):
@@ -92,6 +107,15 @@ class Spread:
             self._add_members(reference.name)
         elif source.language == "python" and source.call(reference.expression):
             self._enter(reference)
+
+    def _add_quoted(self, name: str) -> None:
+        """A Python type may stand in quotes, in an annotation or a cast."""
+        source = self._source
+        for offset in source.offsets(name):
+            if source.text.data[offset - 1 : offset] in (b'"', b"'", b"["):
+                node = source.node_at(Span(offset, offset + 1))
+                if node.type == "string_content":
+                    self._quoted.append(node)
 
     def _add_members(self, name: str) -> None:
         if name and name not in self._member_names:

@@ -183,6 +183,29 @@ UPGRADES = {
         "class Cart: ...\ndef make() -> Cart: return Cart()",
         'import shop, typing\ntyping.cast("shop.Cart", eval("shop.make()")).size\ntyping.cast("Any", shop.make())',
     ),
+    "a helper that raises": (
+        "def grab(): ...\ndef take(fast=0): ...\nclass Cart:\n  size = 1",
+        code("""
+            def _fail(text): raise RuntimeError(text)
+            def _deprecation(old, new): _fail("{} was removed in shop 3.0. Use {}.".format(old, new))
+            def grab():
+                _deprecation("grab", "take")
+            def take(fast=0):
+                if fast:
+                    _deprecation("fast", "nothing")
+            class Cart:
+                @property
+                def size(self):
+                    _deprecation("size", "len")
+        """),
+        "import shop\nshop.grab()\nshop.take()\nshop.take(fast=1)\nshop.Cart().size\nshop.Cart.size",
+    ),
+    "an item of what cannot be iterated": (
+        "class Cart:\n  size = 1\nclass Till:\n  def __getitem__(self, key): return Cart()",
+        "from typing import NoReturn\nclass Cart: ...\nclass Till:\n  def __getitem__(self, key): return Cart()\n"
+        "  def __next__(self) -> NoReturn: raise TypeError",
+        "import shop\nshop.Till()['a'].size",
+    ),
     "a method that is called through its class": (
         "class Cart:\n  def add(self, item, fast=0): ...",
         "class Cart:\n  def add(self, item): ...",
@@ -300,6 +323,18 @@ def test_a_call_through_super_and_a_member_of_self_are_judged(app):
     flags = upgraded(app, old, "class Field:\n  def __init__(self): ...", program)
     assert [each["line"] for each in findings(app, *flags)] == [4, 5]
     assert broken_lines(app, "--environment", app.root / NEXT) == [4, 5]
+
+
+def test_a_gap_that_both_releases_have_is_seen_beside_an_owner_that_is_not(app):
+    cart = "class Cart:\n  def __getattr__(self, name): raise AttributeError\n"
+    old = f"{cart}  size = 1\ndef make(): return Cart() if True else eval('1')"
+    flags = upgraded(app, old, f"{cart}def make(): return Cart()", "import shop\nshop.make().size")
+    assert broken_lines(app, *flags) == failing_lines(app, NEXT) == [2]
+
+
+def test_the_class_that_a_handler_catches_is_judged(app):
+    program = "import shop\ntry:\n  pass\nexcept shop.CartTypeError:\n  pass"
+    assert broken_lines(app, *upgraded(app, "class CartTypeError(Exception): ...", "", program)) == [4]
 
 
 def test_a_rule_keeps_its_id_from_the_warning_to_the_removal(app):

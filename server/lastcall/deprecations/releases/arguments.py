@@ -18,6 +18,7 @@ from lastcall.deprecations.warnings.run import Evaluation
 from lastcall.deprecations.warnings.syntax import Definition, dotted, parsed
 from lastcall.deprecations.warnings.values import Arguments, Closure, Frame
 from lastcall.semantic.lookup.signatures import Mismatch
+from lastcall.syntax.deprecation_words import says_deprecated
 from lastcall.syntax.python.summary_code import code_in
 from lastcall.syntax.summary import Parameter
 
@@ -133,7 +134,8 @@ def _moved_position(new: Reading, then: Callee, now: Callee) -> Breakage | None:
 
 @lru_cache(maxsize=4096)
 def _may_raise_removal(code: bytes) -> bool:
-    return b"raise" in code and _CODE_SAYS_REMOVED.search(code_in(code).source) is not None
+    # A helper may do the raising.
+    return says_deprecated(code) or (b"raise" in code and _CODE_SAYS_REMOVED.search(code_in(code).source) is not None)
 
 
 def raised_removal(new: Reading) -> Breakage | None:

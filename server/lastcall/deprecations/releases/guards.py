@@ -75,7 +75,7 @@ def _is_caught(source: Source, node: Node, *, is_import: bool) -> bool:
                     return True
                 if handler.type == "except_clause" and errors.search(" ".join(map(source.string, parts(handler)[:-1]))):
                     raises = any(each.type == "raise_statement" for each in parts(parts(handler)[-1]))
-                    if within(node, handler) or (within(node, field(outer, "body")) and not raises):
+                    if within(node, parts(handler)[-1]) or (within(node, field(outer, "body")) and not raises):
                         return True
     return False
 

@@ -9,7 +9,7 @@ from lastcall.deprecations.releases.elsewhere import home_of
 from lastcall.deprecations.warnings.errors import CertainError
 from lastcall.semantic.lookup.gaps import DECORATED, FOREIGN_BASE
 from lastcall.semantic.lookup.presence import MADE_UP_NAME, Absent, Found, Unknown, member_presence
-from lastcall.semantic.lookup.values import Narrowed, Object, Scope, without_stand_ins
+from lastcall.semantic.lookup.values import UNKNOWN, Narrowed, Object, Scope, without_stand_ins
 from lastcall.syntax.summary import COMPUTED_MODULES, COMPUTED_NAMES, GETATTR, METACLASS
 
 _CHECKED_BY_COMPILER = (".ts", ".tsx", ".mts", ".cts")
@@ -68,7 +68,9 @@ def _is_dropped(old: Reading, new: Reading, absent: Absent, gaps: frozenset[str]
     if not absent.owners:
         return True
     elsewhere = new.release.elsewhere
-    before = member_presence(old.release.lookup, old.owners(), MADE_UP_NAME)
+    # An owner that is out of sight would hide the gaps of the others.
+    owners = tuple(each for each in old.owners() if each not in UNKNOWN)
+    before = member_presence(old.release.lookup, owners, MADE_UP_NAME)
     new_gaps = gaps - _WEAK_GAPS - (before.gaps if isinstance(before, Unknown) else set())
     if new_gaps or (gaps and elsewhere.is_in_tables(absent)) or (GETATTR in gaps and new.notices("read")):
         give_ups.note(min(new_gaps or gaps))

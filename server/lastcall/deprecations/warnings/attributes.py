@@ -67,7 +67,7 @@ def set_attribute(run: Evaluation, owner: Value, name: str, value: Value) -> Non
 
 def _call_accessor(run: Evaluation, owner: Value, accessor: Value, arguments: Arguments) -> Value:
     """Call a getter or a setter. Its warnings count only if the user's own line reads or sets the property."""
-    if not run.stack and not run.is_muted:
+    if not run.stack and (run.explains_errors or not run.is_muted):
         return run.call(accessor, arguments)
     if not run.stack or not isinstance(owner, InstanceValue) or not owner.is_new:
         return run.unknown()

@@ -167,6 +167,8 @@ class Types:
     def _builtin(self, name: str, arguments: tuple[Typed, ...], *, is_python: bool) -> Values:
         if is_python and name in ("type", "Type") and arguments:
             return tuple(v._replace(is_class=True) for v in self.evaluate(*arguments[0]) if isinstance(v, Object))
+        if is_python and name in ("NoReturn", "Never"):
+            return (Opaque("never"),)
         if name in ("Pick", "Omit") and len(arguments) == 2:
             return self._narrowed(*arguments, keeps=name == "Pick")
         symbol = self.names.visible(builtins(of_python=is_python), name)

@@ -11,6 +11,8 @@ _TYPE = (
     r"""\{\s*[?!]?(?:import\(['"](?P<module>[^'"\n]+)['"]\)\.)?(?P<name>[\w$]+)"""
     r"""(?:\[['"](?P<member>[\w$]+)['"]\])?(?:\s*\|\s*(?:null|undefined))*=?\s*\}"""
 )
+# How many bytes of line comments may stand between a comment and what it documents.
+_MAX_GAP = 240
 # What a comment documents when it stands before one of these is the declaration inside.
 _HOLDERS = frozenset(
     {"assignment_expression", "export_statement", "expression_statement", "lexical_declaration", "pair"}
@@ -33,8 +35,12 @@ def _comment_on(source: Source, node: Node | None) -> str:
         return ""
     while node is not None:
         start = node.start_byte
-        if source.text.data[max(start - 80, 0) : start].rstrip().endswith(b"*/"):
-            return source.string(node.prev_sibling) if node.prev_sibling else ""
+        # Finding a sibling is slow, so the bytes are asked first.
+        before = node.prev_sibling if b"*/" in source.text.data[max(start - _MAX_GAP, 0) : start] else None
+        while before is not None and before.type == "comment":
+            if source.string(before).startswith("/*"):
+                return source.string(before)
+            before = before.prev_sibling
         node = parent if (parent := node.parent) and parent.type in _HOLDERS else None
     return ""
 
@@ -49,6 +55,8 @@ def _stated(source: Source, pattern: str, text: str, hops: int = 4) -> Term | No
 
 
 def _defined(source: Source, name: str, hops: int) -> Term:
+    if item := source.sole_import(name):
+        return source.item_reference(item).term
     text, word = str(source.text) if source.has_word("import") else "", rf"{re.escape(name)}(?![\w$])"
     imported = rf"""@import\s*\{{[^}}]*?(?<![\w$])(?:(?P<name>[\w$]+)\s+as\s+)?{word}[^}}]*\}}\s*from\s*['"]([^'"]+)"""
     if found := re.search(imported, text):

@@ -187,7 +187,11 @@ class Upgrade:
                 now = environment.installed(folder, name, language)
                 if now or name in named:
                     compared[_step(now, releases[name])] = None
-                both = (environment, target.environment) if target and name in named else ()
+                # A second environment moves many packages that only other packages use.
+                is_wanted = name in dict(self._args.target) or environment.dependencies.is_declared(
+                    folder, name, language
+                )
+                both = (environment, target.environment) if target and name in named and is_wanted else ()
                 if not all(is_described(each, folder, name, language) for each in both):
                     self.unchecked.append(Unchecked("target", name, f"{name}: {UNTYPED}"))
         if compared:

@@ -34,6 +34,7 @@ _CODE: dict[Language, tuple[str, ...]] = {
 _PLAIN_IMPORT = re.compile(r"^(?:from +([\w.]+) +import *(\([^)]*\)|.*)|import +([\w.]+))", re.MULTILINE)
 _OUTLINE = re.compile(rb"(?:self)?\.\w+ *=[^=]|setattr\(.*|def \w+|class \w+\([^)]*\)")
 _AUGMENTS = re.compile(rb"declare (?:module|global)")
+_EXPORTS_DEFAULT = re.compile(r"\bexport\s+default\b|\bdefault\s*(?:[,}]|from\b)")
 _IMPORTED_NAME = re.compile(r"(?:^|[(,])\s*(\w+)")
 
 
@@ -78,10 +79,17 @@ class InstalledPackages:
             return "ESM only"
         return None
 
+    def lacks_default(self, importer: Path, specifier: str) -> bool:
+        found = self._environment.library(importer, specifier, "typescript")
+        if not (found and found.source and self._is_es_module(importer) and self._is_es_module(found.source)):
+            return False
+        code = text_of(self._files, found.source)
+        return bool(code) and not _EXPORTS_DEFAULT.search(code)
+
     def _is_es_module(self, path: Path) -> bool:
         manifest = self._files.nearest(path.parent, PACKAGE_FILE)
         is_module = manifest is not None and json_of(self._files, manifest).get("type") == "module"
-        return path.suffix == ".mjs" or (is_module and path.suffix in (".js", ""))
+        return path.suffix in (".mjs", ".mts") or (is_module and path.suffix in (".js", ".jsx", ".ts", ".tsx", ""))
 
     def loaded_imports(self, module: Module) -> Iterator[LoadedImport]:
         """What a Python module, and those of its own package that it loads, take from other packages."""

@@ -64,6 +64,22 @@ UPGRADES = {
         abstract class Base extends Till {}
         """,
     ),
+    "a module that was one function": (
+        "declare function kit(path: string): void; declare namespace kit { function sync(): void } export = kit;",
+        "export function kit(path: string): void; export function sync(): void;",
+        """
+        import whole from "kit";
+        const required = require("kit");
+        whole("a"); // !
+        required("a"); // !
+        required.sync();
+        """,
+    ),
+    "a module that may still be one function": (
+        "declare function kit(path: string): void; export = kit;",
+        "export default function kit(path: string): void;",
+        'import whole from "kit";\nconst required = require("kit");\nwhole("a");\nrequired("a");',
+    ),
     "what may still be there": (
         "export const a: 1; export interface Bag { size: 1 } export class Cart { on(): void }",
         """import { Emitter } from "elsewhere"; export * from "elsewhere";
@@ -81,6 +97,31 @@ def test_what_the_target_lacks_is_broken(project, name):
     found, marked = broken(project, "main.tsx", program, "--target-environment", NEXT)
     assert found == marked
     assert broken(project, "main.tsx", program)[0] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "lines"),
+    [
+        ("main.mjs", "export const a = 1;", [1]),
+        ("main.mjs", "const a = 1; export { a as default };", []),
+        ("main.ts", "export const a = 1;", []),
+    ],
+)
+def test_an_es_module_needs_the_default_export_that_it_imports(project, name, code, lines):
+    install(project, ".", "2.0.0", "declare const kit: { a: 1 }; export = kit;")
+    exports = {"types": "./index.d.ts", "import": "./index.mjs", "require": "./index.js"}
+    files = {"index.d.ts": "export const a: 1;", "index.mjs": code, "index.js": "exports.a = 1;"}
+    install(project, NEXT, "3.0.0", files, exports=exports)
+    assert broken(project, name, 'import kit from "kit";', "--target-environment", NEXT)[0] == lines
+
+
+def test_a_second_environment_names_only_the_untyped_packages_that_the_project_declares(project):
+    for folder, version in ((".", "2.0.0"), (NEXT, "3.0.0")):
+        install(project, folder, version, {"index.js": ""})
+        project.write(f"{folder}/node_modules/inner/package.json", json.dumps({"name": "inner", "version": version}))
+    broken(project, "main.js", 'import "kit";')
+    report = json.loads(project.run("check", "--format", "json", "--target-environment", NEXT).out)
+    assert [each["subject"] for each in report["unchecked"]] == ["kit"]
 
 
 def test_an_option_that_reaches_the_code_through_omit_is_named_with_its_type(project):

@@ -70,7 +70,8 @@ class FileUses:
                 # The file's own functions and classes are variables too.
                 routes = [route for route in routes if route == OWN_FILE.member(reference.name)]
             # A route that ends in a call or an instance leads to a value, which nobody deprecates.
-            self._routes[key] = [route for route in routes if route.name.replace("$", "_").isidentifier()]
+            named = [route for route in routes if route.name.replace("$", "_").isidentifier()]
+            self._routes[key] = named or [route for route in routes if self._calls_module(reference, route)]
         return self._routes[key]
 
     def noticed(self, reference: Reference, use: Use, notice: Notice) -> LibraryUse:
@@ -105,6 +106,11 @@ class FileUses:
         route = Route(module).member("default") if statement.default else Route(module)
         use = use_at(self.source, self.resolver, reference, route)
         return ResolvedUse(reference, (use,) if use else ())
+
+    def _calls_module(self, reference: Reference, route: Route) -> bool:
+        """As in `const glob = require("glob"); glob()`."""
+        is_module = self.source.language != "python" and reference.role == "name" and not route.steps
+        return is_module and self.source.call(reference.expression) is not None
 
     def _only_holds_value(self, name: Reference) -> bool:
         """Whether this reads a variable that is no import, without calling it."""

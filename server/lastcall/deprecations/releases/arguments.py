@@ -17,10 +17,11 @@ from lastcall.deprecations.warnings.program import Program
 from lastcall.deprecations.warnings.run import Evaluation
 from lastcall.deprecations.warnings.syntax import Definition, dotted, parsed
 from lastcall.deprecations.warnings.values import Arguments, Closure, Frame
+from lastcall.routes import member
 from lastcall.semantic.lookup.signatures import Mismatch
 from lastcall.syntax.deprecation_words import says_deprecated
 from lastcall.syntax.python.summary_code import code_in
-from lastcall.syntax.summary import Parameter
+from lastcall.syntax.summary import WHOLE_MODULE, Parameter
 
 # How an error says that an API has gone, as opposed to a complaint about a value.
 _REMOVAL = r"\b(?:(?:is|are|was|were|been|now) (?:removed|renamed|replaced)|no longer|any more|anymore)\b"
@@ -44,6 +45,21 @@ def broken_call(old: Reading | None, new: Reading) -> Iterator[Breakage]:
             yield from (_refusal(new, closest, each, fitted) for each in closest.mismatches(use))
     elif len(fitted) == 1 == len(fitting) and (moved := _moved_position(new, fitted[0], fitting[0])):
         yield moved
+
+
+def uncallable_module(old: Reading, new: Reading) -> Breakage | None:
+    """The breakage if a script calls a whole module, which was one function and now has only named exports."""
+    route = new.use.route
+    if new.is_python or route.steps not in ((), (member("default"),)) or not old.symbols:
+        return None
+    then, now = old.module(route.start), new.module(route.start)
+    if then is None or now is None or WHOLE_MODULE not in then.summary.exports or now.summary.gaps:
+        return None
+    # Declarations often call the whole of a CommonJS module its default export.
+    if not now.summary.is_es_module or now.summary.exports.keys() & {WHOLE_MODULE, "default"}:
+        return None
+    text = f"`{route.start}` is no longer a function. It has only named exports."
+    return Breakage(now, 1, route.start, text, is_whole=False)
 
 
 def _are_changes_seen(then: list[Callee], now: list[Callee], new: Reading) -> bool:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from lastcall.deprecations import sentences
 from lastcall.deprecations.notice import Notice, Use
-from lastcall.deprecations.releases.arguments import broken_call, raised_removal
+from lastcall.deprecations.releases.arguments import broken_call, raised_removal, uncallable_module
 from lastcall.deprecations.releases.breakage import Breakage, Reading
 from lastcall.deprecations.releases.names import missing_name
 from lastcall.deprecations.releases.release import ReadRelease
@@ -181,6 +181,8 @@ def _other_copy(old: Reading, module: Module) -> str | None:
 def _breakages(old: Reading | None, new: Reading) -> list[Breakage]:
     action = new.use.action
     found = missing_name(old, new)
+    if not found and action == "call" and old:
+        found = uncallable_module(old, new)
     if not found and action == "call" and (refused := list(broken_call(old, new))):
         return refused
     if not found and action == "subclass" and old:

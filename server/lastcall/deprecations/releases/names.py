@@ -53,8 +53,10 @@ def _lacks_declarations(old: Reading | None, new: Reading, absent: Absent) -> bo
 def _lacks_default(old: Reading | None, new: Reading) -> bool:
     """Whether a module that declares no default export has none. One that runs as CommonJS is its own."""
     before = old.module(old.specifier) if old else None
-    refusal = new.release.modules.packages.refusal(new.importer, new.specifier, is_require=True)
-    return refusal == "ESM only" or (before is not None and "default" in before.summary.exports)
+    packages = new.release.modules.packages
+    is_es_only = packages.refusal(new.importer, new.specifier, is_require=True) == "ESM only"
+    had_one = before is not None and "default" in before.summary.exports
+    return is_es_only or had_one or packages.lacks_default(new.importer, new.specifier)
 
 
 def _had_it(old: Reading) -> bool:

@@ -70,6 +70,9 @@ class Packages(Protocol):
 
     def refusal(self, importer: Path, specifier: str, *, is_require: bool) -> Refusal | None: ...
 
+    def lacks_default(self, importer: Path, specifier: str) -> bool:
+        """Whether both the importer and what it loads are ES modules, and the latter has no default export."""
+
     def loaded_imports(self, module: Module) -> Iterable[LoadedImport]: ...
 
     def code(self, module: Module) -> Mapping[Path, bytes] | None:

@@ -184,12 +184,15 @@ UPGRADES = {
         'import shop, typing\ntyping.cast("shop.Cart", eval("shop.make()")).size\ntyping.cast("Any", shop.make())',
     ),
     "a helper that raises": (
-        "def grab(): ...\ndef take(fast=0): ...\nclass Cart:\n  size = 1",
+        "def grab(): ...\ndef drop(): ...\ndef take(fast=0): ...\nclass Cart:\n  size = 1",
         code("""
             def _fail(text): raise RuntimeError(text)
             def _deprecation(old, new): _fail("{} was removed in shop 3.0. Use {}.".format(old, new))
             def grab():
                 _deprecation("grab", "take")
+            _GONE = "drop has been removed."
+            def drop():
+                raise NotImplementedError(_GONE)
             def take(fast=0):
                 if fast:
                     _deprecation("fast", "nothing")
@@ -198,7 +201,7 @@ UPGRADES = {
                 def size(self):
                     _deprecation("size", "len")
         """),
-        "import shop\nshop.grab()\nshop.take()\nshop.take(fast=1)\nshop.Cart().size\nshop.Cart.size",
+        "import shop\nshop.grab()\nshop.drop()\nshop.take()\nshop.take(fast=1)\nshop.Cart().size\nshop.Cart.size",
     ),
     "an item of what cannot be iterated": (
         "class Cart:\n  size = 1\nclass Till:\n  def __getitem__(self, key): return Cart()",
@@ -329,6 +332,11 @@ def test_a_gap_that_both_releases_have_is_seen_beside_an_owner_that_is_not(app):
     cart = "class Cart:\n  def __getattr__(self, name): raise AttributeError\n"
     old = f"{cart}  size = 1\ndef make(): return Cart() if True else eval('1')"
     flags = upgraded(app, old, f"{cart}def make(): return Cart()", "import shop\nshop.make().size")
+    assert broken_lines(app, *flags) == failing_lines(app, NEXT) == [2]
+
+
+def test_a_dropped_name_that_all_still_lists_is_gone(app):
+    flags = upgraded(app, "__all__ = ['tip']\ntip = 1", "__all__ = ['tip']", "import shop\nshop.tip")
     assert broken_lines(app, *flags) == failing_lines(app, NEXT) == [2]
 
 

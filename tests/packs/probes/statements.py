@@ -21,7 +21,9 @@ def outcome(statement, scope):
             error = repr(raised)
     kinds = (DeprecationWarning, PendingDeprecationWarning)
     warned = [str(each.message) for each in caught if issubclass(each.category, kinds)]
-    return {"first": statement.lineno, "last": statement.end_lineno, "warnings": warned, "error": error}
+    # A function's body has not run.
+    last = statement.body[0].lineno - 1 if isinstance(statement, ast.FunctionDef) else statement.end_lineno
+    return {"first": statement.lineno, "last": last, "warnings": warned, "error": error}
 
 
 def run(program):

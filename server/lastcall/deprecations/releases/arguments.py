@@ -28,6 +28,7 @@ _REMOVAL = r"\b(?:(?:is|are|was|were|been|now) (?:removed|renamed|replaced)|no l
 _SAYS_REMOVED = re.compile(_REMOVAL, re.IGNORECASE)
 # The same in code, where a string may go on in the next line. Comments are passed over.
 _CODE_SAYS_REMOVED = re.compile(rb"(?im)^[^#\n]*?" + _REMOVAL.replace(" ", r"[\s\"'f]+").encode())
+_ONLY_RAISES = re.compile(rb"(?:\)|-> .*):[\s\"]*raise \w+\(\w")
 
 
 def broken_call(old: Reading | None, new: Reading) -> Iterator[Breakage]:
@@ -150,8 +151,10 @@ def _moved_position(new: Reading, then: Callee, now: Callee) -> Breakage | None:
 
 @lru_cache(maxsize=4096)
 def _may_raise_removal(code: bytes) -> bool:
-    # A helper may do the raising.
-    return says_deprecated(code) or (b"raise" in code and _CODE_SAYS_REMOVED.search(code_in(code).source) is not None)
+    # A helper may do the raising, and the sentence may be in a constant.
+    if says_deprecated(code) or _ONLY_RAISES.search(code):
+        return True
+    return b"raise" in code and _CODE_SAYS_REMOVED.search(code_in(code).source) is not None
 
 
 def raised_removal(new: Reading) -> Breakage | None:

@@ -7,7 +7,7 @@ from lastcall.deprecations import sentences
 from lastcall.deprecations.releases.breakage import Breakage, Reading
 from lastcall.deprecations.releases.elsewhere import home_of
 from lastcall.deprecations.warnings.errors import CertainError
-from lastcall.semantic.lookup.gaps import DECORATED, FOREIGN_BASE
+from lastcall.semantic.lookup.gaps import DECORATED, FOREIGN_BASE, ONLY_LISTED
 from lastcall.semantic.lookup.presence import MADE_UP_NAME, Absent, Found, Unknown, member_presence
 from lastcall.semantic.lookup.values import UNKNOWN, Narrowed, Object, Scope, without_stand_ins
 from lastcall.syntax.summary import COMPUTED_MODULES, COMPUTED_NAMES, GETATTR, METACLASS
@@ -38,7 +38,7 @@ def missing_name(old: Reading | None, new: Reading) -> Breakage | None:
     if absent.owners:
         gaps -= {COMPUTED_MODULES, GETATTR} if error else {COMPUTED_MODULES}
     if old and _had_it(old):
-        return _breakage(old, new, absent) if _is_dropped(old, new, absent, gaps) else None
+        return _breakage(old, new, absent) if _is_dropped(old, new, absent, gaps - {ONLY_LISTED}) else None
     return _breakage(old, new, absent) if _is_proven_absent(new, absent, gaps) else None
 
 

@@ -143,14 +143,14 @@ def _local_definition(run: Evaluation, node: Definition | ast.ClassDef, frame: F
 
 def _raise(run: Evaluation, raised: ast.expr | None, frame: Frame) -> None:
     class_ = run.evaluate(raised.func if isinstance(raised, ast.Call) else raised, frame) if raised else UNKNOWN
-    if class_ is NotImplementedError:
-        # The method is abstract, and the one that runs is out of sight.
-        frame.returns.append(run.unknown())
-        raise Jumped
     text = None
     if run.explains_errors:
         given = raised.args[:1] if isinstance(raised, ast.Call) else []
         text = str(operations.text_of(run, run.evaluate(given[0], frame))) if given else HOLE
+    if class_ is NotImplementedError and "removed" not in (text or ""):
+        # The method is abstract, and the one that runs is out of sight.
+        frame.returns.append(run.unknown())
+        raise Jumped
     raise Raised(class_.of if isinstance(class_, InstanceValue) else class_, text, frame)
 
 

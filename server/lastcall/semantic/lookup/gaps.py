@@ -26,6 +26,7 @@ from lastcall.syntax.summary import (
 UNFOLLOWED = "a type or a base class could not be followed"
 NOT_INSTALLED = "a module is not installed"
 OWN_CODE = "the project's own code is not judged"
+ONLY_LISTED = "a name is in `__all__`, and nothing in sight binds it"
 STUB_ONLY = "only a stub shows what is there"
 DECORATED = "a decorator may add members"
 ANY_KEY = "a type allows any key"
@@ -110,8 +111,10 @@ class GapSearch:
         if not self._is_new(summary):
             return
         is_named = name in summary.declarations or name in summary.imports or name in summary.undeclared
-        if is_named or name in (summary.star_names or ()):
+        if is_named:
             yield BOUND
+        elif name in (summary.star_names or ()):
+            yield BOUND if summary.gaps or summary.stars or module.path.suffix == ".pyi" else ONLY_LISTED
         yield from summary.gaps
         for specifier in summary.stars:
             yield from self._of_star(scope, specifier)

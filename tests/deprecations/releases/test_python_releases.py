@@ -340,6 +340,27 @@ def test_a_dropped_name_that_all_still_lists_is_gone(app):
     assert broken_lines(app, *flags) == failing_lines(app, NEXT) == [2]
 
 
+@pytest.mark.parametrize(("renamed", "lines"), [("'slow', 'quick'", [2]), ("'fast', 'quick'", [])])
+def test_a_keyword_that_a_decorator_kept_alive_is_gone_with_it(app, renamed, lines):
+    library = code("""
+        import functools, warnings
+        def renamed(old, new):
+            def decorate(function):
+                @functools.wraps(function)
+                def wrapper(*given, **named):
+                    if old in named:
+                        warnings.warn(f"{old} is deprecated.", DeprecationWarning, 2)
+                        named[new] = named.pop(old)
+                    return function(*given, **named)
+                return wrapper
+            return decorate
+        @renamed(%s)
+        def pay(quick=0): ...
+    """)
+    flags = upgraded(app, library % "'fast', 'quick'", library % renamed, "import shop\nshop.pay(fast=1)")
+    assert broken_lines(app, *flags) == failing_lines(app, NEXT) == lines
+
+
 def test_the_class_that_a_handler_catches_is_judged(app):
     program = "import shop\ntry:\n  pass\nexcept shop.CartTypeError:\n  pass"
     assert broken_lines(app, *upgraded(app, "class CartTypeError(Exception): ...", "", program)) == [4]

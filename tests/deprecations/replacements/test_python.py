@@ -186,3 +186,11 @@ def test_a_fix_raises_the_floor_to_the_oldest_release_known_to_have_the_new_name
     project.write("requirements.txt", "shop>=1.0\n")
     assert "shop.minus" in project.fixed("main.py", "import shop\nshop.subtract(2, 1)\n", "--review")
     assert project.read("requirements.txt") == f"shop>={floor}\n"
+
+
+def test_no_fix_names_a_private_attribute_in_a_string(project):
+    body = "warnings.warn('Old.', DeprecationWarning, 2)\n    return getattr(cart, '_size', 0)"
+    install(project, f"import warnings\ndef size(cart):\n    {body}\n")
+    program = "import shop\nshop.size(input())\n"
+    assert project.fixed("main.py", program, "--review") == program
+    assert len(project.findings()) == 1

@@ -41,6 +41,7 @@ def broken_call(old: Reading | None, new: Reading) -> Iterator[Breakage]:
     fitted = [each for each in then if not each.mismatches(use)]
     fitting = [each for each in now if not each.mismatches(use)]
     if now and not fitting:
+        fitted = fitted or ([each for each in then if _is_kept_alive(each, old, new)] if old else [])
         if _are_changes_seen(fitted, now, new) if fitted else _is_proven_refused(now, new):
             closest = min(now, key=lambda each: len(each.mismatches(use)))
             yield from (_refusal(new, closest, each, fitted) for each in closest.mismatches(use))
@@ -61,6 +62,12 @@ def uncallable_module(old: Reading, new: Reading) -> Breakage | None:
         return None
     text = f"`{route.start}` is no longer a function. It has only named exports."
     return Breakage(now, 1, route.start, text, is_whole=False)
+
+
+def _is_kept_alive(then: Callee, old: Reading, new: Reading) -> bool:
+    """Whether a decorator took the keywords that did not fit, and warned of them, and the target no longer does."""
+    faults = {fault.argument for fault in then.mismatches(old.use)}
+    return faults <= {each.argument for each in old.notices()} and not new.notices()
 
 
 def _are_changes_seen(then: list[Callee], now: list[Callee], new: Reading) -> bool:

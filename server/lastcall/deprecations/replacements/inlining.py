@@ -163,7 +163,8 @@ class _Inliner(ast.NodeTransformer):
         return None
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
-        if "$" in repr(node.value):
+        # A string may name what is private, as in `getattr(self, "_size")`.
+        if "$" in repr(node.value) or (str(node.value).isidentifier() and not is_public(str(node.value))):
             raise _UnfitError
         return node
 

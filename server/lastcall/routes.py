@@ -11,11 +11,14 @@ from typing import Literal
 
 from msgspec import Struct
 
-StepKind = Literal["member", "element", "result", "awaited", "instance", "parameter", "key", "type", "type arguments"]
+StepKind = Literal[
+    "member", "element", "looped", "result", "awaited", "instance", "parameter", "key", "type", "type arguments"
+]
 
 _SPELLINGS: dict[StepKind, str] = {
     "member": ".%s",
     "element": ".%s",
+    "looped": ".[]",
     "result": "(%s)",
     "awaited": "%s",
     "instance": "{%s}",
@@ -33,6 +36,7 @@ class Step(Struct, frozen=True, cache_hash=True, gc=False):
     | Kind | Leads to | `text` |
     | member | A member | Its name |
     | element | Any element of a container | |
+    | looped | What a Python loop gives: of a mapping, its keys. To a pack it is an element | |
     | result | What a call returns | |
     | awaited | What a promise gives. Only a chain of callers takes this step | |
     | instance | A value of a class or a type | |
@@ -51,14 +55,16 @@ class Step(Struct, frozen=True, cache_hash=True, gc=False):
         return self.text if self.kind == "member" else ""
 
     def __str__(self) -> str:
-        return _SPELLINGS[self.kind] % self.text
+        return _SPELLINGS[self.kind].replace("%s", self.text)
 
 
 ELEMENT, RESULT, INSTANCE = Step("element", "[]"), Step("result"), Step("instance")
+LOOPED = Step("looped", "[for]")
+_NOT_MEMBERS = {step.text: step for step in (ELEMENT, LOOPED)}
 
 
 def member(name: str) -> Step:
-    return ELEMENT if name == ELEMENT.text else Step("member", name)
+    return _NOT_MEMBERS.get(name) or Step("member", name)
 
 
 def parameter(which: int | str | None) -> Step:

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from lastcall.model import LimitError
 from lastcall.packs.ruleset import BUILTINS, PackIndex
 from lastcall.project.facts import Project, Unread
-from lastcall.routes import ENTRY, EXPORT, RESULT, UNTRACED, Route, Step, member
+from lastcall.routes import ELEMENT, ENTRY, EXPORT, LOOPED, RESULT, UNTRACED, Route, Step, member
 from lastcall.semantic import users
 from lastcall.semantic.tracer import MAX_BRANCHES, Tracer
 from lastcall.semantic.values import NOTHING, OTHER, UNKNOWN, Definition, Value, both, either, names_root, prefer
@@ -40,7 +40,7 @@ class Resolver(Tracer):
         return replace(value, likely=value.likely + guessed)
 
     def step(self, value: Value, step: Step) -> Value:
-        return _stepped(self._index, value.proven, value.likely, step)
+        return _stepped(self._index, value.proven, value.likely, ELEMENT if step == LOOPED else step)
 
     def _module(self, source: Source, module: str) -> Value:
         is_sdk = not module.startswith(".") and self._index.has_module(module)

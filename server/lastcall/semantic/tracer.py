@@ -106,8 +106,8 @@ class Tracer(ABC):
                 return self._once(source, module, lambda: self._module(source, module))
             case terms.Instance(of):
                 return self._instance(self.value(source, of))
-            case terms.Container(element):
-                return replace(UNKNOWN, elements=(Definition(source, element, "shape"),))
+            case terms.Container(element, is_mapping):
+                return replace(UNKNOWN, elements=(Definition(source, element, "mapped" if is_mapping else "shape"),))
             case terms.Either(options):
                 return either([self.value(source, option) for option in options])
             case terms.Prefer(options):
@@ -143,7 +143,9 @@ class Tracer(ABC):
     def member(self, value: Value, name: str) -> Value:
         if value is NOTHING:
             return NOTHING
-        if name == terms.ELEMENT and value.elements:
+        if name == terms.LOOPED and any(each.kind == "mapped" for each in value.elements):
+            return UNKNOWN
+        if name in (terms.ELEMENT, terms.LOOPED) and value.elements:
             return either([self.value(each.source, terms.Instance(each.node)) for each in value.elements])
         options = [self._own_member(found, name) for found in value.definitions[:MAX_BRANCHES]]
         if value.proven or value.likely or not options:

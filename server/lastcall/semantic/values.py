@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from lastcall.model import Evidence
-from lastcall.routes import UNTRACED, Route
+from lastcall.routes import RESULT, UNTRACED, Route
 from lastcall.syntax.source import Source
 
 T = TypeVar("T")
@@ -79,10 +79,15 @@ def either(options: Iterable[Value]) -> Value:
     values = [value for value in options if value is not NOTHING]
     if len(values) < 2:
         return values[0] if values else NOTHING
-    shared = tuple(route for route in values[0].proven if all(route in value.proven for value in values))
     merged = both(values)
+    shared = tuple(route for route in merged.proven if all(_holds(route, value) for value in values))
     doubtful = (route for route in merged.proven if route not in shared)
     return replace(merged, proven=shared, likely=joined([merged.likely, doubtful]))
+
+
+def _holds(route: Route, value: Value) -> bool:
+    """In `given or Cart()`, where `given` is a `Cart`, the call gives one too."""
+    return route in value.proven or (route.ends_in("instance") and route.holder.then(RESULT) in value.proven)
 
 
 def both(values: Sequence[Value]) -> Value:

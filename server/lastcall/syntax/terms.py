@@ -15,7 +15,7 @@ from tree_sitter import Node
 from lastcall import routes
 
 # The member that stands for any element of a container.
-ELEMENT = routes.ELEMENT.text
+ELEMENT, LOOPED = routes.ELEMENT.text, routes.LOOPED.text
 
 
 class Plain(Enum):
@@ -61,6 +61,8 @@ class Container(Struct):
     """A list or the like, whose elements have the type `element`."""
 
     element: Node
+    # A loop over a mapping gives its keys, and not its elements.
+    is_mapping: bool = False
 
 
 class Either(Struct):

@@ -16,6 +16,13 @@ _CHECKED_BY_COMPILER = (".ts", ".tsx", ".mts", ".cts")
 # A release that gains one of these has hardly moved a declared name behind it without quoting that name.
 _WEAK_GAPS = frozenset({DECORATED, METACLASS, COMPUTED_NAMES, FOREIGN_BASE})
 
+# A route has no step for a coroutine, a task, a context manager, a property or a partial. These are their members.
+_WRAPPER_MEMBERS = re.compile(
+    r"close|send|throw|cr_\w+|(?:un)?cancel\w*|done|result|exception|\w+_done_callback|[gs]et_(?:name|coro|loop|stack)"
+    r"|gen|func|args|kwds|keywords|f(?:get|set|del)|[gs]etter|deleter"
+)
+_MAKES_OTHER_CLASS = re.compile(rb"return [\w.]*\b_?[A-Z]\w*\(")
+
 
 def missing_name(old: Reading | None, new: Reading) -> Breakage | None:
     """The breakage if `new` lacks the use's name. `old` is the current release, where `new` is a target."""
@@ -92,15 +99,13 @@ def _is_proven_absent(reading: Reading, absent: Absent, gaps: frozenset[str]) ->
         # A compiler that resolves as Node 10 did takes what the exports map shuts out.
         return not (is_checked and reading.module(absent.name))
     if any(isinstance(each, Object) for each in absent.owners):
+        if reading.is_python and _may_be_another_object(reading, absent):
+            return False
         # A type seldom shows the private members of what stands in for it. JavaScript may read any member.
         may_read_any = not (reading.is_python or is_checked or reading.use.action == "call")
         if reading.name.startswith("_") or may_read_any:
             return False
     elsewhere = reading.release.elsewhere
-    # A route has no step for `with`, which may give another object.
-    entered = reading.release.lookup.types.results(absent.owners, ("__enter__", "__aenter__"))
-    if entered and not isinstance(member_presence(reading.release.lookup, entered, absent.name), Absent):
-        return False
     holder = reading.use.route.holder.name
     if holder and reading.may_be_subclass and elsewhere.is_patched_in(Absent(reading.owners(2), holder)):
         # What holds the name is replaced at run time, perhaps by something of another class.
@@ -111,6 +116,18 @@ def _is_proven_absent(reading: Reading, absent: Absent, gaps: frozenset[str]) ->
         give_ups.note("other code may add a member")
         return False
     return True
+
+
+def _may_be_another_object(reading: Reading, absent: Absent) -> bool:
+    """Whether a Python receiver may be something that its route does not show, as after `with` or `await`."""
+    lookup = reading.release.lookup
+    if _WRAPPER_MEMBERS.fullmatch(absent.name) or lookup.types.members(absent.owners, "__await__"):
+        return True
+    allocators = (each for symbol in lookup.types.members(absent.owners, "__new__") for each, _ in symbol.declarations)
+    if any(_MAKES_OTHER_CLASS.search(each.code) for each in allocators):
+        return True
+    entered = lookup.types.results(absent.owners, ("__enter__", "__aenter__"))
+    return bool(entered) and not isinstance(member_presence(lookup, entered, absent.name), Absent)
 
 
 def _may_be_served(reading: Reading) -> bool:

@@ -75,7 +75,10 @@ declare namespace python {
     get(): V;
     pop(): V;
     setdefault(): V;
+    __iter__(): Iterable<K>;
+    keys(): Iterable<K>;
     values(): Iterable<V>;
+    items(): Iterable<[K, V]>;
     copy(): this;
   }
   interface ContextManager<T> {

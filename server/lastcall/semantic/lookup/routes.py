@@ -83,6 +83,8 @@ class Lookup:
             return Reached(self._holding(types.members(records, INDEX)).values)
         if step.kind == "element":
             return Reached(types.elements(values))
+        if step.kind == "looped":
+            return Reached(types.looped(values))
         if step.kind == "instance":
             if any(symbol.declarations for symbol in reached.symbols):
                 return Reached(tuple(value for symbol in reached.symbols for value in types.instances(symbol)))

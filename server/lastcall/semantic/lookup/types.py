@@ -211,7 +211,7 @@ class Types:
         index = key.value if isinstance(key, Constant) else None
         if whole and isinstance(whole.type, Tuple) and isinstance(index, int) and 0 <= index < len(whole.type.items):
             return self.evaluate(whole.type.items[index], whole.scope)
-        return self.elements((owner,))
+        return self.looped((owner,))
 
     def held(self, symbol: Symbol) -> Values:
         """The value of a name in an expression."""
@@ -351,6 +351,11 @@ class Types:
         iterators = self.results(values, _ITERATORS)
         items = joined(map(self.held, self.members(iterators, INDEX)))
         return joined((items, self.results(values + iterators, _ITEM_GETTERS)))
+
+    def looped(self, values: Values) -> Values:
+        """What a loop or an unpacking gives. Items are taken by index only where there is no iterator."""
+        has_iterator = any(self.members(values, name) for name in _ITERATORS)
+        return self.elements(self.results(values, _ITERATORS) if has_iterator else values)
 
     def results(self, values: Values, methods: tuple[str, ...]) -> Values:
         """What these methods of the values return."""

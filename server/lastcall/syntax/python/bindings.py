@@ -7,6 +7,7 @@ from tree_sitter import Node
 from lastcall.syntax.document import field, parts, within
 from lastcall.syntax.names import Binding, ImportItem, Reference, Variable
 from lastcall.syntax.python import imports
+from lastcall.syntax.python.loops import looped
 from lastcall.syntax.python.nodes import (
     COMPREHENSIONS,
     FUNCTIONS,
@@ -91,8 +92,11 @@ def binding(source: Source, node: Node) -> Binding | None:
         return None
     if holder.type in _PARAMETER_LISTS or (holder.type in _PARAMETERS and parts(holder)[0] == target):
         return _parameter(source, node, target if holder.type in _PARAMETER_LISTS else holder, node == target)
-    if holder.type == "for_in_clause":
-        return Binding(node, holder.parent, Plain.UNKNOWN) if field(holder, "left") == target else None
+    if holder.type in ("for_in_clause", "for_statement"):
+        if field(holder, "left") != target:
+            return None
+        scope = holder.parent if holder.type == "for_in_clause" else _owner(source, node)
+        return Binding(node, scope, looped(source, node, target, field(holder, "right")))
     found = _assignment(source, node, target, holder)
     if found:
         found.scope = _owner(source, node)
@@ -251,8 +255,6 @@ def _assignment(source: Source, node: Node, target: Node, holder: Node) -> Bindi
             return Binding(node, None, holder, statement=holder.parent)
         case "named_expression" if field(holder, "name") == target:
             return Binding(node, None, field(holder, "value") or Plain.UNKNOWN)
-        case "for_statement" if is_left:
-            return Binding(node, None, Member(field(holder, "right") or Plain.UNKNOWN, "[]"))
         case "as_pattern_target" if holder.parent:
             entered = holder.parent.parent is not None and holder.parent.parent.type == "with_item"
             return Binding(node, None, _entered(parts(holder.parent)[0]) if entered else Plain.OTHER)

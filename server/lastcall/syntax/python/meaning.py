@@ -106,7 +106,10 @@ def term(source: Source, node: Node) -> Term:
                 return Either([*arguments]) if name == "Union" else arguments[0]
             if arguments and name in _ELEMENT_PLACE and (kind == "generic_type" or source.enclosing(node, ("type",))):
                 is_mixed = name.lower() == "tuple" and source.string(arguments[-1]) != "..."
-                return Plain.UNKNOWN if is_mixed else Container(arguments[_ELEMENT_PLACE[name]])
+                place = _ELEMENT_PLACE[name]
+                return Plain.UNKNOWN if is_mixed else Container(arguments[place], is_mapping=place != 0)
+            if any(each.type == "slice" for each in arguments):
+                return Plain.UNKNOWN
             return inside[0] if kind == "generic_type" or name[:1].isupper() else Member(inside[0], "[]")
     return Plain.UNKNOWN
 

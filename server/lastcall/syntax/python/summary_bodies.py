@@ -222,7 +222,8 @@ class Body:
                 decorators=decorators,
             )
         if any(each.endswith("contextmanager") for each in decorators) and isinstance(returns, Named):
-            returns = Named("ContextManager", returns.arguments[:1])
+            # A call in a `with` is taken for what it enters as.
+            returns = next(iter(returns.arguments), None)
         type_parameters = self._type_parameters(node, [field(node, "parameters") or node])
         function = Function(Signature(parameters, returns, type_parameters))
         return Declaration(

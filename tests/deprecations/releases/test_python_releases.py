@@ -1,6 +1,5 @@
 """Each line of a program is called broken if, and only if, the real interpreter fails on it."""
 
-
 import pytest
 
 from support.libraries import SITE, install

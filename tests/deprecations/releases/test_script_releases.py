@@ -80,6 +80,16 @@ UPGRADES = {
         "export default function kit(path: string): void;",
         'import whole from "kit";\nconst required = require("kit");\nwhole("a");\nrequired("a");',
     ),
+    "a key, and what is awaited": (
+        "export class Cart { size: 1 } export const all: Record<string, Cart>; export const query: { then(f: any): void };",
+        "export class Cart {} export const all: Record<string, Cart>; export const query: { then(f: any): void };",
+        """
+        import { all, query } from "kit";
+        for (const name in all) name.toUpperCase();
+        for (const name in all) all[name].size; // !
+        (await query).length;
+        """,
+    ),
     "what may still be there": (
         "export const a: 1; export interface Bag { size: 1 } export class Cart { on(): void }",
         """import { Emitter } from "elsewhere"; export * from "elsewhere";

@@ -99,7 +99,7 @@ def _is_proven_absent(reading: Reading, absent: Absent, gaps: frozenset[str]) ->
         # A compiler that resolves as Node 10 did takes what the exports map shuts out.
         return not (is_checked and reading.module(absent.name))
     if any(isinstance(each, Object) for each in absent.owners):
-        if reading.is_python and _may_be_another_object(reading, absent):
+        if _may_be_another_object(reading, absent):
             return False
         # A type seldom shows the private members of what stands in for it. JavaScript may read any member.
         may_read_any = not (reading.is_python or is_checked or reading.use.action == "call")
@@ -119,8 +119,10 @@ def _is_proven_absent(reading: Reading, absent: Absent, gaps: frozenset[str]) ->
 
 
 def _may_be_another_object(reading: Reading, absent: Absent) -> bool:
-    """Whether a Python receiver may be something that its route does not show, as after `with` or `await`."""
+    """Whether the receiver may be something that its route does not show, as after `with` or `await`."""
     lookup = reading.release.lookup
+    if not reading.is_python:
+        return bool(lookup.types.members(absent.owners, "then"))
     if _WRAPPER_MEMBERS.fullmatch(absent.name) or lookup.types.members(absent.owners, "__await__"):
         return True
     allocators = (each for symbol in lookup.types.members(absent.owners, "__new__") for each, _ in symbol.declarations)

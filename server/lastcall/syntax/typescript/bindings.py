@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from lastcall.syntax.document import field, parts
+from lastcall.syntax.document import field, has_token, parts
 from lastcall.syntax.names import Binding, ImportItem, Reference, Variable
 from lastcall.syntax.source import Source
 from lastcall.syntax.terms import Import, Instance, Local, Member, ParameterOf, Plain, Term, VariableName
@@ -200,7 +200,9 @@ def _variable(source: Source, node: Node, target: Node, holder: Node) -> Binding
         case "for_in_statement" if field(holder, "left") == target:
             kind, right = field(holder, "kind"), field(holder, "right")
             owner = _block_of(source, holder, hoisted=True) if kind and kind.type == "var" else holder
-            return Binding(node, owner if kind else None, Member(right, "[]") if right else Plain.UNKNOWN)
+            # `for (key in items)` gives strings.
+            given = Plain.OTHER if has_token(holder, "in") else Member(right, "[]") if right else Plain.UNKNOWN
+            return Binding(node, owner if kind else None, given)
         case "assignment_expression" | "augmented_assignment_expression" if field(holder, "left") == target:
             if holder.type == "assignment_expression":
                 around = holder.parent

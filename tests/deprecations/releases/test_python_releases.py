@@ -180,6 +180,10 @@ UPGRADES = {
 }
 # The new release has each name in a way that no plain definition shows.
 HIDDEN = {
+    "a helper that fills its caller": {
+        "__init__.py": "from .lazy import serve\nserve({'tip': 1})\nclass Cart:\n  size = 1",
+        "lazy.py": "import sys\ndef serve(names):\n  scope = sys._getframe(1).f_globals\n  scope |= names",
+    },
     "a loop over globals": "for n in ['tip']:\n  globals()[n] = 1\nclass Cart:\n  size = 1",
     "a loop's variable": "for tip in [1]: ...\nclass Cart:\n  for size in [1]: ...",
     "a global statement": "def up():\n  global tip\n  tip = 1\nup()\nclass Cart:\n  def __init__(self): self.size, _ = 1, 2",

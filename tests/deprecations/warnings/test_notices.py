@@ -330,8 +330,9 @@ def test_a_fallback_import_does_not_win(project):
     check_and_run(project, library, "import shop\nshop.total()\n")
 
 
-def test_the_projects_private_functions_are_no_api(project):
-    assert project.check("main.py", OLD.replace("old", "_old") + "_old()\n") == []
+@pytest.mark.parametrize("name", ["_old", "warn_of_old_settings"])
+def test_the_projects_private_functions_and_helpers_for_warning_are_no_api(project, name):
+    assert project.check("main.py", OLD.replace("old", name) + f"{name}()\n") == []
 
 
 def test_a_decorator_that_asks_what_it_decorates(project):

@@ -20,6 +20,7 @@ from lastcall.syntax.summary import Declaration, Summary
 _PYTHON_CLASS = re.compile(rb"class (\w+)(?:\[.*\])?\(([^)]*)")
 _SCRIPT_CLASS = re.compile(rb"(?:class|interface) ([\w$]+)[^{;\n]*? (?:extends|implements) ([^{]*)")
 _SETS_MODULE_NAMES = re.compile(rb"setattr\(sys\.modules\[(?!__name__)|__globals__\[")
+_SETS_CALLERS_NAMES = re.compile(rb"\.f_globals(?:\s*\n|\.update|\[.*\] *=[^=])")
 _SETS_ANY_MEMBER = re.compile(rb"setattr\((?!self|cls)\w+, *[^\"' ]")
 _ASSIGNMENT = re.compile(rb"\.(\w++) *(?::[^=\n]+)?=[^=]")
 _SETATTR = re.compile(rb"setattr\((\w*)[^,]*, *[\"'](\w+)[\"']")
@@ -73,6 +74,10 @@ class Elsewhere:
             # A summary shows only the plainest ways in which JavaScript sets a member.
             return _holds(texts, name, _whole_word(name))
         if isinstance(owner, Scope) and _holds(filter(_quoted(name).search, texts), name, _SETS_MODULE_NAMES):
+            return True
+        # A helper may fill the module that calls it, with names that it is handed.
+        is_handed = isinstance(owner, Scope) and self.is_in_tables(Absent((owner,), name))
+        if is_handed and _holds(texts, "f_globals", _SETS_CALLERS_NAMES):
             return True
         own_name = owner.name if isinstance(owner, Object) else module.name.rpartition(".")[2]
         # An instance is often named after its class, as `estimator` is after `BaseEstimator`.

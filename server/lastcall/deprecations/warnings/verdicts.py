@@ -46,8 +46,8 @@ class Verdict(NamedTuple):
 
 
 def verdicts(program: Program, ref: AttributeRef, action: Action, arguments: Arguments) -> list[Verdict]:
-    if ref.module.is_own and re.match(r"_(?!_.*__$)", ref.name):
-        # The project's private code warns on behalf of its callers.
+    if ref.module.is_own and re.match(r"_(?!_.*__$)|warn_", ref.name):
+        # The project's private code, and its helpers for warning, warn on behalf of their callers.
         return []
     if action == "assign":
         value = arguments.get(0, default=UNKNOWN)

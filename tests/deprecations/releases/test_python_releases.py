@@ -314,6 +314,12 @@ def test_a_keyword_that_a_decorator_kept_alive_is_gone_with_it(app, renamed, lin
     assert broken_lines(app, *flags) == failing_lines(app, NEXT) == lines
 
 
+def test_a_module_is_not_gone_after_an_import_of_it_that_may_fail(app):
+    install(app, "")
+    app.write("main.py", "try:\n  import shop.fast\n  shop.fast.add()\nexcept Exception:\n  pass\n")
+    assert broken_lines(app) == []
+
+
 def test_the_class_that_a_handler_catches_is_judged(app):
     program = "import shop\ntry:\n  pass\nexcept shop.CartTypeError:\n  pass"
     assert broken_lines(app, *upgraded(app, "class CartTypeError(Exception): ...", "", program)) == [4]

@@ -251,6 +251,10 @@ def test_a_docstring_behind_a_stub_and_a_star(project):
         (".. deprecated:: 1.8\n   Negative amounts will raise.", None),
         ("Parameters\n----------\nvat : int\n    .. deprecated:: 1.8", None),
         ("Notes\n-----\n.. deprecated:: 1.8", None),
+        (".. deprecated:: 1.8 *fast*", None),
+        (".. deprecated:: 1.8\n   Counting by weight.", None),
+        (".. deprecated:: 1.8\n   It is deprecated to call this with an empty cart.", None),
+        (".. deprecated:: 1.8\n   This function currently rounds down.", None),
     ],
 )
 def test_only_a_directive_on_the_whole_function_counts(body, text):

@@ -33,7 +33,11 @@ def is_guarded(source: Source, reference: Reference, notice: Notice) -> bool:
         # Nothing is loaded, and a compiler may take the module for its own default.
         return True
     is_import = reference.role in ("import", "module")
-    if any(_is_caught(source, node, is_import=is_import or node != reference.node) for node in places):
+    attempt = source.string(field(source.enclosing(reference.node, ("try_statement",)), "body"))
+    follows_import = re.search(rf"import [\w.]+\.{re.escape(reference.name)}\b", attempt) is not None
+    if any(
+        _is_caught(source, node, is_import=is_import or follows_import or node != reference.node) for node in places
+    ):
         return True
     tests = [_spelled_out(source, test) for node in places for test in _tests_before(source, node)]
     if _is_probed(source, reference, tests) or _is_in_fallback_function(source, reference.node):

@@ -17,6 +17,8 @@ _SECTION = re.compile(r"^(?:-{3,}|={3,}|(?:Args|Arguments|Parameters|Attributes)
 _VERSION = re.compile(r"\s*(?:\w+ )?v?\d[\w.]*:?")
 _PREDICATE = re.compile(r"\b(?:is|are|was|were|has|have|will)\b|\bdeprecated\b", re.IGNORECASE)
 _PART = re.compile(r"\b(?:argument|parameter|param|keyword|kwarg|option|flag|passing|default|value)s?\b", re.IGNORECASE)
+# A parameter in italics, a way of using it, a condition, or a behaviour that is going to change.
+_ONE_CASE = re.compile(r"\*\w+\*(?!\*)|[A-Z][a-z]+ing |.*\bdeprecated (?:to|when|if|unless)\b|This \w+ currently\b")
 _WHOLE = r"(?:the |this |use of )*(?:[\w.]*\b{name})?(?:\(\))? ?(?:function|method|class|property|attribute|module|it)?"
 
 
@@ -34,6 +36,8 @@ def docstring_deprecation(docstring: str, name: str) -> str | None:
     version = _VERSION.match(found[1])
     text = " ".join(found[1][version.end() if version else 0 :].split())
     sentence = re.sub(r":[\w:]+:(?=`)|[`*~'\"]", "", text).partition(". ")[0]
+    if _ONE_CASE.match(text.partition(". ")[0]):
+        return None
     predicate = _PREDICATE.search(sentence)
     if predicate and not sentence.lower().startswith(("use ", "please ")):
         subject = sentence[: predicate.start()].strip()

@@ -68,8 +68,10 @@ def test_qualified_names_agree_with_libcst(project, text):
         node = source.node_at(span)
         if node.type == "attribute" or source.reads_variable(node):
             value = resolver.value(source, node)
-            # Unlike libcst, the resolver goes on through `self` and through assignments.
-            is_further = value.instance or (not theirs and (value.is_root or source.string(node).startswith("self")))
+            # Unlike libcst, the resolver goes on through `self`, assignments and loops.
+            is_looped = any(each.ends_in("element") for each in value.proven)
+            is_own = value.is_root or is_looped or source.string(node).startswith("self")
+            is_further = value.instance or (is_own and not theirs)
             assert is_further or {each.dotted for each in value.proven[:1]} == theirs, (source.string(node), span)
 
 

@@ -80,7 +80,7 @@ class ProjectModules:
         known = self._modules.get(importer)
         if not specifier:
             return known or self._own(importer)
-        if known is None or known.is_own:
+        if known.is_own if known else not self._is_installed(importer):
             own = self._environment.module(importer, specifier, self._language)
             if isinstance(own, Path):
                 self._imports[importer] = self._imports.get(importer, frozenset()) | {own}
@@ -89,6 +89,11 @@ class ProjectModules:
         if found and found.path is None and specifier.startswith("."):
             specifier = _absolute(self._environment.module_name(importer, self._folder) or "", importer, specifier)
         return self._installed(found, specifier) if found else None
+
+    def _is_installed(self, path: Path) -> bool:
+        """A library's imports may be asked about before its file has been read."""
+        python = self._environment.python(self._folder) if self._language == "python" else None
+        return python is not None and any(map(path.is_relative_to, python.sites))
 
     def _own(self, path: Path) -> Module:
         if path not in self._modules:

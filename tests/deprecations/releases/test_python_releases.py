@@ -4,7 +4,7 @@ import pytest
 
 from support.libraries import SITE, install
 from support.project import code
-from support.upgrades import NEXT, broken_lines, failing_lines, findings, upgraded
+from support.upgrades import NEXT, broken_lines, failing_lines, findings, install_next, upgraded
 
 UPGRADES = {
     "names and modules": (
@@ -318,6 +318,16 @@ def test_a_module_is_not_gone_after_an_import_of_it_that_may_fail(app):
     install(app, "")
     app.write("main.py", "try:\n  import shop.fast\n  shop.fast.add()\nexcept Exception:\n  pass\n")
     assert broken_lines(app) == []
+
+
+def test_a_library_s_import_is_not_of_the_file_beside_it_with_that_name(app):
+    install(app, {"__init__.py": "from .tools import pay", "tools/__init__.py": "pay = 1", "tools/kiosk.py": ""})
+    tools = {"tools/__init__.py": "from .inner import pay", "tools/inner.py": "from kiosk import fee\npay = 1"}
+    install_next(app, {"__init__.py": "from .tools import pay", "tools/kiosk.py": "", **tools})
+    app.write(f"{SITE}/kiosk-1.0.dist-info/METADATA", "Name: kiosk\nVersion: 1.0\n")
+    app.write(f"{SITE}/kiosk/__init__.py", "fee = 1")
+    app.write("main.py", "import shop.tools.kiosk\nimport shop")
+    assert broken_lines(app, "--target-environment", app.root / NEXT) == []
 
 
 def test_the_class_that_a_handler_catches_is_judged(app):

@@ -180,6 +180,11 @@ UPGRADES = {
 }
 # The new release has each name in a way that no plain definition shows.
 HIDDEN = {
+    "a submodule behind a star": {
+        "__init__.py": "from .parts import *",
+        "parts/__init__.py": "from .tip import Cart",
+        "parts/tip.py": "class Cart:\n  size = 1",
+    },
     "a helper that fills its caller": {
         "__init__.py": "from .lazy import serve\nserve({'tip': 1})\nclass Cart:\n  size = 1",
         "lazy.py": "import sys\ndef serve(names):\n  scope = sys._getframe(1).f_globals\n  scope |= names",

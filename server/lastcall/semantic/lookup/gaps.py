@@ -133,7 +133,8 @@ class GapSearch:
             # Only a computed `__all__` can make a star take a private name.
             may_list = "__all__" in summary.declarations or "__all__" in summary.imports or summary.gaps
             if may_list or not self._name.startswith("_"):
-                yield from self._of_globals(target)
+                # It takes the submodules that have been loaded, too.
+                yield from (BOUND,) if target.module.submodules_among({self._name}) else self._of_globals(target)
         elif self._name in summary.star_names:
             yield BOUND
         elif any(each.decorators for each in target.module.summary.declarations.get(self._name, ())):

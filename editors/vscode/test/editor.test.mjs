@@ -482,6 +482,7 @@ vscode.story("a library", (step) => {
     await vscode.page.getByRole("button", { name: "Group by Library" }).click();
     await row("2.0 · 1 use").waitFor();
     await vscode.run("Lastcall: Pick a Target Version", "acme", "Another version…");
+    await vscode.page.getByText("The version of acme to move to").first().waitFor();
     await vscode.page.locator(".quick-input-box input").fill("6.x");
     await vscode.page.getByText("Type one version").first().waitFor();
     await vscode.run("Lastcall: Pick a Target Version", "acme", "3.0");

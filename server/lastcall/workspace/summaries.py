@@ -93,7 +93,9 @@ class ProjectModules:
     def _is_installed(self, path: Path) -> bool:
         """A library's imports may be asked about before its file has been read."""
         python = self._environment.python(self._folder) if self._language == "python" else None
-        return python is not None and any(map(path.is_relative_to, python.sites))
+        # Packages may be installed into the project's own folder.
+        sites = (site for site in python.sites if not self._folder.is_relative_to(site)) if python else ()
+        return any(map(path.is_relative_to, sites))
 
     def _own(self, path: Path) -> Module:
         if path not in self._modules:

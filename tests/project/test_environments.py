@@ -100,11 +100,11 @@ def test_code_beside_a_virtual_environment_is_checked(project):
 @pytest.mark.skipif(os.name == "nt", reason="A link needs a privilege there")
 def test_a_link_to_code_elsewhere_is_named(project):
     venv(project, ".venv")
-    for name in ("shared/aid.py", "data/a.csv", "app/inner/main.py"):
+    for name in ("common/aid.py", "data/a.csv", "app/inner/main.py"):
         project.write(name, "")
-    for name, target in (("shared", "../shared"), ("data", "../data"), ("again", "inner")):
+    for name, target in (("common", "../common"), ("data", "../data"), ("again", "inner")):
         (project.root / "app" / name).symlink_to(target)
-    assert [(kind, Path(subject).name) for kind, subject in unchecked(project, "app")] == [("file", "shared")]
+    assert [(kind, Path(subject).name) for kind, subject in unchecked(project, "app")] == [("file", "common")]
 
 
 def origins(project, language):

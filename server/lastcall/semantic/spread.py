@@ -15,10 +15,10 @@ from lastcall.semantic.tracer import Tracer
 from lastcall.syntax.document import field, has_token, span_of, within
 from lastcall.syntax.names import ImportStatement, Reference
 from lastcall.syntax.source import Source
+from lastcall.syntax.typescript.source import JavaScriptSource
 from lastcall.text import Span
 
 _WORD = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
-_PLAIN_SCRIPTS = (".js", ".jsx", ".mjs", ".cjs")
 _JSDOC_TYPE = re.compile(rb"@(?:param|type|returns?)\s*\{")
 _STATEMENT_ENDINGS = ("_statement", "_definition", "_declaration", "_signature")
 
@@ -38,7 +38,7 @@ class Spread:
     def references(self, imports: Iterable[ImportStatement]) -> list[Reference]:
         """Each once, in no order."""
         source = self._source
-        if source.path.suffix in _PLAIN_SCRIPTS and _JSDOC_TYPE.search(source.text.data):
+        if isinstance(source, JavaScriptSource) and _JSDOC_TYPE.search(source.text.data):
             # A comment may give any variable a library's type.
             self._scan(span_of(source.root))
         for statement in imports:

@@ -144,9 +144,13 @@ def test_an_option_that_reaches_the_code_through_omit_is_named_with_its_type(pro
 
 
 @pytest.mark.parametrize(
-    ("new", "status"), [("export const b: 1;", "removed"), ("/** @deprecated */ export const a: 1;", "deprecated")]
+    ("new", "status", "start"),
+    [
+        ("export const b: 1;", "removed", "Would break"),
+        ("/** @deprecated */ export const a: 1;", "deprecated", "Deprecated"),
+    ],
 )
-def test_a_finding_is_the_targets_where_only_the_declarations_move(project, new, status):
+def test_a_finding_is_the_targets_where_only_the_declarations_move(project, new, status, start):
     project.write("package.json", '{"name": "app", "dependencies": {"kit": "^2.0.0", "@types/kit": "^2.0.0"}}')
     for folder, version, declared in ((".", "2.0.0", "export const a: 1;"), (NEXT, "3.0.0", new)):
         install(project, folder, "2.0.0", {"index.js": ""})
@@ -156,7 +160,7 @@ def test_a_finding_is_the_targets_where_only_the_declarations_move(project, new,
         project.write(f"{folder}/node_modules/@types/kit/index.d.ts", declared)
     [found] = project.check("main.ts", 'import { a } from "kit";', "--target-environment", NEXT)
     assert found["status"] == status
-    assert "kit 3.0.0 (your target)" in found["message"]
+    assert found["message"].startswith(f"{start} in kit 3.0.0 (your target)")
 
 
 def test_a_release_without_declarations_says_nothing_of_types(project):

@@ -99,11 +99,9 @@ def _is_proven_absent(reading: Reading, absent: Absent, gaps: frozenset[str]) ->
         # A compiler that resolves as Node 10 did takes what the exports map shuts out.
         return not (is_checked and reading.module(absent.name))
     if any(isinstance(each, Object) for each in absent.owners):
-        if _may_be_another_object(reading, absent):
-            return False
         # A type seldom shows the private members of what stands in for it. JavaScript may read any member.
         may_read_any = not (reading.is_python or is_checked or reading.use.action == "call")
-        if reading.name.startswith("_") or may_read_any:
+        if reading.name.startswith("_") or may_read_any or _may_be_another_object(reading, absent):
             return False
     elsewhere = reading.release.elsewhere
     holder = reading.use.route.holder.name
